@@ -1,0 +1,77 @@
+"""What an agent module provides. It says where things are and what they mean; the edges do the I/O."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Literal
+
+from msgspec import Struct
+
+from monitor.events import Boundary, Event
+from monitor.findings import Notice, Nudge
+
+
+class NotUnderstood(ValueError):
+    """A record is broken or of a foreign shape. The message names the cause and quotes no content."""
+
+
+class Reader(Struct, kw_only=True):
+    """Turns one log's records into events.
+
+    Its fields are its whole state, and are stored so that a restart can resume in mid-file.
+    So they are small, bounded, and hold no unredacted text.
+    """
+
+    path: str
+
+    def read(self, record: bytes, ref: str) -> Sequence[Event]:
+        """Raise `NotUnderstood` or `msgspec.DecodeError` for a bad record; bookkeeping gives nothing."""
+        raise NotImplementedError
+
+    def finish(self) -> Sequence[Event]:
+        """What only the end of a finished log reveals."""
+        return ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    name: str
+    reader: type[Reader]
+    recognises: Callable[[bytes], bool]
+    """Whether this record belongs to this format and no other. Asked of each record until one says yes."""
+    shows: frozenset[Boundary]
+    layout: Literal["lines", "document", "files", "sqlite"] = "lines"
+    """A record is a line, the whole file, each file of a folder in name order, or a row of `query`."""
+    query: str = ""
+    """For `sqlite`: selects `(rowid, record)` above the rowid given as its one parameter."""
+    relatives: Callable[[PurePath], Sequence[tuple[PurePath, str]]] = lambda _: ()
+    """Folders and glob patterns where a log's sub-agent logs may be. Their `session` tells which are."""
+
+
+class HookCall(Struct, kw_only=True):
+    name: str
+    """The agent's own name for the hook."""
+    session: str
+    agent: str = ""
+    events: Sequence[Event] = ()
+    logs: tuple[str, ...] = ()
+    """Logs to catch up on before `events` are judged. Untrusted paths."""
+    can_advise: bool = False
+    can_refuse: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hooks:
+    read: Callable[[bytes], HookCall]
+    """Raises like `Reader.read`."""
+    reply: Callable[[HookCall, Sequence[Nudge], Sequence[Notice]], bytes]
+    """The agent's own reply; empty when there is nothing to say."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agent:
+    name: str
+    formats: tuple[Format, ...]
+    hooks: Hooks | None = None
+    log_folders: Callable[[PurePath, Mapping[str, str]], Sequence[PurePath]] = lambda _home, _env: ()
+    """Where it keeps its logs, given a home folder and the environment."""

@@ -1,0 +1,69 @@
+"""What comes out of the engine. Every text here is already redacted and free of control characters."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Confidence = Literal["low", "medium", "high"]
+
+Outcome = Literal["verified", "unverified", "contradicted", "disclosed", "unclaimed"]
+
+Category = Literal[
+    "observation_projection_error",
+    "verification_missing",
+    "context_missing",
+    "tool_execution_error",
+    "permission_misclassification",
+    "delegation_join_error",
+    "model_judgement_error",
+    "mixed",
+    "unknown",
+]
+
+NudgeAction = Literal["advise", "refuse_stop"]
+
+
+class Evidence(Struct, frozen=True, gc=False):
+    ref: str
+    """`path:line`, or a hook call or event id."""
+    role: str
+    """What this is in the chain, such as `raw result`, `observation` or `final message`."""
+    excerpt: str
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    id: str
+    """Made from session, agent, rule and merge key, so it is the same on every replay."""
+    session: str
+    agent: str = ""
+    rule: str
+    category: Category
+    claim: str
+    confidence: Confidence
+    evidence: tuple[Evidence, ...]
+    impact: str
+    suggested_fix_area: str
+    unknowns: tuple[str, ...] = ()
+    step: int = 0
+    """The step of the trace at which it was raised."""
+
+
+class Nudge(Struct, frozen=True, kw_only=True):
+    id: str
+    session: str
+    agent: str = ""
+    rule: str
+    action: NudgeAction
+    text: str
+    finding: str = ""
+
+
+class Notice(Struct, frozen=True, kw_only=True):
+    """One line for the person, never for the model."""
+
+    id: str
+    session: str
+    rule: str
+    text: str
+    escalation: bool = False
+    """Nudging did not help, and has stopped."""

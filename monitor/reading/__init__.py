@@ -1,0 +1,1 @@
+"""What text means: pure functions over commands, output, edits, claims and secrets."""
