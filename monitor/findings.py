@@ -22,6 +22,9 @@ Category = Literal[
 
 NudgeAction = Literal["advise", "refuse_stop"]
 
+SIGNATURE = "[trace-monitor]"
+"""Opens every nudge, so that the model knows its source and a log reader knows our own text."""
+
 
 class Evidence(Struct, frozen=True, gc=False):
     ref: str
