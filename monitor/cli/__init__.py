@@ -1,9 +1,62 @@
-"""The command line. Each command is a module, imported only when it is run."""
+"""The command line. Each command is a click command in its own module, imported only when it is run."""
 
-from cyclopts import App
+import sys
+from importlib import import_module
 
-app = App(name="trace-monitor", help="Watch a coding agent, raise alerts with evidence, and nudge it.")
+import click
+
+from monitor.errors import UsageError
+
+# name: ("module:function" under monitor.cli, its line in `--help`)
+COMMANDS: dict[str, tuple[str, str]] = {
+    "analyze": ("analyze:analyze", "Judge finished logs."),
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, function = COMMANDS[cmd_name][0].partition(":")
+        command: click.Command = getattr(import_module(f"{__name__}.{module}"), function)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+
+@click.group(
+    cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="trace-monitor", message="%(prog)s %(version)s")
+def app() -> None:
+    """Watch a coding agent, raise alerts with evidence, and nudge it."""
+
+
+def complain(problem: object) -> None:
+    """Name a problem in one line on stderr."""
+    from monitor.reports.terminal import plain
+
+    click.echo(f"trace-monitor: {plain(str(problem))}", err=True)
 
 
 def main() -> None:
-    app()
+    # click itself ends quietly when the reader of a pipe goes away.
+    try:
+        status = app(prog_name="trace-monitor", standalone_mode=False)
+    except click.Abort:
+        status = 130
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except UsageError as error:
+        complain(error)
+        status = 2
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else error)
+        status = 2
+    sys.exit(status)
