@@ -1,0 +1,146 @@
+"""Whether an edit leaves behaviour as it was.
+
+An edit shows a fragment that no parser would accept, so this compares tokens. In doubt it says no.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from monitor.events import FileChange
+from monitor.reading.edits.paths import language_of
+
+_MAX_CHARS = 200_000
+
+# Comments that the compiler reads are code.
+_BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
+_SLASHES = rf"//(?!go:|\ ?\+build|/\ <reference)[^\n]*+|{_BLOCK}"
+_HASH = r"\#(?![!\[])[^\n]*+"
+_COMMENTS = {
+    "python": _HASH,
+    "json": _BLOCK,
+    "php": f"{_SLASHES}|{_HASH}",
+    **dict.fromkeys(("js", "go", "rust", "jvm", "dotnet", "c", "swift", "dart", "zig"), _SLASHES),
+}
+# Where spacing and quotes can carry meaning, only whole-line comments and blank lines are set aside.
+_LINE_COMMENTS = {
+    **dict.fromkeys(
+        ("shell", "ruby", "elixir", "yml", "yaml", "toml", "ini", "cfg", "makefile", "dockerfile"), "#"
+    ),
+    **dict.fromkeys(("sql", "lua"), "--"),
+}
+_PRINT = re.compile(
+    r"(?:print|pprint|console \. \w+|fmt \. Print\w*|e?println !|System \. \w+ \. println|printf) \("
+)
+_DEBUGGING = re.compile(r"(?:console \. debug|dbg !|breakpoint|pdb \. set_trace|var_dump) \(|debugger\b")
+_IMPORT = re.compile(r"import (?!\()|from [\w. ]+ import |use \w+ : :|using [\w. ]+;")
+_OPEN_COMMENT = re.compile(r"(?:[ \t]*+\*(?:/|[ \t][^\n]*+)?(?:\n|\Z))++")
+
+
+def is_cosmetic(change: FileChange) -> bool:
+    """Only comments, docstrings, layout, quote style, import order or debug prints differ."""
+    before, after = change.removed, change.added
+    if before is None or after is None or change.action in ("create", "delete"):
+        return False
+    if before == after:
+        return bool(before)
+    if len(before) + len(after) > _MAX_CHARS:
+        return False
+    language = language_of(change.path) or change.path.rpartition("/")[2].rpartition(".")[2].lower()
+    if language in _COMMENTS:
+        return _same_code(before, after, language)
+    marker = _LINE_COMMENTS.get(language)
+    return _code_lines(before, marker) == _code_lines(after, marker)
+
+
+def _code_lines(text: str, marker: str | None) -> list[str]:
+    lines = (line.rstrip() for line in text.splitlines())
+    return [
+        line
+        for line in lines
+        if line and not (marker and line.lstrip().startswith(marker) and line[:2] != "#!")
+    ]
+
+
+def _same_code(before: str, after: str, language: str) -> bool:
+    old_imports: list[str] = []
+    new_imports: list[str] = []
+    old, new = _statements(before, language, old_imports), _statements(after, language, new_imports)
+    # Statements are read lazily, so a real change ends the work at the first difference.
+    left = right = ""
+    while True:
+        if not right:
+            right = next(new, "")
+        if not left:
+            left = next(old, "")
+            while not right.startswith(left) and _PRINT.match(left.lstrip()):
+                left = next(old, "")  # A print taken out is clean-up; one put in may be the feature.
+        shared = min(len(left), len(right))
+        if not shared:
+            return left == right and sorted(old_imports) == sorted(new_imports)
+        if left[:shared] != right[:shared]:
+            return False
+        left, right = left[shared:], right[shared:]
+
+
+def _statements(text: str, language: str, imports: list[str]) -> Iterator[str]:
+    """Each statement that has an effect, in one spelling. Imports go to `imports` instead."""
+    for indent, tokens in _logical_lines(text, language):
+        if language == "js" and tokens[-1] == ";":
+            tokens.pop()
+        line = " ".join(tokens)
+        if _IMPORT.match(line) and not indent:
+            imports.append(" ".join(sorted(token for token in tokens if token not in "(),")))
+        elif _DEBUGGING.match(line) or (_PRINT.match(line) and "DEBUG" in line) or not line:
+            continue
+        elif language != "python":
+            yield line + " "
+        elif not _is_docstring(tokens):
+            yield f"{indent}{line}\n"
+
+
+def _is_docstring(tokens: list[str]) -> bool:
+    text = tokens[-1]
+    if (
+        tokens[:-1] not in ([], ["r"])
+        or len(text) < 6
+        or text[:3] not in ('"""', "'''")
+        or text[:3] != text[-3:]
+    ):
+        return False
+    # A fragment that starts inside one docstring and ends inside the next has code between its quotes.
+    return not text[:-3].rstrip().endswith(":")
+
+
+def _logical_lines(text: str, language: str) -> Iterator[tuple[str, list[str]]]:
+    if language != "python" and (comment := _OPEN_COMMENT.match(text)):
+        text = text[comment.end() :]
+    openers, closers = ("([{", ")]}") if language == "python" else ("([", ")]")
+    indent, depth = "", 0
+    tokens: list[str] = []
+    for match in _tokenizer(language).finditer("\n" + text):
+        kind, token = match.lastgroup, match[0]
+        if kind == "newline" and depth <= 0:
+            if tokens:
+                yield indent, tokens
+            indent, depth, tokens = token[1:], 0, []
+        elif kind == "string" and language in ("python", "js") and token[0] == token[-1] == "'" != token[1:2]:
+            tokens.append(f'"{token[1:-1]}"')
+        elif kind in ("string", "code"):
+            depth += (token in openers) - (token in closers)
+            tokens.append(token)
+    if tokens:
+        yield indent, tokens
+
+
+@cache
+def _tokenizer(language: str) -> re.Pattern[str]:
+    # In Rust a lone quote starts a lifetime.
+    single = r"'\\?.'" if language == "rust" else r"'(?:\\.|[^'\\\n])*+'?"
+    return re.compile(
+        rf"""(?P<newline>\n[ \t]*+)
+        |(?P<ignored>{_COMMENTS[language]}|,(?=[ \t\r]*+\n\s*+[)\]}}])|\\\n)
+        |(?P<string>(?s:"{{3}}.*?(?:"{{3}}|\Z)|'{{3}}.*?(?:'{{3}}|\Z))|`[^`]*+`?|"(?:\\.|[^"\\])*+"?|{single})
+        |(?P<code>\w++|\\.|\S)""",
+        re.VERBOSE,
+    )
