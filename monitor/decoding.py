@@ -1,0 +1,209 @@
+"""Records to events, written once for live and finished logs.
+
+A bad record costs only itself: it is counted and reported, and the log goes on.
+"""
+
+import heapq
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+
+from monitor.agents import AGENTS, recognise
+from monitor.agents.base import Format, NotUnderstood, Reader
+from monitor.events import Event, Gap, ToolResult
+from monitor.reading.secrets import excerpt
+from monitor.sources.files import open_regular, read_artifact, read_whole
+from monitor.sources.lines import MAX_RECORD_BYTES, LineSplitter, Record, trim
+from monitor.sources.rows import SQLITE_MAGIC, read_rows
+
+T = TypeVar("T")
+Layout = Literal["lines", "document", "files", "sqlite"]
+Complain = Callable[[str, str], None]
+"""Takes a skipped record's `path:line` and the cause."""
+
+FORMATS = {format.name: format for agent in AGENTS.values() for format in agent.formats}
+MAX_COMPLAINTS = 20
+MAX_ARTIFACTS = 8
+_MAX_HELD_RECORDS = 200
+_HEAD_BYTES = 2**16
+_SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+
+
+def is_json(content: bytes) -> bool:
+    try:
+        msgspec.json.decode(content, type=msgspec.Raw)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def read_mended(read: Callable[[bytes], T], record: bytes) -> T:
+    """Agents cut output in mid-character. That should cost the character, not the record."""
+    try:
+        return read(record)
+    except ValueError:
+        mended = _SURROGATES.sub(lambda match: match[1] or b"?", record).decode(errors="replace").encode()
+        if mended == record:
+            raise
+        return read(mended)
+
+
+def cause_of(error: Exception) -> str:
+    """Why a record was refused, safe to show."""
+    if isinstance(error, NotUnderstood | msgspec.DecodeError):
+        return excerpt(str(error))
+    return "nested too deeply" if isinstance(error, RecursionError) else type(error).__name__
+
+
+def attach_artifacts(event: ToolResult, base: Path, folders: Sequence[Path]) -> None:
+    texts = [read_artifact(base / name, folders) for name in event.artifacts[:MAX_ARTIFACTS]]
+    event.output = "\n".join(filter(None, [event.output, *texts]))
+
+
+class Decoder:
+    """Decodes one log. `folders` are real paths where its artifacts may be, besides the usual places."""
+
+    def __init__(
+        self, path: str, complain: Complain, format: Format | None = None, folders: Sequence[Path] = ()
+    ) -> None:
+        self.path = path
+        self.format = format
+        self.reader: Reader | None = format.reader(path=path) if format else None
+        self.skipped = 0
+        self.speaker: tuple[str, str] | None = None
+        """The session and agent of the last event."""
+        self.held: list[tuple[bytes, str]] = []
+        """Records that came before the one that tells the format."""
+        self._complain = complain
+        self._folders = folders
+        self._lost: tuple[str, str] | None = None
+
+    def decode(self, records: Iterable[Record], path: str = "") -> list[Event]:
+        """`path` says where the records are, if not in the log itself."""
+        path = path or self.path
+        events: list[Event] = []
+        for number, record in records:
+            ref = f"{path}:{number}"
+            if record is None:
+                self._skip(ref, cause := f"a record is over {MAX_RECORD_BYTES >> 20} MiB")
+                events += self.gap(cause, ref)
+            elif self.reader is None:
+                events += self._detect(record, ref)
+            else:
+                events += self._read(self.reader, record, ref)
+        return events
+
+    def finish(self) -> list[Event]:
+        """The end of a finished log. If `format` is still None, nothing in it was understood."""
+        return list(self.reader.finish()) if self.reader else []
+
+    def gap(self, reason: str, ref: str) -> list[Event]:
+        if self.speaker is None:
+            self._lost = reason, ref
+            return []
+        return [Gap(session=self.speaker[0], agent=self.speaker[1], ref=ref, reason=reason)]
+
+    def _detect(self, record: bytes, ref: str) -> list[Event]:
+        self.held.append((record, ref))
+        self.format = format_of(record)
+        if self.format is None:
+            if len(self.held) > _MAX_HELD_RECORDS or sum(len(r) for r, _ in self.held) > MAX_RECORD_BYTES:
+                del self.held[0]
+                self.skipped += 1
+            return []
+        self.reader = reader = self.format.reader(path=self.path)
+        held, self.held = self.held, []
+        return [event for record, ref in held for event in self._read(reader, record, ref)]
+
+    def _read(self, reader: Reader, record: bytes, ref: str) -> Sequence[Event]:
+        try:
+            events = read_mended(lambda content: reader.read(content, ref), record)
+        except Exception as error:  # Even a reader's own fault must not end the log.
+            self._skip(ref, cause_of(error))
+            return ()
+        for event in events:
+            if type(event) is ToolResult and event.artifacts:
+                self._attach(event)
+        if events:
+            self.speaker = events[-1].session, events[-1].agent
+            if self._lost:
+                lost, self._lost = self._lost, None
+                return [*events, *self.gap(*lost)]
+        return events
+
+    def _attach(self, event: ToolResult) -> None:
+        log = Path(self.path)
+        home = log.parent.resolve()
+        usual = home / log.stem, home / "artifacts", home.parent / "artifacts"
+        attach_artifacts(event, home, [*self._folders, *usual])
+
+    def _skip(self, ref: str, cause: str) -> None:
+        self.skipped += 1
+        if self.skipped <= MAX_COMPLAINTS:
+            last = self.skipped == MAX_COMPLAINTS
+            self._complain(ref, f"{cause}; further ones in this log are only counted" if last else cause)
+
+
+def format_of(record: bytes) -> Format | None:
+    try:
+        return recognise(record)
+    except (ValueError, RecursionError):
+        return None
+
+
+def layout_of(path: str | Path) -> tuple[Layout, Format | None]:
+    """How a file holds records, by its content. With `files`, the log is the file's folder.
+
+    The format of `lines` is left to the decoder.
+    """
+    with open_regular(path) as file:
+        head = file.read(_HEAD_BYTES)
+    if head.startswith(SQLITE_MAGIC):
+        for format in FORMATS.values():
+            if format.layout == "sqlite":
+                with suppress(OSError):
+                    read_rows(path, format.query, 0, budget=1)
+                    return "sqlite", format
+        return "sqlite", None
+    first, _, rest = trim(head).partition(b"\n")
+    if not (rest and is_json(first)) and (whole := read_whole(path)) and is_json(whole):
+        found = format_of(whole)
+        if found and found.layout == "files" and Path(path).suffix == ".json":
+            return "files", found
+        if found and (found.layout == "document" or b"\n" in whole):
+            return "document", found
+    return "lines", None
+
+
+def read_stream(read: Callable[[int], bytes], decoder: Decoder, size: int = 2**20) -> Iterator[list[Event]]:
+    """The events of a finished stream of lines, in batches."""
+    splitter = LineSplitter()
+    while chunk := read(size):
+        yield decoder.decode(splitter.feed(chunk))
+    yield decoder.decode(splitter.finish()) + decoder.finish()
+
+
+def session_of(path: str | Path) -> str | None:
+    """The session that a log of lines begins with."""
+    with suppress(OSError), open_regular(path) as file:
+        decoder = Decoder(str(path), lambda _ref, _cause: None)
+        for events in read_stream(file.read, decoder, size=2**13):
+            if events:
+                return events[0].session
+            if decoder.skipped > MAX_COMPLAINTS:
+                break
+    return None
+
+
+def merge(logs: Iterable[Iterable[Event]]) -> Iterator[Event]:
+    """Interleave logs by time, each in its own order. An event with no time follows the one before it."""
+    return heapq.merge(*logs, key=moment)
+
+
+def moment(event: Event) -> float:
+    """Among the logs' next events, the one with the least of this goes first."""
+    return event.time or 0.0

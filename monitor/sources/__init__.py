@@ -1,0 +1,1 @@
+"""Bring records in: discover, tail, resume. Nothing here knows a format."""
