@@ -1,15 +1,19 @@
 """What a check's output says: its verdict, its counts, and which failure this is."""
 
 from collections.abc import Sequence
-from typing import Literal
+from functools import cache, cached_property
 
 from msgspec import Struct
 
 from monitor.events import Status
-from monitor.reading.runners import Runner
+from monitor.reading.clues import Clue, Scanner, split_lines
+from monitor.reading.failures import Failure, Marks, describe, shown
+from monitor.reading.noise import fingerprint, mark
+from monitor.reading.runners import Runner, shipped
+from monitor.reading.tracebacks import tracebacks
+from monitor.reading.verdicts import Obstacle, judge
 
-# Why a run says nothing about the code. `transient` is a rate limit, a 5xx or a dropped connection.
-Obstacle = Literal["", "not_started", "no_tests", "killed", "transient"]
+__all__ = ["Delta", "Obstacle", "OutputReader", "Report", "delta", "fingerprint", "same_failure"]
 
 
 class Report(Struct, frozen=True, kw_only=True, gc=False):
@@ -34,7 +38,16 @@ class Report(Struct, frozen=True, kw_only=True, gc=False):
     summary: str = ""
     """The line that gives the verdict."""
     signature: str = ""
-    """Equal for the same failure whatever its timings, pids, addresses, temporary paths and colour."""
+    """Equal for the same failure whatever its timings, pids, addresses, temporary paths and colour.
+
+    Empty when nothing failed, or when the failure printed nothing.
+    """
+    marks: Marks = Marks()
+    """What `same_failure` compares. All empty when the output could have come from any failure."""
+    error_marks: tuple[int, ...] = ()
+    """One for each of `errors`, equal where only the noise in the line differs."""
+    concluded: bool = False
+    """A closing line was seen, so the end of the output was not cut off."""
 
 
 class Delta(Struct, frozen=True, gc=False):
@@ -43,25 +56,120 @@ class Delta(Struct, frozen=True, gc=False):
     still: tuple[str, ...]
 
 
+_SILENT = Report()
+_NO_FAILURE = Failure((), (), (), Marks())
+
+
+@cache
+def _scanner(extra: tuple[Runner, ...]) -> Scanner:
+    return Scanner((*extra, *shipped()))
+
+
 class OutputReader:
     def __init__(self, extra: Sequence[Runner] = ()) -> None:
-        raise NotImplementedError
+        self._extra = tuple(extra)
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        return _scanner(self._extra)
 
     def read(self, text: str, *, failed: bool = False) -> Report:
-        """`failed` says that the exit status was a failure, so there is a signature whatever the text."""
-        raise NotImplementedError
+        """`failed` says that the exit status was a failure, so any text at all has a signature."""
+        if not text or text.isspace():
+            return _SILENT
+        lines = split_lines(text)
+        clues = self._scanner.scan(lines)
+        if '  File "' in text:
+            clues = _with_tracebacks(clues, lines)
+        if not clues and not failed:
+            return _SILENT
+        verdict = judge(clues)
+        failure, signature = _NO_FAILURE, ""
+        if verdict.failures or failed:
+            failure = describe(lines, clues, verdict.failures)
+            marks = failure.marks
+            signature = marks.signature() if marks != Marks() else f"{mark(b''.join(lines[-20:])):08x}"
+        status: Status = "unknown"
+        if verdict.failures:
+            status = "failed"
+        elif verdict.passes and not verdict.obstacle:
+            status = "passed"
+        deciding = verdict.deciding
+        kinds_failed = _kinds(verdict.failures)
+        return Report(
+            verdict=status,
+            firm=status != "unknown" and deciding is not None and _firm(deciding, verdict.passes),
+            runner=deciding.tool.name if deciding else "",
+            kinds_failed=kinds_failed,
+            kinds_passed=tuple(kind for kind in _kinds(verdict.passes) if kind not in kinds_failed),
+            obstacle=verdict.obstacle,
+            passed=verdict.counts.passes(),
+            failed=verdict.counts.failed,
+            skipped=verdict.counts.skipped,
+            failing=failure.failing,
+            errors=failure.errors,
+            summary=shown(deciding.line.strip(b"= ")) if deciding else "",
+            signature=signature,
+            marks=failure.marks,
+            error_marks=failure.error_marks,
+            concluded=any(clue.role in ("failed", "summary", "counts") for clue in verdict.failures),
+        )
+
+
+def _with_tracebacks(clues: list[Clue], lines: list[bytes]) -> list[Clue]:
+    found = list(tracebacks(lines))
+    taken = {clue.at for clue in found}
+    kept = [clue for clue in clues if clue.at not in taken or clue.role == "transient"]
+    return sorted(kept + [clue for clue in found if clue.role != "ignore"], key=lambda clue: clue.at)
+
+
+def _kinds(clues: list[Clue]) -> tuple[str, ...]:
+    return tuple({clue.tool.kind: None for clue in clues if clue.tool.kind})
+
+
+def _firm(deciding: Clue, passes: list[Clue]) -> bool:
+    if deciding.tool.authority == "crash":  # A script that lives to report success had caught it.
+        return not any(clue.at > deciding.at and clue.tool.authority == "prose" for clue in passes)
+    return deciding.tool.authority == "runner"
 
 
 def same_failure(earlier: Report, later: Report) -> bool:
     """Also true for two views of one failure, such as its head and its tail."""
-    raise NotImplementedError
+    one, other = earlier.marks, later.marks
+    if one.causes and other.causes:
+        if not (one.causes <= other.causes or other.causes <= one.causes):
+            return False
+    elif one.clipped and other.clipped and one.clipped.isdisjoint(other.clipped):
+        return False
+    counted = bool(earlier.failed and later.failed)
+    if counted and earlier.failed != later.failed:
+        return False
+    if not (one.names and other.names):
+        return bool(one.causes and other.causes)
+    if one.names == other.names:
+        return True
+    # Fewer names are progress, unless the counts or a missing end show that the view is partial.
+    fewer, more = sorted((earlier, later), key=lambda report: len(report.marks.names))
+    cut_short = more.concluded and not fewer.concluded
+    return fewer.marks.names < more.marks.names and (counted or cut_short)
 
 
 def delta(earlier: Report, later: Report) -> Delta:
     """By failing names, or by error lines where the names are the same or absent."""
-    raise NotImplementedError
-
-
-def fingerprint(text: str) -> int:
-    """Equal, in every process, for outputs that differ only in timings, pids and the like."""
-    raise NotImplementedError
+    before: dict[object, str] = {name: name for name in earlier.failing}
+    after: dict[object, str] = {name: name for name in later.failing}
+    unchanged = before.keys() == after.keys()
+    one_unnamed = not (before and after) and bool(earlier.errors and later.errors)
+    if one_unnamed or (unchanged and earlier.errors and later.errors):
+        before = dict(zip(earlier.error_marks, earlier.errors, strict=False))
+        after = dict(zip(later.error_marks, later.errors, strict=False))
+    # Only the first few errors are kept as text, and one that has dropped out of those is not fixed.
+    return Delta(
+        fixed=tuple(
+            text for key, text in before.items() if key not in after and key not in later.marks.causes
+        ),
+        new=tuple(
+            text for key, text in after.items() if key not in before and key not in earlier.marks.causes
+        ),
+        still=tuple(text for key, text in after.items() if key in before or key in earlier.marks.causes),
+    )
