@@ -1,0 +1,49 @@
+# Needs only Python 3.11+, pip and make. Pass options with ARGS, as in `make run ARGS=--json`.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# Installs what pyproject.toml asks for, at the versions in the lock file.
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+
+.PHONY: help run demo test lint format lock
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+run: $(VENV)/.installed ## Watch the local agents' logs
+	@$(BIN)/trace-monitor watch $(ARGS)
+
+demo: $(VENV)/.installed ## Show a scripted agent being nudged
+	@$(BIN)/trace-monitor demo $(ARGS)
+
+test: $(VENV)/.installed-dev ## Run the tests
+	$(BIN)/pytest -q -n auto $(ARGS)
+
+lint: $(VENV)/.installed-dev ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.installed-dev ## Fix what can be fixed of the style
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+UV ?= $(BIN)/uv
+lock: | $(UV) ## Refresh requirements.lock; ARGS=--upgrade takes newer versions
+	$(UV) pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --output-file requirements.lock $(ARGS)
+
+$(BIN)/uv: | $(BIN)/pip
+	$(INSTALL) uv
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable '.[dev]'
+	@touch $@ $(VENV)/.installed
