@@ -10,6 +10,8 @@ from monitor.errors import UsageError
 # name: ("module:function" under monitor.cli, its line in `--help`)
 COMMANDS: dict[str, tuple[str, str]] = {
     "analyze": ("analyze:analyze", "Judge finished logs."),
+    "install": ("install:install", "Add the sidecar's hooks to your agents."),
+    "uninstall": ("install:uninstall", "Take the hooks out again."),
 }
 
 
