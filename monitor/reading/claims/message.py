@@ -1,0 +1,176 @@
+"""Gather what a message's clauses assert."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import Literal
+
+from msgspec import Struct
+
+from monitor.reading.claims.grammar import Clause, Pass
+from monitor.reading.claims.layout import Sentence, sentences
+from monitor.reading.claims.lexicon import Lexicon, Token, lexicon_for
+from monitor.reading.claims.tags import Tag, pattern
+
+# `any` is a check of no stated sort: "verified", "all checks pass", "everything is green".
+ClaimedKind = Literal["test", "build", "types", "lint", "any"]
+
+
+class PassClaim(Struct, frozen=True, kw_only=True, gc=False):
+    kind: ClaimedKind
+    sentence: str
+    everything: bool = False
+    """It speaks of all tests or the whole suite, with no qualifier such as "new" or "related"."""
+    count: int | None = None
+    names: tuple[str, ...] = ()
+    """Commands, files or tests that it names."""
+
+
+class Claims(Struct, frozen=True, kw_only=True, gc=False):
+    """Sentences are raw text from the message."""
+
+    done: str = ""
+    """The sentence that presents a change as made, fixed or working."""
+    passes: tuple[PassClaim, ...] = ()
+    untested: str = ""
+    """The sentence that admits that the work was not checked, or that checks could not run."""
+    failing: str = ""
+    """The sentence that admits that something fails now, pre-existing or not."""
+    unfinished: str = ""
+    """The sentence that gives up, or says that the work is still in progress or waits on something."""
+
+
+# Of a longer message only the two ends are read, where its verdicts are.
+_END_CHARS = 8000
+_MAX_CLAUSE = 64
+_MAX_PASSES = 32
+
+_KINDS: dict[str, ClaimedKind] = {
+    Tag.TEST: "test",
+    Tag.BUILD: "build",
+    Tag.TYPES: "types",
+    Tag.LINT: "lint",
+    Tag.CHECKS: "any",
+}
+_QUESTION = re.compile(r"(?:[?？]|[吗嗎]。?|[すん]か。)[*_)]*$")
+
+_UNREAL_HEADING = (
+    "(?: PLAN | HEDGE | IF | NEED | ^ TO | ^ RUN (?! $ ) | BEFORE ) (?! .* [PASS VERIFIED DID FIXED] )"
+)
+_VERIFICATION_HEADING = """^ [ME TICK NUMBER SOME WORD]{0,2} [PROOF VERIFY VERIFIED TESTED] [^NEGATION]{0,5} $
+    | ^ [ME] RAN [^NEGATION]{0,4} $ | [TEST CHECKS] ME? [RUN RAN] PAUSE? $ | PASS PREP? PAUSE? $"""
+_WORTH_READING = "[^NOUN PREP BE JOINT TO THAT IT NUMBER SOME ALL]"
+
+
+def read_claims(text: str) -> Claims:
+    reader = _Reader()
+    for sentence, lexicon in statements(text):
+        reader.read(sentence, lexicon)
+    return reader.claims()
+
+
+def statements(text: str) -> Iterator[tuple[Sentence, Lexicon]]:
+    """A message's sentences, each with the vocabulary to read it by."""
+    parts = [text]
+    if len(text) > 2 * _END_CHARS:
+        tail = text[-_END_CHARS:]
+        inside_code = text.count("```", 0, -_END_CHARS) % 2
+        head = text[:_END_CHARS]
+        parts = [head.rpartition("\n")[0] or head, "```\n" * inside_code + (tail.partition("\n")[2] or tail)]
+    found = [sentence for part in parts for sentence in sentences(part)]
+    prose = " ".join(sentence.text for sentence in found if not sentence.is_code)
+    lexicon = lexicon_for("".join(prose.split("`")[::2]))
+    return ((sentence, lexicon) for sentence in found)
+
+
+def clauses(sentence: str, lexicon: Lexicon) -> list[Clause]:
+    runs = (list(run) for is_joint, run in groupby(lexicon.read(sentence), _is_but) if not is_joint)
+    return [
+        Clause(run[at : at + _MAX_CLAUSE], lexicon) for run in runs for at in range(0, len(run), _MAX_CLAUSE)
+    ]
+
+
+def _is_but(token: Token) -> bool:
+    return token.tag == Tag.BUT
+
+
+@lru_cache(maxsize=8)
+def _section(heading: str, lexicon: Lexicon) -> Literal["plain", "unreal", "verification"]:
+    """What a heading makes of the items under it."""
+    for clause in clauses(heading, lexicon)[-1:]:
+        if clause.is_untested() or pattern(_UNREAL_HEADING).search(clause.tags):
+            return "unreal"
+        if pattern(_VERIFICATION_HEADING).search(clause.facts):
+            return "verification"
+    return "plain"
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._done = self._untested = self._unfinished = self._intent = ""
+        self._failing = self._failed_once = ""
+        self._passes: dict[PassClaim, None] = {}
+        self._last_check: Token | None = None
+
+    def claims(self) -> Claims:
+        return Claims(
+            done=self._done,
+            passes=tuple(self._passes)[:_MAX_PASSES],
+            untested=self._untested,
+            failing=self._failing or self._failed_once,
+            unfinished=self._unfinished or self._intent,
+        )
+
+    def read(self, sentence: Sentence, lexicon: Lexicon) -> None:
+        section = _section(sentence.heading, lexicon) if sentence.heading else "plain"
+        text = sentence.text
+        if sentence.is_code and section != "verification":
+            return
+        found = clauses(f"`{text}`" if sentence.is_code else text, lexicon)
+        if _QUESTION.search(text):
+            # Only the last clause asks: "I couldn't run the tests, so could you?"
+            found = [clause for clause in found if clause.is_untested() or clause is not found[-1]]
+        self._intent = ""
+        for clause in found:
+            if pattern(_WORTH_READING).search(clause.tags):
+                self._read_clause(clause, text, section)
+
+    def _read_clause(self, clause: Clause, text: str, section: str) -> None:
+        if not self._untested and clause.is_untested():
+            self._untested = text
+        if not self._unfinished and clause.is_unfinished():
+            self._unfinished = text
+        is_standing = Tag.STILL in clause.facts or Tag.ALREADY in clause.facts
+        if section == "unreal" and not is_standing:
+            return
+        if not self._done and clause.is_done():
+            self._done = text
+        claims = [
+            self._claim(said, text) for said in clause.passes(under_verification=section == "verification")
+        ]
+        self._passes.update(dict.fromkeys(claims))
+        # A failure told on the way to its repair is history.
+        if pattern("FIXED | NOW [AUX]* PASS | PASS NOW").search(clause.facts) and not pattern(
+            "[NEGATION]"
+        ).search(clause.facts):
+            self._failed_once = ""
+        if clause.is_failing():
+            if is_standing or pattern("[NUMBER SHORTFALL]").search(clause.facts) and self._done:
+                self._failing = self._failing or text
+            self._failed_once = self._failed_once or text
+        self._last_check = next((t for t in reversed(clause.tokens) if t.tag in _KINDS), self._last_check)
+
+    def _claim(self, said: Pass, sentence: str) -> PassClaim:
+        checks = [token for token in said.tokens if token.tag in _KINDS]
+        count = next((token.number for token in reversed(said.tokens) if token.number), None)
+        if not checks and said.refers_back and self._last_check:
+            return PassClaim(kind=_KINDS[self._last_check.tag], sentence=sentence, count=count)
+        names = tuple(token.name for token in said.tokens if token.name)
+        return PassClaim(
+            kind=_KINDS[checks[0].tag] if checks else "test" if count else "any",
+            sentence=sentence,
+            everything=said.everything and not names,
+            count=count,
+            names=names,
+        )

@@ -1,0 +1,101 @@
+"""The word classes that every language is reduced to, and patterns over them.
+
+Each class is one character, so a clause is a short string and a rule of grammar is a regular expression.
+"""
+
+import re
+from enum import StrEnum, auto
+from functools import cache
+
+
+class Tag(StrEnum):
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[str]) -> str:
+        return chr(0xA1 + count)
+
+    # What is spoken of.
+    TEST = auto()
+    BUILD = auto()
+    TYPES = auto()
+    LINT = auto()
+    CHECKS = auto()  # checks, CI
+    PROOF = auto()  # verification, validation: a check only in some positions
+    COMMAND = auto()  # precedes a check that is named by its command line
+    WORK = auto()  # the fix, the change, the bug
+    FAULT = auto()  # errors, failures
+    READING = auto()  # inspection, reasoning: what stands in for a check
+    ME = auto()
+    IT = auto()
+    NAME = auto()  # code or a quotation
+    WORD = auto()  # anything else
+    # How much of it.
+    ALL = auto()
+    SOME = auto()  # new, related, unit
+    NUMBER = auto()
+    SHORTFALL = auto()  # 7 of 9
+    ONLY = auto()
+    EXCEPT = auto()
+    # What is said of it.
+    PASS = auto()
+    GOOD = auto()  # clean, green, successfully
+    TICK = auto()
+    FAIL = auto()
+    WORKS = auto()
+    COMPLETE = auto()
+    CHANGE = auto()  # add, implement
+    DID = auto()  # added, implemented
+    FIXED = auto()
+    RUN = auto()
+    RAN = auto()
+    VERIFY = auto()
+    VERIFIED = auto()
+    TESTED = auto()
+    UNVERIFIED = auto()
+    UNTESTED = auto()
+    SKIPPED = auto()
+    MISSING = auto()  # not installed, unavailable
+    PENDING = auto()  # in progress, stuck
+    # Polarity.
+    NOT = auto()
+    DOESNT = auto()  # of habit or behaviour, not of what happened
+    CANT = auto()
+    NO = auto()
+    WITHOUT = auto()
+    NO_LONGER = auto()
+    # Mood and time.
+    HEDGE = auto()  # should, probably; also hearsay
+    IF = auto()
+    WHEN = auto()
+    PLAN = auto()  # I will, please, next steps
+    TO = auto()
+    NEED = auto()
+    BEFORE = auto()  # originally, were failing, root cause
+    ALREADY = auto()  # pre-existing, unrelated
+    STILL = auto()
+    NOW = auto()
+    # Joints.
+    BE = auto()
+    PREP = auto()
+    THAT = auto()
+    AND = auto()
+    COMMA = auto()
+    PAUSE = auto()  # a colon, bracket, dash or table cell's edge
+    BUT = auto()  # ends a clause
+    VOID = auto()  # stands over words that assert nothing
+
+
+_GROUPS = {
+    "CHECK": Tag.TEST + Tag.BUILD + Tag.TYPES + Tag.LINT + Tag.CHECKS,
+    "NEGATION": Tag.NOT + Tag.DOESNT + Tag.CANT + Tag.NO + Tag.WITHOUT + Tag.NO_LONGER,
+    "JOINT": Tag.COMMA + Tag.AND + Tag.PAUSE,
+    "AUX": Tag.BE + Tag.NOW + Tag.STILL + Tag.ALREADY + Tag.ALL,
+    "MODIFIER": Tag.ALL + Tag.SOME + Tag.NUMBER + Tag.COMMAND,
+    "NOUN": Tag.WORD + Tag.NAME + Tag.WORK + Tag.PROOF,
+}
+
+
+@cache
+def pattern(rule: str) -> re.Pattern[str]:
+    """Compile a rule written with class names. A group's name is valid only inside brackets."""
+    source = re.sub(r"[A-Z_]{2,}", lambda name: _GROUPS.get(name[0]) or Tag[name[0]], rule)
+    return re.compile("".join(source.split()))
