@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # Installs what pyproject.toml asks for, at the versions in the lock file.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: help run demo test lint format lock
+.PHONY: help run demo test test-agents test-all-agents lint format lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -18,6 +18,12 @@ demo: $(VENV)/.installed ## Show a scripted agent being nudged
 
 test: $(VENV)/.installed-dev ## Run the tests
 	$(BIN)/pytest -q -n auto $(ARGS)
+
+test-agents: $(VENV)/.installed-dev ## Test with the real Claude Code and Codex (needs npm)
+	$(BIN)/python -m tests.e2e claude-code codex -- -q $(ARGS)
+
+test-all-agents: $(VENV)/.installed-dev ## Test with all six real agents
+	$(BIN)/python -m tests.e2e -- -q $(ARGS)
 
 lint: $(VENV)/.installed-dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -12,6 +12,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "analyze": ("analyze:analyze", "Judge finished logs."),
     "install": ("install:install", "Add the sidecar's hooks to your agents."),
     "uninstall": ("install:uninstall", "Take the hooks out again."),
+    "service": ("service:service", "Keep the sidecar running in the background."),
 }
 
 
