@@ -33,14 +33,13 @@ class Pattern:
 
     @cached_property
     def _groups(self) -> list[tuple[str, int]]:
-        return [(name.decode(), number - 1) for name, number in self.compiled.groupindex.items()]
+        return [(name.decode(), number) for name, number in self.compiled.groupindex.items()]
 
     def groups(self, line: bytes) -> dict[str, bytes]:
         """The named groups that took part."""
         if not self.has_groups or not (match := self.compiled.match(line[:LINE_BYTES])):
             return {}
-        values = match.groups()
-        return {name: values[index] for name, index in self._groups if values[index]}
+        return {name: value for name, number in self._groups if (value := match[number])}
 
 
 class Clue(Struct, gc=False):
@@ -85,6 +84,5 @@ class Scanner:
                 if not (matched := self._all.Match(lines[at])):
                     continue
                 pattern = self._patterns[min(matched)]
-            if pattern.role not in ("ignore", "prefix"):
-                clues.append(Clue(at, lines[at], pattern.tool, pattern.role, pattern))
+            clues.append(Clue(at, lines[at], pattern.tool, pattern.role, pattern))
         return clues

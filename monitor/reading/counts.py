@@ -20,7 +20,7 @@ _WORDS = {
 # Either `3 tests failed` or `Failures: 3`. An expected failure is no failure.
 _COUNT = re.compile(
     rb"\b(\d{1,9}) (?:(?:tests?|checks?|cases?) (?=pass|fail|skip|succ))?([a-z]+)\b(?![:=] *\d)"
-    rb"|\b(?<!expected )([a-z]+)[:=] *(\d{1,9})\b"
+    rb"|\b(?<!expected )([a-z]+)[:=] *+(\d{1,9})\b(?! [a-z]++(?![:=]))"
 )
 
 

@@ -12,18 +12,24 @@ from monitor.reading.secrets import excerpt
 MAX_NAMES, MAX_CAUSES, MAX_ERRORS = 50, 50, 5
 
 # A line made only of these words could come from any failure.
-_STOCK_WORDS = frozenset(
-    b"a all an and are assertion assertionerror at be call check checks code command completed did elapsed "
-    b"err error errors exception exit exited expect expected fail failed failing failure failures false "
-    b"finished found has have in is last make more most ms non not of ok one or pass passed passing process "
-    b"ran received recent result results returned run s skipped some status still suite suites summary test "
-    b"tests the there to tobe tocontain toequal total traceback true warning warnings was were with "
-    b"zero".split()
-)
+_STOCK = b"""
+    a across all an and are assertion assertionerror at be call calls check checks code command completed did
+    done duration elapsed err error errors exception exit exited expect expected fail failed failing failure
+    failures false file files finished found has have in info is last message more most ms non not of ok one
+    or pass passed passing process ran received recent result results returned run s short skipped
+    snapshots some start status still suite suites summary test tests the there time to tobe tocontain toequal
+    total traceback true warning warnings was were with zero
+"""
+_STOCK_WORDS = frozenset(_STOCK.split())
 _WORD = re.compile(rb"[a-z\xc3-\xdf\xe3-\xef][a-z\x80-\xbf]*+")
-_VALUE = re.compile(rb"(?i)(?:expected|received|assertionerror)\b[: ]+(?:\d|true|false)|[=<>]=|!=")
+_VALUE = re.compile(
+    rb"(?i)(?:expected|received|assertionerror)\b[: ]+(?:\d|true|false)| (?:=|[=!]==?|[<>]=?) "
+)
+_ASSERTION = re.compile(rb"ssert|xpect|Received|Actual|got:|[=!]=")
 _TROUBLE = re.compile(rb"error|fatal|fail|cannot|can't|could not|unable|denied|invalid|not found|no such")
-_DETAILS = frozenset({"failing", "errors", "error_below", "not_started", "killed", "transient"})
+_DETAILS = frozenset({"failing", "errors", "not_started", "killed", "transient"})
+
+_Detail = tuple[Clue, bytes, bytes]
 
 
 class Marks(Struct, frozen=True, gc=False):
@@ -34,9 +40,9 @@ class Marks(Struct, frozen=True, gc=False):
     clipped: frozenset[int] = frozenset()
     """Causes that the runner cut short, which compare only with each other."""
 
-    def signature(self) -> str:
-        parts = sorted(self.names), sorted(self.causes or self.clipped)
-        return f"{crc32(repr(parts).encode()):08x}"
+    def signature(self, count: int | None) -> str:
+        parts = sorted(self.names), sorted(self.causes or self.clipped), count or 0
+        return f"{crc32(repr(parts).encode()):08x}" if any(parts) else ""
 
 
 class Failure(Struct, gc=False):
@@ -65,7 +71,7 @@ def describe(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> Fai
             names[key] = mark(key.rpartition(b"/")[2] if clue.tool.kind == "test" and b"::" in key else key)
     known_by = frozenset(causes)
     if not names and not causes:
-        causes, known_by = _last_words(lines)
+        causes, known_by = _last_words(lines, clues)
     first = list(causes)[:MAX_ERRORS]
     return Failure(
         tuple(shown(name) for name in dict.fromkeys(key.partition(b"\0")[0] for key in names)),
@@ -80,30 +86,31 @@ def distinctive(line: bytes) -> bool:
     return not _STOCK_WORDS.issuperset(_WORD.findall(line.lower())) or bool(_VALUE.search(line))
 
 
-def _details(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> list[tuple[Clue, bytes, bytes]]:
+def _details(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> list[_Detail]:
     """Each telling line with the name and the cause that it gives, most telling first."""
     stands = {id(clue) for clue in standing}
     tools = {clue.tool.name for clue in standing}
-    # Exceptions and stray errors explain a failed test, or a failure that nothing else explains.
+    # Linters word their closing counts alike, so any of them may be the one that failed.
+    linted = any(clue.tool.kind == "lint" for clue in standing)
     explained = any(clue.role != "failed" and clue.tool.kind != "test" for clue in standing)
     tested = any(clue.tool.kind == "test" for clue in standing)
-    firm, loose = [], []
+    firm: list[_Detail] = []
+    loose: list[_Detail] = []
     heading = b""
     for index, clue in enumerate(clues):
         if clue.role == "file_above":
             heading = clue.groups().get("file", b"")
         if clue.role not in _DETAILS:
             continue
-        if id(clue) in stands or (clue.tool.name in tools and clue.role.startswith("error")):
+        failed = clue.tool.name in tools or (linted and clue.tool.kind == "lint")
+        if id(clue) in stands or (failed and clue.role == "errors"):
             group = firm
-        elif clue.tool.authority in ("hint", "crash") and (tested or not explained):
+        elif _may_explain(clue, tested=tested, explained=explained):
             group = loose
         else:
             continue
         if len(group) >= MAX_NAMES + MAX_CAUSES:
             continue
-        if clue.role == "error_below" and clue.at + 1 < len(lines):
-            clue = Clue(clue.at + 1, lines[clue.at + 1], clue.tool, "errors")
         groups = clue.groups()
         name = groups.get("name", b"").strip()
         if name:
@@ -114,17 +121,34 @@ def _details(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> lis
             file = groups.get("file") or (_file_below(below[0]) if below else b"") or heading
             name = b": ".join(filter(None, (file.removeprefix(b"./"), groups.get("code"))))
         group.append((clue, name, groups.get("error") or clue.line[:LINE_BYTES].strip()))
-    return firm + loose
+        if clue.line.endswith(b":") and clue.role != "not_started" and clue.at + 1 < len(lines):
+            rest = lines[clue.at + 1][:LINE_BYTES]
+            group.append((Clue(clue.at + 1, rest, clue.tool, "errors"), b"", rest.strip()))
+    # An assertion says more than an error that some passing test may have logged.
+    return firm + sorted(loose, key=lambda detail: not _ASSERTION.search(detail[2]))
+
+
+def _may_explain(clue: Clue, *, tested: bool, explained: bool) -> bool:
+    """Exceptions and stray errors explain a failed test, or a failure that nothing else explains."""
+    if clue.tool.kind == "test":  # Test runners word `expected` and `actual` alike.
+        return tested and clue.role == "errors" and "name" not in clue.groups()
+    return clue.tool.authority in ("hint", "crash") and (tested or not explained)
 
 
 def _file_below(clue: Clue) -> bytes:
     return clue.groups().get("file", b"") if clue.role == "file_below" else b""
 
 
-def _last_words(lines: list[bytes]) -> tuple[dict[int, bytes], frozenset[int]]:
+def _last_words(lines: list[bytes], clues: list[Clue]) -> tuple[dict[int, bytes], frozenset[int]]:
     """For output in no known form: its last complaints, or else how it ends."""
-    telling = [line[:LINE_BYTES] for line in lines[-20:] if distinctive(line)]
-    chosen = [line for line in telling if _TROUBLE.search(line.lower())][-3:] or telling[-3:]
+    stock = {clue.at for clue in clues if clue.role not in _DETAILS}
+    ending = enumerate(lines[-20:], max(len(lines) - 20, 0))
+    telling = [line[:LINE_BYTES] for at, line in ending if at not in stock and distinctive(line)]
+    chosen = (
+        [clue.line[:LINE_BYTES] for clue in clues if clue.role == "no_tests"][-1:]
+        or [line for line in telling if _TROUBLE.search(line.lower())][-3:]
+        or telling[-3:]
+    )
     # One mark for the whole ending: with no idea which line matters, sharing some of them proves nothing.
     known_by = [mark(b"\n".join(telling))] if telling else []
     return {mark(line): line for line in reversed(chosen)}, frozenset(known_by)

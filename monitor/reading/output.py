@@ -8,7 +8,7 @@ from msgspec import Struct
 from monitor.events import Status
 from monitor.reading.clues import Clue, Scanner, split_lines
 from monitor.reading.failures import Failure, Marks, describe, shown
-from monitor.reading.noise import fingerprint, mark
+from monitor.reading.noise import fingerprint
 from monitor.reading.runners import Runner, shipped
 from monitor.reading.tracebacks import tracebacks
 from monitor.reading.verdicts import Obstacle, judge
@@ -40,7 +40,7 @@ class Report(Struct, frozen=True, kw_only=True, gc=False):
     signature: str = ""
     """Equal for the same failure whatever its timings, pids, addresses, temporary paths and colour.
 
-    Empty when nothing failed, or when the failure printed nothing.
+    Empty when nothing failed, or when the failure printed nothing of its own, not even a count.
     """
     marks: Marks = Marks()
     """What `same_failure` compares. All empty when the output could have come from any failure."""
@@ -74,7 +74,7 @@ class OutputReader:
         return _scanner(self._extra)
 
     def read(self, text: str, *, failed: bool = False) -> Report:
-        """`failed` says that the exit status was a failure, so any text at all has a signature."""
+        """`failed` says that the exit status was a failure, so output in any form has a signature."""
         if not text or text.isspace():
             return _SILENT
         lines = split_lines(text)
@@ -87,8 +87,7 @@ class OutputReader:
         failure, signature = _NO_FAILURE, ""
         if verdict.failures or failed:
             failure = describe(lines, clues, verdict.failures)
-            marks = failure.marks
-            signature = marks.signature() if marks != Marks() else f"{mark(b''.join(lines[-20:])):08x}"
+            signature = failure.marks.signature(verdict.counts.failed)
         status: Status = "unknown"
         if verdict.failures:
             status = "failed"
@@ -120,7 +119,7 @@ def _with_tracebacks(clues: list[Clue], lines: list[bytes]) -> list[Clue]:
     found = list(tracebacks(lines))
     taken = {clue.at for clue in found}
     kept = [clue for clue in clues if clue.at not in taken or clue.role == "transient"]
-    return sorted(kept + [clue for clue in found if clue.role != "ignore"], key=lambda clue: clue.at)
+    return sorted(kept + found, key=lambda clue: clue.at)
 
 
 def _kinds(clues: list[Clue]) -> tuple[str, ...]:

@@ -27,7 +27,6 @@ Role = Literal[
     "counts",
     "started",
     "errors",
-    "error_below",
     "file_above",
     "file_below",
 ]
@@ -62,8 +61,7 @@ class Lines(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     started: Patterns = ()
     """The tool is running, so stray failure words from here on are its tests' own output."""
     errors: Patterns = ()
-    """Why it failed. No verdict."""
-    error_below: Patterns = ()
+    """Why it failed, with the next line too if this one ends in a colon. No verdict."""
     file_above: Patterns = ()
     file_below: Patterns = ()
     """The `file` of the diagnostics under this line, or of the one over it."""

@@ -41,7 +41,7 @@ def _raised(lines: list[bytes], start: int, end: int, header: bool) -> Iterator[
     if announced and end < len(lines) - 1:
         yield Clue(end, exception, _CAUGHT, "ignore")
         return
-    tool = _UNCAUGHT if uncaught else _CAUGHT
+    tool = _UNCAUGHT if uncaught and not _echoed(lines, start, end, message.strip()) else _CAUGHT
     role: Role = "failing"
     if exception.startswith(_MISSING_MODULE):
         role = "not_started"
@@ -52,3 +52,17 @@ def _raised(lines: list[bytes], start: int, end: int, header: bool) -> Iterator[
         source = next(line for line in reversed(lines[start:end]) if line.strip(b" ^~"))
         if not source.startswith(_FRAME):
             yield Clue(end, source, tool, "errors")
+
+
+def _echoed(lines: list[bytes], start: int, end: int, message: bytes) -> bool:
+    """Whether a handler printed the message too. Buffering puts that before or after the traceback."""
+    if len(message) < 10:
+        return False
+    nearby = (*range(max(start - 4, 0), start), *range(end + 1, min(end + 30, len(lines))))
+    # A `raise` statement is indented, and so is the line before the same error raised again.
+    return any(
+        message in lines[at]
+        and not lines[at].startswith(b" ")
+        and not (at and lines[at - 1].startswith(b" "))
+        for at in nearby
+    )

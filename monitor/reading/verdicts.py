@@ -2,8 +2,8 @@
 
 Tests provoke errors and print them, so what a line is worth depends on who else spoke:
 - A runner's failure always stands.
-- A crash stands unless tests went on to pass, or the script went on to say that it succeeded.
-- A script's prose counts only where no runner has spoken, and its failures outrank its passes.
+- A crash stands unless tests went on to pass.
+- A script's prose counts only where no test runner has spoken, and its failures outrank its passes.
 - A hint, such as a bare `Error:` line, counts only where nothing above does and no success follows it.
 """
 
@@ -13,11 +13,14 @@ from msgspec import Struct
 
 from monitor.reading.clues import Clue
 from monitor.reading.counts import Counts
+from monitor.reading.runners import Lines
 
 # Why a run says nothing about the code. `transient` is a rate limit, a 5xx or a dropped connection.
 Obstacle = Literal["", "not_started", "no_tests", "killed", "transient"]
 
 _FAILURES = frozenset({"failing", "failed", "not_started", "killed", "transient"})
+_SPOKEN = frozenset({"started", "passed", "summary", "counts"})
+_SCRIPT = Lines(name="script", kind="", authority="prose")
 
 
 class Verdict(Struct, gc=False):
@@ -39,10 +42,12 @@ def judge(clues: list[Clue]) -> Verdict:
         empty += [clue for clue in clues if clue.role == "no_tests"]
     if failures:
         failures = _standing(failures, passes, clues)
-    if any(clue.tool.authority == "runner" and clue.tool.kind == "test" for clue in clues):
+    # A tick beside one test says nothing of a run whose end was cut off.
+    if passes and any(clue.role in _SPOKEN and _runs_tests(clue.tool) for clue in clues):
         passes = [clue for clue in passes if clue.tool.authority == "runner"]
     counts = _total(tallies)
-    obstacle = _obstacle(failures, counts, no_tests=bool(empty) and not tested)
+    obstacle = _obstacle(failures, clues, counts, no_tests=bool(empty) and not tested)
+    deciding: Clue | None
     if failures:
         deciding = max(reversed(failures), key=_decisiveness)
     elif obstacle:
@@ -62,9 +67,12 @@ def _sort(clues: list[Clue]) -> tuple[list[Clue], list[Clue], dict[tuple[str, st
         elif role == "passed":
             passes.append(clue)
         elif role in ("summary", "counts"):
-            if tallies.setdefault((clue.tool.kind, clue.tool.name), Counts()).add(clue):
+            counts = tallies.setdefault((clue.tool.kind, clue.tool.name), Counts())
+            if counts.add(clue):
                 failures.append(clue)
             elif role == "summary":
+                if counts == Counts():  # With no count behind it, an `OK` could be anyone's.
+                    clue.tool = _SCRIPT
                 passes.append(clue)
     return failures, passes, tallies
 
@@ -75,27 +83,24 @@ def _ran_nothing(clue: Clue, tallies: dict[tuple[str, str], Counts]) -> bool:
 
 
 def _standing(failures: list[Clue], passes: list[Clue], clues: list[Clue]) -> list[Clue]:
-    tests_passed = max((clue.at for clue in passes if clue.tool.kind == "test"), default=-1)
-    said_passed = passes[-1].at if passes else -1
-    script_passed = max((clue.at for clue in passes if clue.tool.authority == "prose"), default=-1)
+    tests_passed = max((clue.at for clue in passes if _runs_tests(clue.tool)), default=-1)
     firm = [
         clue
         for clue in failures
-        if clue.tool.authority == "runner"
-        or (clue.tool.authority == "crash" and clue.at > max(tests_passed, script_passed))
+        if clue.tool.authority == "runner" or (clue.tool.authority == "crash" and clue.at > tests_passed)
     ]
-    if firm or any(clue.tool.authority == "runner" and clue.role in _SPOKEN for clue in clues):
+    if firm or any(clue.role in _SPOKEN and _runs_tests(clue.tool) for clue in clues):
         return firm
     prose = [clue for clue in failures if clue.tool.authority == "prose"]
-    # A crash that the script outlived is still a failure that it met, unless it says otherwise.
-    rest = [clue for clue in failures if clue.tool.authority == "crash"]
-    return prose or rest or [clue for clue in failures if clue.at > said_passed]
+    return prose or [clue for clue in failures if not passes or clue.at > passes[-1].at]
 
 
-_SPOKEN = frozenset({"started", "passed", "summary", "counts"})
+def _runs_tests(tool: Lines) -> bool:
+    """A tool of no kind, such as Gradle, may have."""
+    return tool.authority == "runner" and tool.kind in ("test", "")
 
 
-def _obstacle(failures: list[Clue], counts: Counts, *, no_tests: bool) -> Obstacle:
+def _obstacle(failures: list[Clue], clues: list[Clue], counts: Counts, *, no_tests: bool) -> Obstacle:
     if not failures:
         return "no_tests" if no_tests else ""
     roles = {clue.role for clue in failures}
@@ -105,7 +110,7 @@ def _obstacle(failures: list[Clue], counts: Counts, *, no_tests: bool) -> Obstac
         return ""
     if "not_started" in roles:
         return "not_started"
-    if "transient" in roles:
+    if any(clue.role == "transient" for clue in clues):
         return "transient"
     return "no_tests" if no_tests and "failing" not in roles and not counts.failed else ""
 
@@ -113,14 +118,20 @@ def _obstacle(failures: list[Clue], counts: Counts, *, no_tests: bool) -> Obstac
 def _total(tallies: dict[tuple[str, str], Counts]) -> Counts:
     """Of tests where any were counted, else of diagnostics."""
     chosen = [counts for (kind, _), counts in tallies.items() if kind == "test"] or list(tallies.values())
-    if len(chosen) == 1:
-        return chosen[0]
+    if len(chosen) < 2:
+        return chosen[0] if chosen else Counts()
     columns = zip(*((counts.passes(), counts.failed, counts.skipped) for counts in chosen), strict=True)
     known = ([number for number in column if number is not None] for column in columns)
     return Counts(*(sum(numbers) if numbers else None for numbers in known))
 
 
-def _decisiveness(clue: Clue) -> tuple[bool, bool, bool, bool]:
+def _decisiveness(clue: Clue) -> tuple[bool, ...]:
     """A tool's own count says more than its other lines, and those more than a wrapper's."""
     kind, role = clue.tool.kind, clue.role
-    return bool(kind), kind == "test", role in ("summary", "counts"), role != "failed"
+    return (
+        clue.tool.authority == "runner",
+        bool(kind),
+        kind == "test",
+        role in ("summary", "counts"),
+        role != "failed",
+    )
