@@ -1,0 +1,122 @@
+"""One log and its sub-agents' logs, through an engine of their own."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from msgspec import Struct
+
+from monitor.config import Config
+from monitor.decoding import Complain, cause_of, merge
+from monitor.engine import Engine
+from monitor.events import Event, Stop
+from monitor.findings import Finding, Nudge, Outcome
+from monitor.replay.logs import Log, subagent_paths
+
+
+class Run(Struct, kw_only=True):
+    session: str
+    outcome: Outcome = "unclaimed"
+    findings: list[Finding] = []
+    nudges: list[Nudge] = []
+    """Those that would have been sent."""
+    at_last_stop: list[str] = []
+    """The ids of the findings that the last stop raised."""
+
+
+class Replayed(Struct, kw_only=True):
+    """What became of one input. It has runs, or else an error, unless it was found in a folder."""
+
+    path: str
+    runs: list[Run] = []
+    error: str = ""
+    skipped: int = 0
+    """How many records were not understood."""
+    complaints: list[str] = []
+    subagent_logs: list[str] = []
+    part_of: str = ""
+    """Set instead of judging a found file that may belong to another run: the log to judge if it does not."""
+
+
+def replay(path: str, config: Config, *, found: bool = False, name: str = "") -> Replayed:
+    """A file `found` in a folder need not be a log. `name` replaces `path` in output."""
+    replayed = Replayed(path=name or path)
+
+    def complain(ref: str, cause: str) -> None:
+        replayed.complaints.append(f"{ref}: skipped: {cause}")
+
+    try:
+        log = Log(path, complain, name)
+        if found and log.layout == "files":
+            return Replayed(path=path, part_of=log.path)
+        first = log.first_event()
+        if first is None:
+            return _without_a_run(log, replayed, found=found)
+        if found and first.agent:
+            return Replayed(path=path, part_of=path)
+        if not (first.agent or name):
+            replayed.subagent_logs = subagent_paths(log, first.session)
+        logs = [log, *(Log(subagent, complain) for subagent in replayed.subagent_logs)]
+        replayed.runs = _judge(_interleaved(logs), config, complain)
+        replayed.skipped = sum(log.decoder.skipped for log in logs)
+    except OSError as error:
+        replayed.error = error.strerror or str(error)
+        if error.filename not in (None, path):
+            replayed.error += f": {error.filename}"
+    return replayed
+
+
+def _without_a_run(log: Log, replayed: Replayed, *, found: bool) -> Replayed:
+    decoder = log.decoder
+    if decoder.format and decoder.skipped:
+        replayed.error = f"looks like a {decoder.format.name} log, but no run in it could be read"
+    elif found:
+        replayed.complaints.clear()
+    elif decoder.format:
+        replayed.error = f"this {decoder.format.name} log holds no run"
+    elif log.layout == "lines" and not (decoder.held or decoder.skipped):
+        replayed.error = "empty"
+    else:
+        replayed.error = "not a log in any known format (expected an agent's JSON or JSON Lines, in UTF-8)"
+    return replayed
+
+
+def _interleaved(logs: list[Log]) -> Iterator[list[Event]]:
+    if len(logs) == 1:
+        return logs[0].batches
+    events = merge(chain.from_iterable(log.batches) for log in logs)
+    return iter(lambda: list(islice(events, 512)), [])
+
+
+def _judge(batches: Iterable[list[Event]], config: Config, complain: Complain) -> list[Run]:
+    engine = Engine(config.detection, config.nudging)
+    runs: dict[str, Run] = {}
+    broken: set[str] = set()
+    for events in _with_stops_alone(batches):
+        out = engine.feed(events)
+        if new := out.touched.difference(runs):
+            for session in chain((event.session for event in events), sorted(new)):
+                if session in new and session not in runs:
+                    runs[session] = Run(session=session)
+        for finding in out.findings:
+            runs[finding.session].findings.append(finding)
+        for nudge in out.nudges:
+            runs[nudge.session].nudges.append(nudge)
+        if out.outcomes:
+            runs[out.touched.pop()].at_last_stop = [finding.id for finding in out.findings]
+        for fault in out.faults:
+            if fault.part not in broken:
+                broken.add(fault.part)
+                complain(fault.ref, f"a bug in trace-monitor's {fault.part}: {cause_of(fault.error)}")
+    for run in runs.values():
+        run.outcome = engine.outcome(run.session)
+    return list(runs.values())
+
+
+def _with_stops_alone(batches: Iterable[list[Event]]) -> Iterator[list[Event]]:
+    """So that what a stop raised can be told from what came before it."""
+    for events in batches:
+        start = 0
+        for index in [index for index, event in enumerate(events) if type(event) is Stop]:
+            yield events[start:index]
+            yield events[index : (start := index + 1)]
+        yield events[start:]
