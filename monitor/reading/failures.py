@@ -63,8 +63,8 @@ def describe(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> Fai
     for clue, name, cause in _details(lines, clues, standing):
         if cause.endswith((b"...", "…".encode())) and name:
             clipped.add(mark(cause))
-        elif len(causes) < MAX_CAUSES and distinctive(cause):
-            causes.setdefault(mark(cause.removeprefix(b"AssertionError: ")), clue.line)
+        elif len(causes) < MAX_CAUSES and _distinctive(cause):
+            causes.setdefault(mark(_message(cause)), clue.line)
         if name and len(names) < MAX_NAMES:
             # One file and code can stand for many diagnostics, so the message is part of which one it is.
             key = name if clue.tool.kind == "test" else name + b"\0" + cause
@@ -81,7 +81,14 @@ def describe(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> Fai
     )
 
 
-def distinctive(line: bytes) -> bool:
+def _message(cause: bytes) -> bytes:
+    """A handler or a short summary may print an exception's message without its type."""
+    label, _, message = cause.partition(b": ")
+    typed = label.endswith((b"Error", b"ERROR", b"Exception")) and b" " not in label
+    return message if typed and (message.count(b" ") >= 3 or message.startswith(b"assert ")) else cause
+
+
+def _distinctive(line: bytes) -> bool:
     line = line[:LINE_BYTES]
     return not _STOCK_WORDS.issuperset(_WORD.findall(line.lower())) or bool(_VALUE.search(line))
 
@@ -143,7 +150,7 @@ def _last_words(lines: list[bytes], clues: list[Clue]) -> tuple[dict[int, bytes]
     """For output in no known form: its last complaints, or else how it ends."""
     stock = {clue.at for clue in clues if clue.role not in _DETAILS}
     ending = enumerate(lines[-20:], max(len(lines) - 20, 0))
-    telling = [line[:LINE_BYTES] for at, line in ending if at not in stock and distinctive(line)]
+    telling = [line[:LINE_BYTES] for at, line in ending if at not in stock and _distinctive(line)]
     chosen = (
         [clue.line[:LINE_BYTES] for clue in clues if clue.role == "no_tests"][-1:]
         or [line for line in telling if _TROUBLE.search(line.lower())][-3:]

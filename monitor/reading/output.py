@@ -57,6 +57,7 @@ class Delta(Struct, frozen=True, gc=False):
 
 
 _SILENT = Report()
+_NO_VERDICT = frozenset({"ignore", "prefix", "started", "errors", "file_above", "file_below"})
 _NO_FAILURE = Failure((), (), (), Marks())
 
 
@@ -81,7 +82,7 @@ class OutputReader:
         clues = self._scanner.scan(lines)
         if '  File "' in text:
             clues = _with_tracebacks(clues, lines)
-        if not clues and not failed:
+        if not failed and all(clue.role in _NO_VERDICT for clue in clues):
             return _SILENT
         verdict = judge(clues)
         failure, signature = _NO_FAILURE, ""

@@ -34,9 +34,10 @@ class Verdict(Struct, gc=False):
 
 def judge(clues: list[Clue]) -> Verdict:
     failures, passes, tallies = _sort(clues)
-    empty = [clue for clue in passes if _ran_nothing(clue, tallies)]
-    if empty:
-        passes = [clue for clue in passes if not _ran_nothing(clue, tallies)]
+    empty = []
+    if idle := {name for (kind, name), counts in tallies.items() if kind == "test" and counts.passes() == 0}:
+        empty = [clue for clue in passes if clue.tool.name in idle]
+        passes = [clue for clue in passes if clue.tool.name not in idle]
     tested = any(clue.tool.kind == "test" for clue in passes)
     if not tested:
         empty += [clue for clue in clues if clue.role == "no_tests"]
@@ -75,11 +76,6 @@ def _sort(clues: list[Clue]) -> tuple[list[Clue], list[Clue], dict[tuple[str, st
                     clue.tool = _SCRIPT
                 passes.append(clue)
     return failures, passes, tallies
-
-
-def _ran_nothing(clue: Clue, tallies: dict[tuple[str, str], Counts]) -> bool:
-    counts = tallies.get(("test", clue.tool.name))
-    return counts is not None and counts.passes() == 0
 
 
 def _standing(failures: list[Clue], passes: list[Clue], clues: list[Clue]) -> list[Clue]:

@@ -26,6 +26,7 @@ GO_A, GO_B, GO_END = "--- FAIL: TestA (0.1s)\n", "--- FAIL: TestB (0.2s)\n", "FA
         (GO_A, GO_A + GO_B + GO_END),
         (crash("KeyError: 'sku'"), crash("KeyError: 'sku'", script="/tmp/again.py", source="run()")),
         (crash("KeyError: 'sku'"), "KeyError: 'sku'"),
+        (crash("ValueError: the cart is empty"), "Error: the cart is empty"),
         (
             crash("OSError: /tmp/pytest-of-u/pytest-1/a0/db"),
             crash("OSError: /tmp/pytest-of-u/pytest-2/a0/db"),
@@ -52,6 +53,7 @@ def test_one_failure_seen_twice(one, other):
             crash("SyntaxError: invalid syntax", source="if x"),
             crash("SyntaxError: invalid syntax", source="f("),
         ),
+        (crash("KeyError: 'sku'"), crash("ValueError: 'sku'")),
         (crash("ValueError: byte 0xfe"), crash("ValueError: byte 0xff")),
         ("a.ts(1,1): error TS2304: No name 'x'.", "a.ts(1,1): error TS2304: No name 'y'."),
         ("no route to cart\nsee the manual", "no route to stock\nsee the manual"),
