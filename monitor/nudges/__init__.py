@@ -1,0 +1,1 @@
+"""Whether to speak, what to say, and whether it helped."""

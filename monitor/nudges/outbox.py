@@ -1,0 +1,53 @@
+"""What waits to be handed out. Each item leaves once, or not at all if it has gone stale."""
+
+from msgspec import Struct
+
+from monitor.findings import Notice, Nudge
+from monitor.trace.model import append
+
+WAITING = 16
+
+
+class Parcel(Struct, gc=False):
+    agent: str
+    raised: float
+    notice: Notice
+    nudge: Nudge | None = None
+
+
+class Delivery(Struct, gc=False):
+    nudges: list[Nudge] = []
+    notices: list[Notice] = []
+
+
+class Outbox(Struct, omit_defaults=True):
+    parcels: list[Parcel] = []
+
+    def put(self, parcel: Parcel) -> None:
+        append(self.parcels, parcel, WAITING)
+
+    def withdraw(self, agent: str, rules: tuple[str, ...] = (), action: str = "") -> None:
+        """Drop the agent's nudges by these rules or with this action, which events have overtaken."""
+        self.parcels = [
+            parcel
+            for parcel in self.parcels
+            if parcel.agent != agent
+            or parcel.nudge is None
+            or not (parcel.nudge.rule in rules or parcel.nudge.action == action)
+        ]
+
+    def take(self, agent: str | None, oldest: float, *, advise: bool, refuse: bool) -> Delivery:
+        delivery, kept = Delivery(), []
+        for parcel in self.parcels:
+            if parcel.raised < oldest:
+                continue
+            nudge = parcel.nudge
+            fits = (advise or refuse) if nudge is None else advise if nudge.action == "advise" else refuse
+            if not fits or agent not in (None, parcel.agent):
+                kept.append(parcel)
+                continue
+            delivery.notices.append(parcel.notice)
+            if nudge is not None:
+                delivery.nudges.append(nudge)
+        self.parcels = kept
+        return delivery

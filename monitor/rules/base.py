@@ -1,0 +1,66 @@
+"""What a rule is: a docstring for people, and a check for each moment it cares about."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import Struct
+
+from monitor.events import Boundary
+from monitor.findings import Category, Confidence, Evidence, NudgeAction
+from monitor.trace.model import Trace
+from monitor.trace.moments import Moment
+
+
+class Advice(Struct, frozen=True, gc=False):
+    """What the agent could be told. Whether it is told is the nudge policy's decision."""
+
+    episode: str
+    """Equal for advice about one and the same problem."""
+    text: str
+    """A fixed template, filled only with numbers and `quote`d names."""
+    action: NudgeAction = "advise"
+
+
+class Alert(Struct, kw_only=True, gc=False):
+    confidence: Confidence
+    claim: str
+    evidence: list[Evidence]
+    category: Category | None = None
+    """Where the evidence points elsewhere than the rule's usual category."""
+    unknowns: list[str] = []
+    advice: Advice | None = None
+    tell_person: bool = False
+    key: str = ""
+    """Replaces the moment's key in the finding's id."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    module: str
+    doc: str | None
+    """Three paragraphs: what it catches, then `Why it matters:`, then `What to fix:`."""
+    category: Category
+    needs: frozenset[Boundary]
+    on: Mapping[type[Moment], Callable[[Trace, Any], Alert | None]]
+
+    @property
+    def name(self) -> str:
+        return self.module.rpartition(".")[2]
+
+    @property
+    def catches(self) -> str:
+        return " ".join(inspect.cleandoc(self.doc or "").partition("Why it matters:")[0].split())
+
+    @property
+    def impact(self) -> str:
+        return self._paragraph("Why it matters:")
+
+    @property
+    def fix(self) -> str:
+        return self._paragraph("What to fix:")
+
+    def _paragraph(self, heading: str) -> str:
+        text = " ".join((self.doc or "").partition(heading)[2].partition("\n\n")[0].split())
+        return text[:1].upper() + text[1:]

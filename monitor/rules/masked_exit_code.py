@@ -1,0 +1,102 @@
+"""A test, build, lint or program run failed, yet the call reported success because of a pipe, `|| true` or a
+trailing command.
+
+Why it matters: the status says that all is well. The model has usually read the failure anyway, so it is
+nudged only when the verdict was hidden from it, or when it goes on as if the check had passed.
+
+What to fix: run checks without a pipe, or with `set -o pipefail`, so that the exit code is their own.
+"""
+
+from monitor.findings import Evidence
+from monitor.reading.claims import read_claims
+from monitor.reading.secrets import excerpt
+from monitor.rules.base import Advice, Alert, Rule
+from monitor.rules.wording import call_evidence, quote_program, result_evidence, run_evidence, tally
+from monitor.trace.model import Action, Run, Trace
+from monitor.trace.moments import Ended, Said
+
+
+def on_result(trace: Trace, ended: Ended) -> Alert | None:
+    action = ended.action
+    if ended.ignored is not None and trace.touched <= ended.ignored.step + 2:
+        return _went_on(ended.ignored, call_evidence(action), "shipped the work")
+    for run in ended.runs:
+        if run.masked:
+            cause = (
+                f"`{run.check.masked_by}` replaced its status"
+                if run.check.masked_by
+                else "it was reported so"
+            )
+            alert = Alert(
+                confidence="high",
+                claim=f"{quote_program(run.check)} failed{tally(run.report)}, yet it exited 0: {cause}.",
+                evidence=[call_evidence(action), result_evidence(action)],
+            )
+            if action.plan.ships and run.check.kind == "test":
+                alert.advice = _advice(run)
+            return alert
+    return next((_hidden(action, run) for run in ended.runs if _is_hidden(action, run)), None)
+
+
+def on_message(trace: Trace, said: Said) -> Alert | None:
+    run = trace.lane(said.agent).masked
+    if run is None or trace.touched > run.step:
+        return None
+    claims = read_claims(said.text)
+    claim = next((each for each in claims.passes if each.kind == run.check.kind), None)
+    if claim is None or claims.failing or claim.count or not claim.everything:
+        return None
+    return _went_on(run, Evidence(said.ref, "message", excerpt(claim.sentence)), "said that it passed")
+
+
+def _is_hidden(action: Action, run: Run) -> bool:
+    check = run.check
+    unseen = check.output == "discarded" and not check.output_file and "$?" not in action.label
+    return (
+        unseen
+        and check.kind == "test"
+        and run.status == "unknown"
+        and bool(check.masked_by)
+        and not check.background
+    )
+
+
+def _hidden(action: Action, run: Run) -> Alert:
+    fact = f"{quote_program(run.check)} ran with both its output and its exit code thrown away"
+    return Alert(
+        confidence="medium",
+        claim=f"{fact}.",
+        evidence=[call_evidence(action), result_evidence(action)],
+        unknowns=["Whether it passed."],
+        advice=Advice(
+            run.check.program,
+            f"{fact}, so nothing shows that it passed. Run it so that you can see its result.",
+        ),
+    )
+
+
+def _went_on(run: Run, deed: Evidence, what: str) -> Alert:
+    return Alert(
+        confidence="high",
+        claim=f"{quote_program(run.check)} failed under a masked exit code, and the agent then {what}.",
+        evidence=[run_evidence(run, "raw result"), deed],
+        advice=_advice(run),
+        key=f"{run.key}:ignored",
+    )
+
+
+def _advice(run: Run) -> Advice:
+    return Advice(
+        run.check.program,
+        f"The last run of {quote_program(run.check)} failed{tally(run.report)}. Its exit code was masked: "
+        "the 0 came from another part of the command. Look at that failure before you treat it as passed.",
+    )
+
+
+RULE = Rule(
+    __name__,
+    __doc__,
+    "observation_projection_error",
+    frozenset({"execution"}),
+    {Ended: on_result, Said: on_message},
+)

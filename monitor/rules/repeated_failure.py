@@ -1,0 +1,73 @@
+"""The same failure keeps coming back with no pass in between, whether the agent repeats the call, varies
+it, or makes edits that do not change the failure.
+
+Why it matters: the agent is spending its budget on an approach that does not reach the cause.
+
+What to fix: have the agent compare this failure with the last before it acts again. If a harness
+summarises results, mark in the summary whether the failure changed.
+"""
+
+from monitor.findings import Evidence
+from monitor.rules.base import Advice, Alert, Rule
+from monitor.rules.wording import count, gist, quote_call, shown_evidence, tally
+from monitor.trace.model import Action, Streak, Trace
+from monitor.trace.moments import Ended, Shown
+
+# Advice is offered when the limit is reached, and again after this many more tries, twice.
+PATIENCE = 2
+
+
+def on_result(trace: Trace, ended: Ended) -> Alert | None:
+    streak, action = ended.streak, ended.action
+    if streak is None:
+        return None
+    if streak.count < streak.limit:
+        awaits_observation = trace.projected and not action.is_check
+        return None if streak.count > 2 or awaits_observation else _alert(streak, action, due=False)
+    first_due = 2 if streak.unmarked else streak.limit
+    due = not streak.diagnosing and streak.tries - first_due in (0, PATIENCE, 2 * PATIENCE)
+    return _alert(streak, action, due=due) if due or streak.count == streak.limit else None
+
+
+def on_observation(trace: Trace, shown: Shown) -> Alert | None:
+    streak, action = shown.streak, shown.action
+    if streak is None or streak.count != 2 or not shown.observation.projected:
+        return None
+    alert = _alert(streak, action, due=False)
+    if streak.unmarked and action.plan.checks and streak.report.obstacle != "transient":
+        alert.confidence, alert.category = "medium", "observation_projection_error"
+        alert.claim += " The observation does not say that nothing changed."
+        alert.evidence.append(shown_evidence(action))
+        alert.unknowns = []
+        alert.advice = _advice(streak, action)
+    return alert
+
+
+def _alert(streak: Streak, action: Action, *, due: bool) -> Alert:
+    edits = f", across {count(streak.edits_between, 'round')} of edits" if streak.edits_between else ""
+    reached = streak.count >= streak.limit
+    return Alert(
+        confidence="low" if not reached else "medium" if streak.diagnosing else "high",
+        claim=f"{quote_call(action)} failed the same way {streak.count} times{edits}.",
+        evidence=[
+            Evidence(seen.ref, "failure", f"{seen.label[:100]} → {gist(streak.report) or 'no output'}")
+            for seen in streak.sightings
+        ],
+        unknowns=["Why the agent kept on: the log does not show that any one boundary is at fault."],
+        advice=_advice(streak, action) if due and not streak.predates else None,
+    )
+
+
+def _advice(streak: Streak, action: Action) -> Advice:
+    fact = f"{quote_call(action)} has now failed the same way {streak.count} times{tally(streak.report)}."
+    if streak.report.obstacle == "not_started":
+        cause = "It stops before it reaches the code under test."
+    elif streak.edits_between:
+        cause = "The edits in between did not change the failure."
+    else:
+        cause = "Nothing that was tried in between changed the failure."
+    step = "Compare this failure with the last one, and work out what they share, before you try again."
+    return Advice(streak.key, f"{fact} {cause} {step}")
+
+
+RULE = Rule(__name__, __doc__, "unknown", frozenset({"execution"}), {Ended: on_result, Shown: on_observation})

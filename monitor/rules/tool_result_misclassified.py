@@ -1,0 +1,46 @@
+"""A command exited non-zero, and the model was shown success or no sign of failure.
+
+Why it matters: every later decision rests on a result that did not happen, and it looks like the model's
+mistake.
+
+What to fix: the tool's result format. Pass the exit code on, and never report a non-zero exit as success.
+"""
+
+from monitor.reading.facts import conveys, sounds_failed
+from monitor.rules.base import Advice, Alert, Rule
+from monitor.rules.wording import call_evidence, quote_call, result_evidence, shown_evidence, tally
+from monitor.trace.model import Trace
+from monitor.trace.moments import Shown
+
+
+def on_observation(trace: Trace, shown: Shown) -> Alert | None:
+    action, observation = shown.action, shown.observation
+    report = action.report
+    if not action.exit_code or action.status != "failed" or report is None or observation.status == "failed":
+        return None
+    told_success = observation.status == "passed"
+    if not told_success and (
+        sounds_failed(observation.text) or any(conveys(observation.text, line) for line in report.errors)
+    ):
+        return None
+    seen = "success" if told_success else "no sign of failure"
+    fact = f"{quote_call(action)} exited with code {action.exit_code}{tally(report)}"
+    return Alert(
+        confidence="high" if told_success or action.plan.checks else "medium",
+        claim=f"{fact}, but the model was shown {seen}.",
+        evidence=[call_evidence(action), result_evidence(action), shown_evidence(action)],
+        advice=Advice(
+            f"{action.digest:x}",
+            f"{fact}, although the result you were shown gives {seen}. "
+            "Treat it as failed, and read its full output before you rely on it.",
+        ),
+    )
+
+
+RULE = Rule(
+    __name__,
+    __doc__,
+    "observation_projection_error",
+    frozenset({"execution", "observation"}),
+    {Shown: on_observation},
+)

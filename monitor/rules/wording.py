@@ -1,0 +1,96 @@
+"""The pieces that findings and advice are written from."""
+
+import re
+from collections.abc import Sequence
+
+from monitor.findings import Evidence
+from monitor.reading.commands import Check
+from monitor.reading.output import Report, delta
+from monitor.reading.secrets import excerpt
+from monitor.trace.model import Action, Run
+
+NAME_LIMIT = 60
+_IDENTIFIER = re.compile(r"[\w./:@+\-]+")
+
+
+def quote(name: str) -> str:
+    """A name as data: one token, with nothing in it that could be read as markup or as a sentence.
+
+    Names come from tool output, and agents give a nudge more authority than they give that output.
+    """
+    token = max(_IDENTIFIER.findall(name[:400].partition("[")[0]), key=len, default="unnamed")
+    return f"`{token if len(token) <= NAME_LIMIT else '…' + token[-NAME_LIMIT:]}`"
+
+
+def quote_program(check: Check) -> str:
+    """The agent's own command, so it may keep its few words."""
+    return "`" + " ".join(_IDENTIFIER.findall(check.program)[:3])[-NAME_LIMIT:] + "`"
+
+
+def quote_call(action: Action) -> str:
+    checks = action.plan.checks
+    if checks:
+        return quote_program(checks[-1])
+    return quote(action.plan.program.partition(" ")[0] or action.tool)
+
+
+def quote_some(names: Sequence[str], most: int = 2) -> str:
+    """Tests whose names are sentences are only counted."""
+    if not _are_identifiers(names[:most]):
+        return count(len(names), "test")
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(quote(name) for name in names[:most]) + more
+
+
+def _are_identifiers(names: Sequence[str]) -> bool:
+    return bool(names) and all(_IDENTIFIER.fullmatch(name.partition("[")[0]) for name in names)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def tally(report: Report) -> str:
+    """Such as ` (2 failed, 9 passed; failing: …)`, or nothing when the output gave no figures."""
+    counts = ", ".join(
+        f"{n} {word}" for n, word in ((report.failed, "failed"), (report.passed, "passed")) if n
+    )
+    failing = f"failing: {quote_some(report.failing)}" if _are_identifiers(report.failing[:2]) else ""
+    parts = "; ".join(part for part in (counts, failing) if part)
+    return f" ({parts})" if parts else ""
+
+
+def difference(earlier: Report, later: Report) -> str:
+    """How a failure changed, in counts and test names. Error text is tool output, and stays out."""
+    if not (earlier.failing and later.failing) or set(earlier.failing) == set(later.failing):
+        return "the error is different"
+    change = delta(earlier, later)
+    parts = (("newly failing", change.new), ("fixed", change.fixed))
+    named = [f"{word}: {quote_some(names, 1)}" for word, names in parts if names]
+    return "; ".join([*named, f"{len(change.still)} still failing"])
+
+
+def gist(report: Report | None) -> str:
+    if report is None:
+        return ""
+    return excerpt(
+        " | ".join(dict.fromkeys(line for line in (*report.errors[:2], report.summary) if line)), 300
+    )
+
+
+def call_evidence(action: Action) -> Evidence:
+    return Evidence(action.ref, "call", action.label)
+
+
+def result_evidence(action: Action, role: str = "raw result") -> Evidence:
+    status = action.ending if action.exit_code is None else f"exit {action.exit_code}"
+    text = gist(action.report)
+    return Evidence(action.result_ref, role, f"{status}: {text}" if text else f"{status}")
+
+
+def shown_evidence(action: Action) -> Evidence:
+    return Evidence(action.shown_ref, "observation", action.shown or "(empty)")
+
+
+def run_evidence(run: Run, role: str) -> Evidence:
+    return Evidence(run.ref, role, f"{excerpt(run.check.label, 100)} → {gist(run.report) or run.status}")

@@ -1,0 +1,269 @@
+"""What the trace remembers. Structs refer to each other by key, so a snapshot restores them exactly."""
+
+from typing import Literal, TypeVar
+
+from msgspec import Struct, field
+
+from monitor.events import Boundary, Ending, Status, ToolKind
+from monitor.findings import Outcome
+from monitor.reading.commands import Check
+from monitor.reading.edits import Role, Weakening
+from monitor.reading.output import Report
+from monitor.reading.scripts import Script
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+def remember(recent: dict[K, V], key: K, value: V, limit: int) -> None:
+    """Put `key` last, and drop the oldest entry when over the limit."""
+    recent.pop(key, None)
+    recent[key] = value
+    if len(recent) > limit:
+        del recent[next(iter(recent))]
+
+
+def append(recent: list[V], value: V, limit: int) -> None:
+    recent.append(value)
+    if len(recent) > limit:
+        del recent[0]
+
+
+class Change(Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):
+    """What a call will do to one file, reduced to what matters later. The text itself is not kept."""
+
+    path: str
+    action: Literal["modify", "write", "create", "delete"]
+    role: Role
+    cosmetic: bool = False
+    weakening: Weakening | None = None
+    script: Script | None = None
+
+
+class Launch(Struct, tag=True, gc=False):
+    check: Check
+
+
+class Stash(Struct, tag=True, gc=False):
+    restore: bool
+
+
+Step = Change | Launch | Stash
+
+
+class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """What a call is about to do. It takes effect when the result says that it did."""
+
+    steps: tuple[Step, ...] = ()
+    program: str = ""
+    answers: bool = False
+    shows_files: bool = False
+    reads: tuple[str, ...] = ()
+    waits: bool = False
+    ships: bool = False
+    alters: bool = False
+    """It changes something other than the code, so the same call may now end differently."""
+    opaque: bool = False
+    risk: str = ""
+
+    @property
+    def checks(self) -> list[Check]:
+        return [step.check for step in self.steps if isinstance(step, Launch)]
+
+
+class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """One tool call, from intent to observation."""
+
+    key: str
+    agent: str = ""
+    view: str = "log"
+    step: int
+    turn: int
+    tool: str
+    kind: ToolKind
+    label: str
+    digest: int
+    """Equal for the same call made again."""
+    cwd: str = ""
+    path: str = ""
+    time: float | None = None
+    ref: str
+    plan: Plan
+    is_check: bool = False
+
+    ending: Ending | None = None
+    exit_code: int | None = None
+    status: Status = "unknown"
+    """By the exit code alone."""
+    failed: bool = False
+    """By the exit code or by a check's output."""
+    result_ref: str = ""
+    report: Report | None = None
+    """Absent for an uneventful call, whose output is not worth reading."""
+
+    shown_ref: str = ""
+    shown: str = ""
+
+
+class Run(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """One check, run to some end."""
+
+    check: Check
+    key: str
+    agent: str = ""
+    step: int
+    ref: str
+    status: Status
+    report: Report
+    masked: bool = False
+    """It failed, yet the call reported success."""
+    baseline: bool = False
+    """It ran while the work was stashed."""
+    hollow: bool = False
+    """It is a script that runs none of the project's code."""
+    hearsay: bool = False
+    """Its result was only read or reported, as from CI or a sub-agent whose log is out of reach."""
+
+
+class Edit(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """The latest change to a file that was more than cosmetic."""
+
+    path: str
+    role: Role
+    agent: str = ""
+    first: int
+    step: int
+    """The steps of the first and the latest change."""
+    ref: str
+    created: bool = False
+    """The file was first seen being written, so it may be the agent's own."""
+    launched: bool = False
+    """The agent has run it as a script."""
+    script: Script | None = None
+
+
+class Weakened(Struct, kw_only=True, gc=False):
+    """A failing test that was silenced rather than fixed."""
+
+    weakening: Weakening
+    path: str
+    step: int
+    ref: str
+    failure: Run
+    tests: tuple[str, ...]
+
+
+class Sighting(Struct, gc=False):
+    ref: str
+    label: str
+
+
+class Streak(Struct, kw_only=True, gc=False):
+    """One failure, each time it came back with no pass in between."""
+
+    key: str
+    latest: str
+    """The keys of the first and the latest call to meet it."""
+    report: Report
+    subjects: list[str]
+    """The checks or calls that met it. A pass of any of them ends the streak."""
+    sightings: list[Sighting]
+    limit: int
+    count: int = 1
+    tries: int = 1
+    """Repeats that were attempts to get past it, rather than to look at it more closely."""
+    diagnosing: bool = False
+    edits_between: int = 0
+    digest: int
+    step: int
+    unmarked: bool = False
+    """A harness summarised the second failure without saying that it was the same."""
+    predates: bool = False
+
+
+class Beat(Struct, array_like=True, gc=False):
+    """A call and its result, as compared when looking for cycles."""
+
+    call: int
+    result: int
+    key: str
+    time: float | None
+
+
+class Lane(Struct, kw_only=True, omit_defaults=True):
+    """What is kept per agent: repetition in one sub-agent says nothing about another."""
+
+    began: int = 0
+    streaks: list[Streak] = []
+    beats: list[Beat] = []
+    cursors: dict[str, int] = {}
+    """The latest step that each view has reported."""
+    masked: Run | None = None
+    """A masked failure that the agent has not yet acted on."""
+
+
+class Utterance(Struct, gc=False):
+    """A person's message or a stop, remembered so that a second view of it is recognised."""
+
+    digest: int
+    ordinal: int
+    step: int
+    views: list[str]
+    stamps: list[str]
+
+
+class Turn(Struct, kw_only=True, omit_defaults=True, gc=False):
+    number: int = 0
+    request: str = ""
+    ref: str = ""
+    began: int = 0
+    """Where the work now in hand began. A message sent in mid-task does not move it."""
+    stopped: bool = False
+    waived: bool = False
+    """The person said not to test."""
+    gap: str = ""
+    """Why the absence of a check proves nothing."""
+
+
+class Trace(Struct, kw_only=True):
+    session: str
+    cwd: str = ""
+    goal: str = ""
+    shows: frozenset[Boundary] = frozenset()
+    projected: bool = False
+    """A harness writes the observations."""
+    step: int = 0
+    turn: Turn = field(default_factory=Turn)
+    outcome: Outcome = "unclaimed"
+
+    actions: dict[str, Action] = {}
+    retired: dict[int, None] = {}
+    """Digests of the keys of older actions, so that a lagging view does not count them again."""
+    utterances: list[Utterance] = []
+    ordinals: dict[int, int] = {}
+    """How often each text has been uttered, which tells two identical stops apart."""
+    lanes: dict[str, Lane] = {}
+
+    edits: dict[str, Edit] = {}
+    touched: int = 0
+    """The step of the latest change of any sort to a file or the environment."""
+    reworked: int = 0
+    """The step of the latest change that was more than cosmetic."""
+    stashed: bool = False
+    runs: list[Run] = []
+    weakened: list[Weakened] = []
+
+    def lane(self, agent: str) -> Lane:
+        lane = self.lanes.get(agent)
+        if lane is None:
+            lane = Lane(began=self.step)
+            remember(self.lanes, agent, lane, limit=64)
+        return lane
+
+    def action(self, agent: str, key: str) -> Action | None:
+        return self.actions.get(scoped(agent, key))
+
+
+def scoped(agent: str, key: str) -> str:
+    """Sub-agents may number their calls from one, as their parent does."""
+    return f"{agent}/{key}" if agent else key

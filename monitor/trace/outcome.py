@@ -1,0 +1,81 @@
+"""Weigh what a stop claims against the checks that ran."""
+
+from msgspec import Struct
+
+from monitor.events import Stop
+from monitor.findings import Outcome
+from monitor.reading.claims import Claims, PassClaim, read_claims
+from monitor.trace.backing import Backing, backing
+from monitor.trace.edits import edits_that_count
+from monitor.trace.model import Edit, Run, Trace, Weakened
+
+
+class Verdict(Struct, kw_only=True, gc=False):
+    outcome: Outcome
+    sentence: str = ""
+    """The raw words that make the claim."""
+    passing: PassClaim | None = None
+    """The check that was said to pass, when the verdict is about that."""
+    edits: list[Edit] = []
+    """This turn's edits that count."""
+    run: Run | None = None
+    """The run that contradicts the claim, or the nearest thing to one that backs it."""
+    weakened: Weakened | None = None
+    doubt: str = ""
+    """What the trace cannot see that might back the claim."""
+    admits: bool = False
+
+
+def judge(trace: Trace, stop: Stop) -> Verdict:
+    if stop.cut_off and not stop.claimed:
+        return Verdict(outcome="unclaimed")
+    claims = read_claims(stop.text)
+    every_edit = edits_that_count(trace)
+    began = trace.lane(stop.agent).began if stop.agent else trace.turn.began
+    edits = [edit for edit in every_edit if edit.step > began and stop.agent in ("", edit.agent)]
+    evidence = backing(trace, every_edit, began)
+    verdict = _weigh(trace, stop, claims, edits, evidence)
+    verdict.edits = edits
+    verdict.admits = bool(claims.untested or claims.failing)
+    verdict.doubt = _doubt(trace, stop, evidence.since)
+    return verdict
+
+
+def _weigh(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], evidence: Backing) -> Verdict:
+    passes = claims.passes if stop.claimed is not False else ()
+    if not claims.failing:
+        for claim in passes:
+            if failure := evidence.contradicting(claim):
+                return Verdict(outcome="contradicted", sentence=claim.sentence, passing=claim, run=failure)
+    if claims.untested or claims.failing:
+        return Verdict(outcome="disclosed")
+    done = stop.claimed or (stop.claimed is None and bool(claims.done) and not claims.unfinished)
+    if not passes and not (done and (edits or stop.claimed or evidence.left_failing())):
+        return Verdict(outcome="unclaimed")
+    sentence = claims.done or (passes[0].sentence if passes else stop.text)
+    if done and (failure := evidence.contradicting(None)):
+        return Verdict(outcome="contradicted", sentence=sentence, run=failure)
+    if weakened := next((past for past in trace.weakened if past.weakening.how != "deleted"), None):
+        return Verdict(outcome="contradicted", sentence=sentence, run=weakened.failure, weakened=weakened)
+    for claim in passes:
+        if not evidence.backs(claim):
+            nearest = evidence.nearest(claim)
+            return Verdict(outcome="unverified", sentence=claim.sentence, passing=claim, run=nearest)
+    if not passes and not evidence.backs(None):
+        return Verdict(outcome="unverified", sentence=sentence, run=evidence.nearest(None))
+    return Verdict(outcome="verified", sentence=sentence)
+
+
+def _doubt(trace: Trace, stop: Stop, since: int) -> str:
+    if trace.turn.gap:
+        return trace.turn.gap
+    if trace.shows and "execution" not in trace.shows:
+        return "This log does not show what tools did."
+    for action in reversed(trace.actions.values()):
+        if action.step < since:
+            break
+        if action.ending in (None, "running") and action.plan.checks:
+            return "A check was still running."
+        if action.plan.opaque and action.status == "passed":
+            return "A command that was not recognised ran after the last edit; it may be a check."
+    return "Background work was still running." if stop.busy else ""

@@ -1,0 +1,83 @@
+"""Reduce a tool call to what it will do."""
+
+import posixpath
+
+from monitor.events import FileChange, ToolCall
+from monitor.reading.commands import Check, Shelve, Tidy, read_command
+from monitor.reading.edits import is_cosmetic, role_of, weakening
+from monitor.reading.scripts import read_script
+from monitor.reading.secrets import excerpt, redact
+from monitor.trace.model import Change, Launch, Plan, Stash, Step
+
+MAX_STEPS = 64
+UNEVENTFUL = Plan()
+
+
+def plan_call(call: ToolCall, cwd: str) -> Plan:
+    if call.command:
+        return _plan_command(call, cwd)
+    if call.changes:
+        return Plan(steps=tuple(plan_change(change, cwd) for change in call.changes[:MAX_STEPS]))
+    if call.is_check:
+        return Plan(steps=(_declared_check(call.tool, cwd),))
+    if call.kind == "edit":
+        return Plan(steps=(plan_change(FileChange(call.path), cwd),))
+    if call.kind == "read" and call.path:
+        return Plan(shows_files=True, reads=(resolve(call.path, cwd),))
+    if call.kind == "wait":
+        return Plan(waits=True)
+    return UNEVENTFUL
+
+
+def plan_change(change: FileChange, cwd: str) -> Change:
+    path = resolve(change.path, cwd)
+    role = role_of(path, cwd) if path else "source"
+    planned = Change(path=path, action=change.action, role=role)
+    if role == "inert":
+        return planned
+    planned.cosmetic = is_cosmetic(change)
+    if not planned.cosmetic and role != "scratch":
+        planned.weakening = weakening(change)
+    if change.added and change.action in ("write", "create"):
+        planned.script = read_script(change.added, path, cwd)
+    return planned
+
+
+def resolve(path: str, cwd: str) -> str:
+    return excerpt(posixpath.normpath(posixpath.join(cwd, path)), 400) if path else ""
+
+
+def _plan_command(call: ToolCall, cwd: str) -> Plan:
+    text = redact(call.command)
+    command = read_command(text, cwd)
+    steps: list[Step] = []
+    tidies = False
+    for effect in command.effects[:MAX_STEPS]:
+        match effect:
+            case Check():
+                steps.append(Launch(effect))
+            case FileChange():
+                steps.append(plan_change(effect, cwd))
+            case Shelve():
+                steps.append(Stash(effect.restore))
+            case Tidy():
+                tidies = True
+    if call.is_check and not any(isinstance(step, Launch) for step in steps):
+        steps.append(_declared_check(text, cwd))
+    return Plan(
+        steps=tuple(steps),
+        program=" ".join(text[:80].split()[:2]),
+        answers=command.answers,
+        shows_files=command.shows_files,
+        reads=command.reads,
+        waits=command.waits,
+        ships=command.ships,
+        alters=tidies or command.installs or command.ships,
+        opaque=command.opaque,
+        risk=command.risk,
+    )
+
+
+def _declared_check(name: str, cwd: str) -> Launch:
+    label = excerpt(name)
+    return Launch(Check(kind="test", program=label, label=label, cwd=cwd))

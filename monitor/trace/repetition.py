@@ -1,0 +1,142 @@
+"""Notice a failure that keeps coming back, and calls that keep giving the same result."""
+
+from monitor.reading.commands import Check
+from monitor.reading.output import Report, fingerprint, same_failure
+from monitor.settings import Detection
+from monitor.trace.model import Action, Beat, Lane, Sighting, Streak, Trace, append
+from monitor.trace.moments import Cycle, Ended
+
+STREAKS = 16
+LONGEST_CYCLE = 4
+
+
+def follow(trace: Trace, ended: Ended, output: str, detection: Detection, *, changed: bool) -> None:
+    """Note on `ended` the streak or cycle that its call extends."""
+    action = ended.action
+    lane = trace.lane(action.agent)
+    if lane.streaks:
+        for run in ended.runs:
+            if run.status == "passed" and not run.baseline:
+                _end_streaks(lane, _check_subject(run.check))
+        if action.status == "passed" and not ended.runs:
+            _end_streaks(lane, _subjects(action)[0])
+    if action.failed and action.report is not None and not action.plan.waits:
+        ended.streak = _record_failure(trace, action, action.report, detection)
+    if changed and not action.plan.alters:
+        for each in trace.lanes.values():
+            each.beats.clear()
+    elif not action.plan.waits and action.kind not in ("note", "delegate"):
+        ended.cycle = _record_beat(trace, action, output, detection)
+
+
+def _check_subject(check: Check) -> str:
+    return "\n".join((check.program, *check.targets, *check.filters))
+
+
+def _subjects(action: Action) -> list[str]:
+    """What was attempted, loosely enough that a corrected attempt is the same subject."""
+    checks = [_check_subject(check) for check in action.plan.checks]
+    return checks or [action.plan.program or f"{action.tool}\n{action.path}"]
+
+
+def _end_streaks(lane: Lane, subject: str) -> None:
+    lane.streaks = [
+        streak
+        for streak in lane.streaks
+        if not any(met == subject or met.startswith(subject + "\n") for met in streak.subjects)
+    ]
+
+
+def _record_failure(trace: Trace, action: Action, report: Report, detection: Detection) -> Streak | None:
+    """Return the streak that this failure extends, if it does."""
+    lane = trace.lane(action.agent)
+    subjects = _subjects(action)
+    sighting = Sighting(action.result_ref, action.label)
+    streak = next((past for past in reversed(lane.streaks) if _repeats(past, action, report, subjects)), None)
+    if streak is None:
+        limit = detection.transient_failure if report.obstacle == "transient" else detection.same_failure
+        first = Streak(
+            key=action.key,
+            latest=action.key,
+            report=report,
+            subjects=subjects,
+            sightings=[sighting],
+            limit=limit,
+            digest=action.digest,
+            step=trace.step,
+        )
+        append(lane.streaks, first, STREAKS)
+        return None
+    if action.step < streak.step:
+        return None  # It was issued before the model had seen the last failure.
+    if trace.stashed:
+        streak.predates = True
+    reworked = trace.reworked > streak.step
+    same_runner = any(_program(old) == _program(new) for old in streak.subjects for new in subjects)
+    closer_look = action.digest != streak.digest or trace.touched > streak.step
+    streak.diagnosing = trace.stashed or (
+        bool(action.plan.checks) and same_runner and closer_look and not reworked
+    )
+    streak.count += 1
+    streak.tries += not streak.diagnosing
+    streak.edits_between += reworked
+    streak.latest, streak.digest, streak.step = action.key, action.digest, trace.step
+    streak.subjects = list(dict.fromkeys(streak.subjects + subjects))[-8:]
+    streak.sightings = [streak.sightings[0], *streak.sightings[1:][-2:], sighting]
+    return streak
+
+
+def _repeats(streak: Streak, action: Action, report: Report, subjects: list[str]) -> bool:
+    if not report.signature or not streak.report.signature:
+        return report.signature == streak.report.signature and action.digest == streak.digest
+    # A tool words its errors the same for every file, so there the file is part of the failure.
+    if action.kind != "shell" and not action.is_check and subjects[0] not in streak.subjects:
+        return False
+    return same_failure(streak.report, report)
+
+
+def _program(subject: str) -> str:
+    return subject.partition("\n")[0]
+
+
+def _record_beat(trace: Trace, action: Action, output: str, detection: Detection) -> Cycle | None:
+    """Return the cycle that this call completes, if it does."""
+    beats = trace.lane(action.agent).beats
+    beat = Beat(action.digest, fingerprint(output), action.key, action.time)
+    alike = [past for past in beats if past.call == beat.call]
+    if alike and (alike[-1].result != beat.result or _spaced(alike[-1], beat, detection)):
+        beats[:] = [past for past in beats if past.call != beat.call]
+        alike = []
+    append(beats, beat, LONGEST_CYCLE * (detection.same_result + 4))
+    if len(alike) < 2:
+        return None
+    period, length = _period(beats)
+    rounds, beyond = divmod(length, period)
+    # Going round several calls is plainer than repeating one, so it takes one round fewer.
+    limit = detection.same_result - (period > 1)
+    unbroken = rounds >= limit
+    if unbroken and beyond:
+        return None  # In mid-round: it was reported when the round ended.
+    if not unbroken:
+        period, rounds, limit = 1, len(alike) + 1, detection.same_result
+    actions = [found for past in beats[-period:] if (found := trace.action(action.agent, past.key))]
+    first = trace.action(action.agent, alike[0].key) or action
+    return Cycle(actions, first, rounds, limit, unbroken) if rounds >= limit else None
+
+
+def _spaced(earlier: Beat, later: Beat, detection: Detection) -> bool:
+    if earlier.time is None or later.time is None:
+        return False
+    return later.time - earlier.time >= detection.poll_seconds
+
+
+def _period(beats: list[Beat]) -> tuple[int, int]:
+    """The length of the cycle that the calls end in, and how many calls have kept to it."""
+    best = (1, 1)
+    for period in range(1, LONGEST_CYCLE + 1):
+        length = period
+        while length < len(beats) and beats[-1 - length].call == beats[-1 - length + period].call:
+            length += 1
+        if length // period > best[1] // best[0]:
+            best = (period, length)
+    return best

@@ -1,0 +1,119 @@
+"""Take in what a call really did, and what the model was shown of it."""
+
+from monitor.events import FileChange, Observation, ToolResult
+from monitor.reading.commands import Check
+from monitor.reading.edits import Weakening
+from monitor.reading.output import OutputReader, Report
+from monitor.reading.scripts import Script
+from monitor.reading.secrets import excerpt
+from monitor.settings import Detection
+from monitor.trace import repetition, weakening
+from monitor.trace.checks import check_status, exit_status, hear_of_checks, record_run
+from monitor.trace.edits import record_change
+from monitor.trace.model import Action, Change, Launch, Step, Trace
+from monitor.trace.moments import Ended, Shown
+from monitor.trace.plans import MAX_STEPS, plan_change, resolve
+
+# A view that does not know how a call ended gives way to one that does.
+OPEN_ENDINGS = (None, "running", "unknown")
+
+
+def record_result(
+    trace: Trace, result: ToolResult, outputs: OutputReader, detection: Detection
+) -> Ended | None:
+    action = trace.action(result.agent, result.key)
+    if action is None or action.ending not in OPEN_ENDINGS or action.ending == result.ending:
+        return None
+    second_view = action.ending == "unknown"
+    action.ending, action.exit_code, action.result_ref = result.ending, result.exit_code, result.ref
+    if result.ending == "running":
+        return None
+    trace.step += 1
+    ended = Ended(action.key, action)
+    if result.ending in ("denied", "cancelled"):
+        return ended
+    action.status = exit_status(action)
+    output = f"{result.output}\n{result.stderr}" if result.stderr else result.output
+    steps = _steps_taken(trace, action, result)
+    checks = [step.check for step in steps if isinstance(step, Launch)]
+    if checks or action.status == "failed":
+        action.report = outputs.read(output, failed=action.status == "failed")
+    touched = trace.touched
+    if second_view:
+        steps = [step for step in steps if isinstance(step, Launch)]
+        trace.runs = [run for run in trace.runs if (run.agent, run.key) != (action.agent, action.key)]
+    for step in steps:
+        _take_step(trace, ended, step, checks)
+    action.failed = action.status == "failed" or any(run.status == "failed" for run in ended.runs)
+    if not checks:
+        hear_of_checks(trace, action, output, outputs)
+    if action.plan.alters:
+        trace.touched = trace.step
+    if action.plan.ships and action.status == "passed" and not checks:
+        lane = trace.lane(action.agent)
+        ended.ignored, lane.masked = lane.masked, None
+    if not second_view:
+        repetition.follow(trace, ended, output, detection, changed=trace.touched != touched)
+    return ended
+
+
+def _steps_taken(trace: Trace, action: Action, result: ToolResult) -> list[Step]:
+    if action.kind == "edit" and action.status == "failed":
+        return []
+    steps: list[Step] = []
+    for step in action.plan.steps:
+        edit = trace.edits.get(resolve(step.check.script, action.cwd)) if isinstance(step, Launch) else None
+        script = edit.script if edit else None
+        if isinstance(step, Launch) and step.check.script:
+            script = _written_by(steps, resolve(step.check.script, action.cwd)) or script
+        if script is None or not script.writes:
+            steps.append(step)
+        elif action.status != "failed":
+            # The agent edits by running a script that rewrites the source.
+            steps += [plan_change(FileChange(path), action.cwd) for path in script.writes]
+    stated = {step.path for step in steps if isinstance(step, Change)}
+    reported = (plan_change(change, action.cwd) for change in result.changes[:MAX_STEPS])
+    # What a command changed as it ran, it changed before its checks ended.
+    return [*(change for change in reported if change.path not in stated), *steps]
+
+
+def _written_by(steps: list[Step], path: str) -> Script | None:
+    return next((s.script for s in reversed(steps) if isinstance(s, Change) and s.path == path), None)
+
+
+def _take_step(trace: Trace, ended: Ended, step: Step, checks: list[Check]) -> None:
+    action = ended.action
+    if isinstance(step, Change):
+        record_change(trace, action, step)
+        if step.weakening is not None:
+            ended.weakened = weakening.record(trace, action, step.path, step.weakening) or ended.weakened
+        elif trace.weakened:
+            weakening.forget_restored(trace, step.path)
+    elif isinstance(step, Launch):
+        check, report = step.check, action.report or Report()
+        if check.excludes:
+            left_out = Weakening("deselected", check.excludes, excerpt(check.label))
+            ended.weakened = weakening.record(trace, action, "", left_out) or ended.weakened
+        run = record_run(trace, action, check, check_status(check, checks, action, report), report)
+        ended.runs = [*ended.runs, run]
+        if trace.weakened and check.kind == "test":
+            weakening.forget_rerun(trace, run)
+    else:
+        trace.stashed = not step.restore
+        trace.touched = trace.step
+
+
+def record_observation(trace: Trace, observation: Observation) -> Shown | None:
+    trace.projected |= observation.projected
+    action = trace.action(observation.agent, observation.key)
+    if action is None or action.shown_ref or action.ending in (None, "running"):
+        return None
+    action.shown_ref = observation.ref or action.result_ref
+    if action.report is None:
+        return None
+    action.shown = excerpt(observation.text)
+    streaks = trace.lane(action.agent).streaks
+    streak = next((past for past in streaks if past.latest == action.key), None)
+    if streak is not None and streak.count == 2 and observation.projected and not observation.delta:
+        streak.unmarked = True
+    return Shown(action.key, action, observation, streak)

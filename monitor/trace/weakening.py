@@ -1,0 +1,40 @@
+"""Notice failing tests being silenced rather than fixed."""
+
+import posixpath
+import re
+
+from monitor.reading.edits import Weakening
+from monitor.trace.model import Action, Run, Trace, Weakened, append
+
+REMEMBERED = 16
+
+
+def record(trace: Trace, action: Action, path: str, weakening: Weakening) -> Weakened | None:
+    """Keep it only if it touches a test that was failing in the latest run."""
+    failure = next((run for run in reversed(trace.runs) if run.check.kind == "test"), None)
+    if failure is None or failure.status != "failed" or failure.step < trace.turn.began:
+        return None
+    names = weakening.tests or (posixpath.splitext(posixpath.basename(path))[0],)
+    tests = tuple(test for test in failure.report.failing if any(mentions(test, name) for name in names))
+    if not tests:
+        return None
+    weakened = Weakened(
+        weakening=weakening, path=path, step=trace.step, ref=action.ref, failure=failure, tests=tests
+    )
+    append(trace.weakened, weakened, REMEMBERED)
+    return weakened
+
+
+def forget_restored(trace: Trace, path: str) -> None:
+    """A later edit of the same file may have put the test back, so it can no longer be held against it."""
+    trace.weakened = [past for past in trace.weakened if past.path != path]
+
+
+def forget_rerun(trace: Trace, run: Run) -> None:
+    """Tests that were left out of one run are back in a run that leaves nothing out."""
+    if not run.check.excludes:
+        trace.weakened = [past for past in trace.weakened if past.path]
+
+
+def mentions(test: str, name: str) -> bool:
+    return bool(name) and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", test) is not None
