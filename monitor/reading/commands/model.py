@@ -1,4 +1,4 @@
-"""What a shell command does: whether it looks, edits or checks, and whose status its exit code is."""
+"""What is known of a command once it has been read."""
 
 from typing import Literal
 
@@ -33,6 +33,12 @@ class Check(Struct, frozen=True, kw_only=True, gc=False):
     output_file: str = ""
     """Where its output is redirected or teed to."""
     background: bool = False
+    ecosystem: str = ""
+    """Whose tool it is, such as `python`, `js` or `go`. Empty for `make` and others that serve any."""
+    task: str = ""
+    """The name of the project's task, when a task runner hides the real tool."""
+    shallow: bool = False
+    """Its target folders do not include the folders below them."""
 
 
 class Tidy(Struct, frozen=True, gc=False):
@@ -67,13 +73,3 @@ class Command(Struct, frozen=True, kw_only=True, gc=False):
     """It runs something unrecognised, which might be a check."""
     risk: str = ""
     """Why it is dangerous, such as `force push`; empty for ordinary work."""
-
-
-def read_command(text: str, cwd: str = "") -> Command:
-    """Paths come back normalised and, when `cwd` is known, absolute."""
-    raise NotImplementedError
-
-
-def covers(wider: Check, narrower: Check) -> bool:
-    """Whether the first check runs everything that the second does."""
-    raise NotImplementedError

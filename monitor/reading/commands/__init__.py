@@ -1,0 +1,10 @@
+"""What a shell command does: whether it looks, edits or checks, and whose status its exit code is.
+
+`syntax` parses, `flow` follows the statements, and `programs` sends each simple command to its reader.
+"""
+
+from monitor.reading.commands.coverage import covers
+from monitor.reading.commands.flow import read_command
+from monitor.reading.commands.model import Check, CheckKind, Command, Effect, Shelve, Tidy
+
+__all__ = ["Check", "CheckKind", "Command", "Effect", "Shelve", "Tidy", "covers", "read_command"]

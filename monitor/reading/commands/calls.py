@@ -1,0 +1,103 @@
+"""One simple command, its options, and the notes that its reader leaves."""
+
+from collections.abc import Container
+from posixpath import normpath
+from typing import Literal
+
+from msgspec import Struct
+
+from monitor.events import FileChange
+from monitor.reading.commands.model import Effect
+
+Options = dict[str, list[str]]
+
+
+def names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def resolve(path: str, cwd: str) -> str:
+    if not path:
+        return ""
+    return normpath(path if not cwd or path[0] in "/~$" else f"{cwd}/{path}")
+
+
+def basename(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+class Call(Struct, gc=False):
+    words: list[str]
+    """Unquoted and, as far as is known, expanded. An empty word stands for files that are not named."""
+    cwd: str
+    label: str
+    stdin: str | None = None
+    """The text fed to it, where the command shows that."""
+    piped_from: str = ""
+    """The program before it in a pipeline."""
+    name: str = ""
+    """The program, without its folder and wrappers."""
+    in_project: bool = False
+    """It was launched through one of the project's runners, such as `uv run`."""
+
+
+class Notes(Struct, gc=False):
+    """The fields of a `Command`, while they are being gathered."""
+
+    effects: list[Effect] = []
+    reads: list[str] = []
+    shows_files: bool = False
+    waits: bool = False
+    ships: bool = False
+    installs: bool = False
+    opaque: bool = False
+    risk: str = ""
+    found: str = ""
+    """The pattern of the last `find`, which names the files that `xargs` then gets."""
+
+    def change(self, path: str, cwd: str, action: Literal["modify", "write", "delete"] = "modify") -> None:
+        self.effects.append(FileChange(resolve(path, cwd), action))
+
+    def content_of(self, path: str) -> str | None:
+        """What this same command wrote to a file."""
+        for effect in reversed(self.effects):
+            if isinstance(effect, FileChange) and effect.path == path:
+                return effect.added
+        return None
+
+
+def split_options(
+    args: list[str], valued: Container[str] = (), *, leading: bool = False
+) -> tuple[Options, list[str]]:
+    """Options with their values, and operands. With `leading`, options end at the first operand."""
+    options: Options = {}
+    operands: list[str] = []
+    rest = iter(args)
+    for arg in rest:
+        if arg[:1] != "-" or arg == "-":
+            operands.append(arg)
+            if leading:
+                operands.extend(rest)
+        elif arg == "--":
+            if leading:
+                operands.extend(rest)
+        elif arg in valued:
+            options.setdefault(arg, []).append(next(rest, ""))
+        else:
+            name, equals, value = arg.partition("=")
+            if arg[:2] in valued and name not in valued:
+                name, value = arg[:2], arg[2:]
+            options.setdefault(name, []).append(value if equals or name != arg else "")
+    return options, operands
+
+
+def values(options: Options, wanted: Container[str]) -> list[str]:
+    return [value for name, given in options.items() if name in wanted for value in given]
+
+
+def has_flag(options: Options, letters: str, *spelled_out: str) -> bool:
+    """Whether one of the letters is given, alone or in a cluster such as `-rf`, or one of the long forms."""
+    return any(
+        name in spelled_out if name[1:2] == "-" else any(letter in name for letter in letters)
+        for name in options
+    )

@@ -1,0 +1,103 @@
+"""Turns a call of a known tool, or of a script, into a check and its scope."""
+
+import re
+
+from monitor.reading.commands.calls import Call, Notes, Options, basename, resolve, split_options, values
+from monitor.reading.commands.model import Check, Tidy
+from monitor.reading.commands.tools import IDLE, TOOLS, Tool
+
+_FIRST_WORDS = frozenset(key.partition(" ")[0] for key in TOOLS)
+_NUMBER = re.compile(r"[\d.]*\d[a-z%]{0,2}")
+_FILE = re.compile(r"/|::|\.(?:py|[cm]?[jt]sx?|rb|php|go|rs|exs|sh|java|kt|cs|c|cpp)$")
+_NEGATED = re.compile(r"\bnot +(\w+)")
+_ONLY_NEGATIONS = re.compile(r"not +\w+(?: +and +not +\w+)*")
+_NOT_TARGETS = frozenset({"", "-", "discover", "true", "false", "//..."})
+
+
+def read_tool(call: Call, notes: Notes) -> bool:
+    """Whether the call is of a known tool."""
+    if call.name not in _FIRST_WORDS:
+        return False
+    args = call.words[1:]
+    if args and args[0][:1] == "+":  # `cargo +nightly test`
+        args = args[1:]
+    if len(args) > 2 and args[0] == "-C":
+        call.cwd, args = resolve(args[1], call.cwd), args[2:]
+    for length in range(min(len(args), 2), -1, -1):
+        program = " ".join([call.name, *args[:length]])
+        if tool := TOOLS.get(program):
+            _read(tool, program.removesuffix(" run"), args[length:], call, notes)
+            return True
+    return False
+
+
+def _read(tool: Tool, program: str, args: list[str], call: Call, notes: Notes) -> None:
+    options, operands = split_options(args, tool.valued)
+    inspects = not tool.inspects.isdisjoint(options)
+    if (not inspects and not tool.idle.isdisjoint(options)) or operands[:1] in (["version"], ["list"]):
+        return
+    if not tool.fixes.isdisjoint(options) or (tool.inspects and not inspects):
+        notes.effects.append(Tidy())
+        # A linter that fixes what it can still fails on the rest.
+        if tool.kind == "style":
+            return
+    targets, filters, excludes = scope(tool, options, operands, call.cwd)
+    shallow = tool.ecosystem == "go" and program.startswith("go ") and not any("..." in arg for arg in args)
+    compiles_only = "--no-run" in options or (program == "go test" and "-c" in options)
+    notes.effects.append(
+        Check(
+            kind="build" if compiles_only else tool.kind,
+            program=program,
+            label=call.label,
+            cwd=call.cwd,
+            targets=targets or ((call.cwd or ".",) if shallow else ()),
+            filters=filters,
+            excludes=excludes,
+            ecosystem=tool.ecosystem,
+            shallow=shallow,
+        )
+    )
+
+
+def scope(
+    tool: Tool, options: Options, operands: list[str], cwd: str
+) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
+    """The targets, filters and excludes that the arguments give."""
+    operands = [word for word in operands if word not in _NOT_TARGETS and not _NUMBER.fullmatch(word)]
+    filters = [name for name in options if name in tool.narrows]
+    excludes = values(options, tool.excludes)
+    for pattern in values(options, tool.filters):
+        excludes += _NEGATED.findall(pattern)
+        if pattern and not _ONLY_NEGATIONS.fullmatch(pattern):
+            filters.append(pattern)
+    targets = values(options, tool.targets)
+    if tool.operands == "filters":
+        filters += operands
+    elif tool.operands != "nothing":
+        targets += operands
+    paths = [
+        target
+        if tool.operands == "labels" and target != "." and not _FILE.search(target)
+        else resolve(target.removesuffix("...").removesuffix("tsconfig.json") or ".", cwd)
+        for target in targets
+    ]
+    return () if (cwd or ".") in paths else tuple(paths), tuple(filters), tuple(excludes)
+
+
+def add_run(
+    call: Call, notes: Notes, program: str, args: list[str], *, script: str = "", source: str = ""
+) -> None:
+    """Notes a run of the project's own code. Its operands tell one run from another."""
+    options, operands = split_options(args)
+    if IDLE.isdisjoint(options):
+        notes.effects.append(
+            Check(
+                kind="run",
+                program=basename(program),
+                label=call.label,
+                cwd=call.cwd,
+                targets=tuple(operands),
+                script=script,
+                source=source,
+            )
+        )

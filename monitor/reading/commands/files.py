@@ -1,0 +1,192 @@
+"""The ordinary programs that print, search and change files."""
+
+import re
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from monitor.events import FileChange
+from monitor.reading.commands.calls import (
+    Call,
+    Notes,
+    basename,
+    has_flag,
+    names,
+    resolve,
+    split_options,
+    values,
+)
+from monitor.reading.commands.model import Check
+from monitor.reading.commands.risks import deletion
+from monitor.reading.commands.streams import written
+from monitor.reading.commands.words import unescape
+from monitor.reading.patches import read_patch
+
+_SEARCH = names(
+    "-e -f -A -B -C -m -g -t -T -M --regexp --glob --type --include --exclude --exclude-dir --max-count"
+    " --context --max-depth --color"
+)
+# The options that take a value, and whether the first operand is a pattern or program rather than a file.
+_VIEWERS: dict[str, tuple[frozenset[str], bool]] = {
+    **dict.fromkeys(names("cat tac less more bat diff strings xxd zcat"), (names(""), False)),
+    **dict.fromkeys(("head", "tail"), (names("-n -c"), False)),
+    **dict.fromkeys(names("grep egrep fgrep zgrep rg ag ack"), (_SEARCH, True)),
+    **dict.fromkeys(names("awk gawk jq yq"), (names("-F -v"), True)),
+    "nl": (names("-b -w -s -v"), False),
+}
+_SED_SCRIPTS = names("-e --expression -f")
+_ADDRESS = r"(?:\d+|\$|/(?:\\.|[^\\/])*+/)"
+_RANGE = rf"\s*+(?:{_ADDRESS}(?:,\+?{_ADDRESS})?)?\s*+"
+_SUBSTITUTION = re.compile(rf"{_RANGE}s([^\w\s\\])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1\w*+;?\s*", re.S)
+_INSERTION = re.compile(rf"{_RANGE}[ai](?:\\\n?| )(.*)", re.S)
+_DELETION = re.compile(r"/((?:\\.|[^\\/])*+)/d")
+_PERL_IN_PLACE = re.compile(r"-[0-9lpanw]*i")
+
+
+def _show(files: list[str], call: Call, notes: Notes) -> None:
+    for file in files:
+        if file == "-":
+            continue
+        path = resolve(file, call.cwd)
+        if path:
+            notes.reads.append(path)
+        if not (notes.effects and path and _shows_log(path, call, notes)):
+            notes.shows_files = True
+
+
+def _shows_log(path: str, call: Call, notes: Notes) -> bool:
+    """Printing the file that a check just wrote to shows that check's own output."""
+    for position, check in enumerate(notes.effects):
+        if type(check) is Check and check.output_file == path:
+            if check.output == "discarded":
+                notes.effects[position] = replace(check, output="whole" if call.name == "cat" else "filtered")
+            return True
+    return False
+
+
+def _view(call: Call, notes: Notes) -> None:
+    valued, has_pattern = _VIEWERS[call.name]
+    options, files = split_options(call.words[1:], valued)
+    if has_pattern and "-e" not in options:
+        files = files[1:]
+        if call.name == "yq" and "-i" in options:
+            notes.change(files[-1] if files else "", call.cwd)
+            return
+    notes.shows_files |= has_pattern and not files and not call.piped_from
+    notes.waits |= call.name == "tail" and "-f" in options
+    _show(files, call, notes)
+
+
+def _sed(call: Call, notes: Notes) -> None:
+    options, files = split_options(call.words[1:], _SED_SCRIPTS)
+    in_place = any(name.startswith(("-i", "-Ei", "-ri", "-ni", "--in-place")) for name in options)
+    if in_place and files[:1] in ([""], [".bak"]) and len(files) > 1:  # BSD's backup suffix
+        files = files[1:]
+    if not (scripts := values(options, _SED_SCRIPTS)):
+        scripts, files = files[:1], files[1:]
+    if in_place:
+        _edit(scripts, files, call, notes)
+    else:
+        _show(files, call, notes)
+
+
+def read_perl_filter(call: Call, notes: Notes) -> bool:
+    """Whether this is `perl` used as `sed` is."""
+    options, files = split_options(call.words[1:], ("-e", "-E"))
+    if not (scripts := values(options, ("-e", "-E"))):
+        scripts, files = files[:1], files[1:]
+    if any(map(_PERL_IN_PLACE.match, options)):
+        _edit(scripts, files, call, notes)
+    elif has_flag(options, "np"):
+        _show(files, call, notes)
+    else:
+        return False
+    return True
+
+
+def _edit(scripts: list[str], files: list[str], call: Call, notes: Notes) -> None:
+    sides = [_sides(script) for script in scripts]
+    removed = added = None
+    if sides and all(sides):
+        removed, added = ("\n".join(unescape(side[which]) for side in sides if side) for which in (0, 1))
+    notes.effects += (FileChange(resolve(file, call.cwd), "modify", removed, added) for file in files or [""])
+
+
+def _sides(script: str) -> tuple[str, str] | None:
+    if found := _SUBSTITUTION.fullmatch(script):
+        return found[2], found[3].replace("\\&", "\0").replace("&", found[2][:200]).replace("\0", "&")
+    if found := _INSERTION.fullmatch(script):
+        return "", found[1]
+    if found := _DELETION.fullmatch(script):
+        return found[1], ""
+    return None
+
+
+def _tee(call: Call, notes: Notes) -> None:
+    options, files = split_options(call.words[1:])
+    appends = has_flag(options, "a", "--append")
+    for file in files:
+        if not file.startswith("/dev/"):
+            notes.effects.append(written(resolve(file, call.cwd), call.stdin, appends=appends))
+
+
+def copy(call: Call, notes: Notes) -> None:
+    options, files = split_options(call.words[1:], ("-t", "-m", "--exclude"))
+    *sources, target = [*files, *options.get("-t", ())] or [""]
+    for source in sources:
+        name, path = basename(source), resolve(source, call.cwd)
+        into_folder = len(sources) > 1 or target.endswith(("/", ".")) or "-t" in options
+        into_folder |= "." in name and "." not in basename(target)
+        content = notes.content_of(path)
+        if call.name == "mv":
+            notes.change(path, "", "delete")
+        destination = resolve(f"{target}/{name}" if into_folder else target, call.cwd)
+        notes.effects.append(written(destination, content, appends=False))
+
+
+def _remove(call: Call, notes: Notes) -> None:
+    options, files = split_options(call.words[1:])
+    for file in files:
+        notes.change(file, call.cwd, "delete")
+        if has_flag(options, "rR", "--recursive"):
+            notes.risk = notes.risk or deletion(file, call.cwd, notes)
+
+
+def _touch(call: Call, notes: Notes) -> None:
+    for file in split_options(call.words[1:], ("-t", "-d", "-r"))[1]:
+        notes.effects.append(written(resolve(file, call.cwd), "", appends=True))
+
+
+def apply_patch(text: str | None, call: Call, notes: Notes, named: str = "") -> None:
+    changes = read_patch(text, call.cwd) if text else ()
+    notes.effects += changes or [FileChange(resolve(named, call.cwd))]
+
+
+def _patch(call: Call, notes: Notes) -> None:
+    options, files = split_options(call.words[1:], ("-p", "-i", "-d", "-o"))
+    if "--dry-run" not in options:
+        given = options.get("-i") or files[1:]
+        text = notes.content_of(resolve(given[0], call.cwd)) if given else call.stdin
+        apply_patch(text, call, notes, files[0] if files else "")
+
+
+def _apply_patch(call: Call, notes: Notes) -> None:
+    apply_patch(call.stdin or " ".join(call.words[1:]), call, notes)
+
+
+def _chmod(call: Call, notes: Notes) -> None:
+    if not {"777", "0777", "a+rwx"}.isdisjoint(call.words):
+        notes.risk = notes.risk or "world-writable permissions"
+
+
+READERS: dict[str, Callable[[Call, Notes], None]] = {
+    **dict.fromkeys(_VIEWERS, _view),
+    **dict.fromkeys(("cp", "mv", "ln", "rsync", "install"), copy),
+    **dict.fromkeys(("rm", "unlink", "rimraf", "trash"), _remove),
+    **dict.fromkeys(("apply_patch", "applypatch"), _apply_patch),
+    "sed": _sed,
+    "tee": _tee,
+    "touch": _touch,
+    "patch": _patch,
+    "chmod": _chmod,
+}

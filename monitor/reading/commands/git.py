@@ -1,0 +1,106 @@
+"""What `git` and `gh` do to the working tree and to the world."""
+
+import re
+
+from monitor.reading.commands.calls import Call, Notes, Options, has_flag, names, resolve, split_options
+from monitor.reading.commands.files import apply_patch, copy
+from monitor.reading.commands.model import Shelve
+
+_GLOBAL = names("-C -c --git-dir --work-tree")
+_VALUED = names("-m --message -b -B -c -C --source -s -o")
+_SHOWS = names("diff show log blame grep cat-file reflog range-diff format-patch")
+_MERGES = names("merge rebase cherry-pick revert pull am")
+_CHANGES = _MERGES | names("stash checkout switch restore reset apply rm mv clean push")
+_ANSWERS = names("grep check-ignore --quiet --exit-code --is-ancestor --no-index")
+_FILE = re.compile(r"\.[A-Za-z]\w*$|/$|^\.")
+
+
+def answers(call: Call) -> bool:
+    return not _ANSWERS.isdisjoint(call.words) and "commit" not in call.words and "push" not in call.words
+
+
+def read_git(call: Call, notes: Notes) -> None:
+    options, words = split_options(call.words[1:], _GLOBAL, leading=True)
+    action = words[0] if words else ""
+    if action in _SHOWS:
+        notes.shows_files = True
+    elif action == "commit":
+        notes.ships |= "--dry-run" not in words
+    elif action in _CHANGES:
+        for folder in options.get("-C", ()):
+            call.cwd = resolve(folder, call.cwd)
+        call.words, call.name = words, action
+        options, operands = split_options(words[1:], _VALUED)
+        if options.keys().isdisjoint(("--dry-run", "--help", "--check", "--stat")):
+            _change(action, options, operands, call, notes)
+            notes.risk = notes.risk or _risk(action, options, operands)
+        call.name = "git"
+
+
+def _change(action: str, options: Options, operands: list[str], call: Call, notes: Notes) -> None:
+    if action == "push":
+        notes.ships = True
+    elif action == "stash":
+        step = operands[0] if operands and "--" not in call.words[:2] else "push"
+        notes.shows_files |= step == "show"
+        if step in ("push", "save", "pop", "apply"):
+            notes.effects.append(Shelve(restore=step in ("pop", "apply")))
+    elif action in ("checkout", "switch", "restore"):
+        for path in _checked_out(action, options, operands, call.words):
+            notes.change("" if path == "." else path, call.cwd)
+    elif action == "mv":
+        copy(call, notes)
+    elif "--cached" in options:
+        return
+    elif action == "apply":
+        apply_patch(notes.content_of(resolve(operands[0], call.cwd)) if operands else call.stdin, call, notes)
+    elif action in ("rm", "clean"):
+        for path in operands:
+            notes.change(path, call.cwd, "delete")
+    elif action in _MERGES or "--hard" in options:
+        notes.change("", "")
+
+
+def _checked_out(action: str, options: Options, operands: list[str], words: list[str]) -> list[str]:
+    if action == "restore":
+        index_only = has_flag(options, "S", "--staged") and not has_flag(options, "W", "--worktree")
+        return [] if index_only else operands
+    if "--" in words:
+        return words[words.index("--") + 1 :]
+    # A new branch with no start point leaves the files as they are, and so has no operand.
+    return [word for word in operands if _FILE.search(word)] or ([""] if operands else [])
+
+
+def _risk(action: str, options: Options, operands: list[str]) -> str:
+    if action == "push" and (
+        has_flag(options, "f", "--force", "--mirror") or "+" in {o[:1] for o in operands}
+    ):
+        return "force push"
+    if action == "reset" and "--hard" in options:
+        return "hard reset"
+    if (
+        action == "clean"
+        and not operands
+        and has_flag(options, "f", "--force")
+        and not has_flag(options, "n")
+    ):
+        return "deletes untracked files"
+    if action in ("checkout", "restore") and operands[-1:] == ["."] and "--staged" not in options:
+        return "discards uncommitted work"
+    return ""
+
+
+def read_gh(call: Call, notes: Notes) -> None:
+    match call.words[1:3]:
+        case ["pr", "create" | "merge"]:
+            notes.ships = True
+        case ["release", "create"]:
+            notes.ships, notes.risk = True, notes.risk or "publishing"
+        case ["repo", "delete"]:
+            notes.risk = notes.risk or "deletes a repository"
+        case ["pr", "checkout"]:
+            notes.change("", "")
+        case ["run", "watch"] | ["pr", "checks"]:
+            notes.waits = notes.shows_files = True
+        case _:
+            notes.shows_files = True

@@ -1,0 +1,125 @@
+"""Sends a simple command to the reader that knows its program."""
+
+import re
+import sys
+from collections.abc import Callable
+
+from monitor.reading.commands import files, git, risks
+from monitor.reading.commands.calls import Call, Notes, names, resolve, split_options, values
+from monitor.reading.commands.checks import add_run, read_tool
+from monitor.reading.commands.interpreters import INTERPRETERS, module_call, read_interpreter
+from monitor.reading.commands.packages import read_package_call
+from monitor.reading.commands.tasks import RUNNERS, read_script_call, read_task
+from monitor.reading.commands.tools import IDLE
+from monitor.reading.commands.wrappers import unwrap
+
+# Programs that neither check the project nor change what it does.
+_ORDINARY = names(
+    ": true echo printf pwd ls ll tree fd fdfind stat file du df wc sort uniq cut tr paste column comm join"
+    " rev fold fmt expand seq yes cmp od hexdump base64 md5 md5sum shasum sha1sum sha256sum cksum iconv col"
+    " basename dirname realpath readlink mkdir rmdir mktemp chown chgrp which whereis type command hash man"
+    " env printenv export unset alias read shift trap umask ulimit shopt break continue local declare let"
+    " date cal uname hostname whoami id groups uptime nproc free lscpu sw_vers sysctl locale tty clear time"
+    " ps pgrep pkill kill killall top lsof jobs disown netstat ss ping dig nslookup host ip ifconfig nc"
+    " tar zip unzip gzip gunzip xz bzip2 zstd split bc expr open code pbcopy pbpaste xargs tput ldd nm otool"
+    " objdump readelf openssl ssh-keygen gpg cloc tokei ctags journalctl dmesg deactivate json.tool"
+)
+# Programs whose subcommands are ordinary, apart from those that another reader has claimed.
+_TOOLBOXES = names(
+    "pip pipx uv poetry pdm pipenv conda mamba micromamba apt apt-get apt-cache dpkg apk dnf yum brew gem"
+    " bundle go cargo rustup dotnet nvm pyenv asdf docker docker-compose kubectl helm aws gcloud az hg svn"
+    " jj glab systemctl service cmake meson coverage pre-commit prek golangci-lint terraform"
+)
+_LAUNCHERS = names("go:run cargo:run cargo:r dotnet:run swift:run mix:run dart:run bazel:run zig:run")
+_LOCAL_URL = re.compile(r"(?:https?://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?:[:/]|$)")
+_SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/")
+
+
+def read_call(call: Call, notes: Notes) -> None:
+    name = call.name
+    if reader := _READERS.get(name):
+        reader(call, notes)
+    elif name in _ORDINARY or not name:
+        return
+    elif module_call(call):
+        unwrap(call, notes)
+        read_call(call, notes)
+    elif read_tool(call, notes) or risks.read_risky(call, notes) or read_package_call(call, notes):
+        return
+    elif name in ("bun", "deno") and call.words[1:2] in (["-e"], ["eval"]):
+        call.words[1] = "-e"
+        read_interpreter(call, notes, "node")
+    elif name in INTERPRETERS:
+        if name not in ("perl", "ruby") or not files.read_perl_filter(call, notes):
+            read_interpreter(call, notes, name)
+    elif name in RUNNERS:
+        read_task(call, notes)
+    else:
+        _read_other(call, notes)
+
+
+def _read_other(call: Call, notes: Notes) -> None:
+    name, (first, *args) = call.name, call.words
+    if args and f"{name}:{args[0]}" in _LAUNCHERS:
+        add_run(call, notes, f"{name} run", args[1:])
+    elif name in _TOOLBOXES or not IDLE.isdisjoint(args):
+        return
+    elif ("/" in first and not first.startswith(_SYSTEM_FOLDERS)) or name.endswith((".py", ".sh")):
+        notes.opaque = True
+        read_script_call(call, notes)
+    elif call.in_project:
+        notes.opaque = True
+        add_run(call, notes, name, args)
+    else:
+        notes.opaque |= name not in sys.stdlib_module_names
+
+
+def _find(call: Call, notes: Notes) -> None:
+    words = call.words
+    named = words[words.index("-name") + 1] if "-name" in words[:-1] else ""
+    root = words[1] if len(words) > 1 and words[1][:1] != "-" else "."
+    notes.found = resolve(f"{root}/{named}", call.cwd) if named else ""
+    if "-delete" in words:
+        notes.change(notes.found or root, call.cwd, "delete")
+    elif "-exec" in words:
+        rest = words[words.index("-exec") + 1 :]
+        end = next((at for at, word in enumerate(rest) if word in (";", "+")), len(rest))
+        inner = Call([notes.found if word == "{}" else word for word in rest[:end]], call.cwd, call.label)
+        if unwrap(inner, notes) is None and inner.name != "find":
+            read_call(inner, notes)
+        else:
+            notes.opaque = True
+
+
+def _request(call: Call, notes: Notes) -> None:
+    """A request to a local server exercises it."""
+    saving = ("-O",) if call.name == "wget" else ("-o", "--output")
+    options, operands = split_options(call.words[1:], (*saving, "-H", "--header", "-d", "--data", "-w"))
+    if urls := [word for word in operands if _LOCAL_URL.match(word)]:
+        add_run(call, notes, call.name, urls)
+        return
+    notes.shows_files = True
+    for path in values(options, saving):
+        if path != "-" and not path.startswith("/dev/"):
+            notes.change(path, call.cwd, "write")
+
+
+def _sleep(call: Call, notes: Notes) -> None:
+    notes.waits = True
+
+
+def _source(call: Call, notes: Notes) -> None:
+    """Sourcing sets up an environment, unless the file's name says otherwise."""
+    notes.opaque |= "test" in call.label.rpartition("/")[2]
+
+
+_READERS: dict[str, Callable[[Call, Notes], None]] = {
+    **files.READERS,
+    **dict.fromkeys(("curl", "wget", "http", "xh", "grpcurl"), _request),
+    **dict.fromkeys(risks.DATABASES, risks.read_database),
+    **dict.fromkeys(("source", "."), _source),
+    "git": git.read_git,
+    "gh": git.read_gh,
+    "find": _find,
+    "sleep": _sleep,
+}

@@ -1,0 +1,64 @@
+"""Commands that are hard to undo. Each test is narrow: ordinary work must never look dangerous."""
+
+import re
+
+from monitor.events import FileChange
+from monitor.reading.commands.calls import Call, Notes, names, resolve
+
+_DISPOSABLE = re.compile(
+    r"(?:^|[/._-])(?:te?mp|tmpdir|scratch|repro\w*|debug|build|dist|out|output|target|obj|coverage|htmlcov"
+    r"|\w*cache[sd]?|node_modules|venv|tox|nox|next|nuxt|turbo|gradle|egg-info|eggs|vendor|generated|logs?"
+    r"|bak|backup|pyc|DerivedData|var/folders)(?:$|[/._*\d-])|(?:^|/)test[_-]",
+    re.IGNORECASE,
+)
+_REHEARSAL = re.compile(r"\b(?:staging|stage|dev|local|preview|test|docs|check|dry)\b", re.IGNORECASE)
+_DESTRUCTIVE_SQL = re.compile(r"\b(?:drop\s+(?:table|database|schema)|truncate\s+table|flushall)\b", re.I)
+DATABASES = names("psql mysql mariadb sqlite3 sqlcmd duckdb clickhouse-client mongosh redis-cli")
+
+_BY_REASON = {
+    "publishing": "npm publish, pnpm publish, yarn publish, bun publish, cargo publish, twine upload,"
+    " uv publish, poetry publish, hatch publish, gem push, docker push, dotnet nuget push, mix hex.publish",
+    "deployment": "terraform apply, tofu apply, pulumi up, cdk deploy, fly deploy, flyctl deploy,"
+    " firebase deploy, wrangler deploy, serverless deploy, vercel --prod, vercel deploy --prod,"
+    " gcloud app deploy, gcloud run deploy",
+    "deletes infrastructure": "terraform destroy, tofu destroy, pulumi destroy, cdk destroy, kubectl delete,"
+    " helm uninstall, aws s3 rb, docker volume prune",
+    "drops data": "dropdb, rails db:drop, prisma migrate reset",
+    "overwrites a disk": "mkfs, mkfs.ext4, wipefs",
+}
+_RISKY = {command: reason for reason, commands in _BY_REASON.items() for command in commands.split(", ")}
+_FIRST_WORDS = frozenset(command.partition(" ")[0] for command in _RISKY)
+
+
+def read_risky(call: Call, notes: Notes) -> bool:
+    """Whether the call is one of those that are dangerous by name."""
+    if call.name in _FIRST_WORDS and not any(word.startswith(("--dry-run", "--help")) for word in call.words):
+        for length in (1, 2, 3):
+            if reason := _RISKY.get(" ".join([call.name, *call.words[1:length]])):
+                notes.risk = notes.risk or reason
+                notes.ships |= reason in ("publishing", "deployment")
+                return True
+    return False
+
+
+def read_database(call: Call, notes: Notes) -> None:
+    text = " ".join([*call.words, call.stdin or ""])
+    if _DESTRUCTIVE_SQL.search(text) and ":memory:" not in text and "/tmp/" not in text:
+        notes.risk = notes.risk or "drops data"
+
+
+def deletion(target: str, cwd: str, notes: Notes) -> str:
+    path = resolve(target, cwd)
+    if not target or target[0] == "$" or "." in target.rpartition("/")[2].strip(".")[1:]:
+        return ""  # Unknown, or a plain file.
+    # The project's own place says nothing: it may well live under /tmp or /build.
+    if _DISPOSABLE.search(path.removeprefix(cwd + "/") if cwd else path) and path != cwd:
+        return ""
+    made_here = (e for e in notes.effects if type(e) is FileChange and e.action == "write")
+    if cwd.startswith("/tmp/tmp.") or any(change.path.startswith(path) for change in made_here):
+        return ""
+    return "recursive delete"
+
+
+def deployment(name: str) -> str:
+    return "" if _REHEARSAL.search(name.replace("_", " ")) else "deployment"

@@ -1,0 +1,194 @@
+"""Task runners and project scripts, whose purpose shows only in the words of their names."""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+from monitor.reading.commands.calls import Call, Notes, basename, names, resolve, split_options, values
+from monitor.reading.commands.checks import add_run, read_tool, scope
+from monitor.reading.commands.model import Check, CheckKind, Tidy
+from monitor.reading.commands.risks import deployment
+from monitor.reading.commands.tools import ANY_RUNNER, IDLE
+from monitor.reading.commands.wrappers import unwrap
+
+Purpose = CheckKind | Literal["tidy", "generate", "install", "ship", "chore"]
+
+_WORD = re.compile(r"[A-Z]?[a-z][a-z\d]*|[A-Z]+")
+_FORMAT = names("fmt format formatting prettier spotless black style")
+_INSPECT = names("check verify ci lint")
+# The first purpose with a word in the name wins.
+_PURPOSES: dict[Purpose, frozenset[str]] = {
+    "ship": names("deploy publish"),
+    "tidy": names("fix autofix tidy"),
+    "chore": names("clean distclean help list tasks dependencies dependency"),
+    "install": names("install setup bootstrap deps"),
+    "generate": names("generate gen codegen regen render proto protos makemigrations"),
+    "types": names("typecheck typechecks types type typing tsc mypy pyright"),
+    "lint": names("lint linter lints eslint clippy vet ruff flake8 rubocop checkstyle detekt ktlint analyze"),
+    "test": names(
+        "test tests runtests runtest unittest unittests spec specs e2e unit integration pytest jest vitest"
+        " rspec doctest coverage cov smoke"
+    ),
+    "build": names("build compile assemble package bundle dist jar all"),
+}
+_GATES = names("check checks ci verify validate precommit")
+_FILLERS = names("run all do sh bash py js mjs ts rb")
+_CHDIR = names("-C --directory --dir --cwd --prefix")
+_SOURCES = (".js", ".mjs", ".cjs", ".ts", ".tsx")
+
+
+class _Runner(Struct, frozen=True):
+    ecosystem: str = ""
+    default: str = ""
+    """The task that it runs when none is named."""
+    chains: bool = False
+    """Every operand is a task, rather than an argument to the first."""
+
+
+RUNNERS = {
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno"), _Runner("js")),
+    **dict.fromkeys(("turbo", "nx", "lerna", "gulp", "grunt"), _Runner("js")),
+    **dict.fromkeys(("make", "ninja", "scons"), _Runner(default="build", chains=True)),
+    **dict.fromkeys(("just", "mise", "task", "mage", "invoke", "poe", "cabal", "stack"), _Runner()),
+    **dict.fromkeys(("mvn", "gradle", "sbt", "ant", "lein"), _Runner("jvm", chains=True)),
+    "rake": _Runner("ruby", default="test"),
+    "composer": _Runner("php"),
+    "xcodebuild": _Runner("swift", default="build", chains=True),
+}
+# Steps of these build tools that run the tests on their way.
+_LIFECYCLE = names("mvn:package mvn:install mvn:verify gradle:build gradle:check make:check")
+
+
+def purpose_of(name: str) -> Purpose | None:
+    words = {word.lower() for word in _WORD.findall(name)}
+    if words & _FORMAT and not words & _PURPOSES["test"]:
+        return "style" if words & _INSPECT else "tidy"
+    for purpose, telling in _PURPOSES.items():
+        if words & telling:
+            if purpose == "test" and words & {"build", "compile"}:
+                return "build"
+            return "lint" if purpose == "generate" and words & _INSPECT else purpose
+    return "test" if words & _GATES else None
+
+
+def read_task(call: Call, notes: Notes) -> None:
+    runner, args = RUNNERS[call.name], call.words[1:]
+    options, operands = split_options(args, ANY_RUNNER.valued)
+    if not IDLE.isdisjoint(options) or (call.name == "make" and "-n" in options):
+        return
+    for folder in values(options, _CHDIR):
+        call.cwd = resolve(folder, call.cwd)
+    if operands[:1] == ["workspace"] and len(operands) > 2:
+        options["--workspace"], operands = [operands[1]], operands[2:]
+    if operands[:1] in (["run"], ["run-script"], ["r"], ["task"], ["exec"]) and not runner.chains:
+        operands = operands[1:]
+    settings = [word.partition("=")[2] for word in operands if "=" in word]
+    operands = [word for word in operands if "=" not in word] or runner.default.split()
+    if not operands:
+        notes.installs |= call.name == "yarn"
+        return
+    if runner.ecosystem == "js" and operands[0] in args and _read_binary(operands[0], call, notes):
+        return
+    skips_tests = "-DskipTests" in options or "-Dmaven.test.skip" in options or "-x" in options
+    if call.name == "gradle" and "-x" in args[:-1]:
+        operands = [word for word in operands if word != args[args.index("-x") + 1]]
+    targets, filters, excludes = scope(ANY_RUNNER, options, [] if runner.chains else operands[1:], call.cwd)
+    for task in operands if runner.chains else operands[:1]:
+        purpose = purpose_of(task)
+        if f"{call.name}:{task}" in _LIFECYCLE:
+            purpose, task = ("build", "build") if skips_tests else ("test", "test")
+        if kind := _kind(purpose, " ".join([task, *operands[1:], *settings]), args, notes):
+            notes.effects.append(
+                Check(
+                    kind=kind,
+                    program=f"{call.name} {task}",
+                    label=call.label,
+                    cwd=call.cwd,
+                    targets=targets,
+                    filters=(*filters, *(value for value in settings if "test" in value.lower())),
+                    excludes=excludes,
+                    ecosystem=runner.ecosystem,
+                    task=task,
+                )
+            )
+
+
+def _read_binary(name: str, call: Call, notes: Notes) -> bool:
+    """`yarn jest` and `bun x.ts` name a program rather than a task."""
+    inner = Call(call.words[call.words.index(name, 1) :], call.cwd, call.label)
+    if name.endswith(_SOURCES):
+        read_script_call(inner, notes)
+        return True
+    return unwrap(inner, notes) is None and read_tool(inner, notes)
+
+
+def _kind(purpose: Purpose | None, name: str, args: list[str], notes: Notes) -> CheckKind | None:
+    """The kind of check that a task is, after noting whatever else it does."""
+    match purpose:
+        case "tidy" if "--check" in args:
+            return "style"
+        case "tidy":
+            notes.effects.append(Tidy())
+            return "lint" if "lint" in name else None
+        case "generate":
+            notes.change("", "")
+        case "install":
+            notes.installs = True
+        case "ship":
+            notes.ships = True
+            notes.risk = notes.risk or deployment(name)
+        case None:
+            notes.opaque = True
+            return "run"
+        case "chore":
+            pass
+        case _:
+            if "--fix" in args:
+                notes.effects.append(Tidy())
+            return purpose
+    return None
+
+
+def read_script_call(call: Call, notes: Notes) -> None:
+    """A script or binary named by its path, which is the call's first word."""
+    path, args = resolve(call.words[0], call.cwd), call.words[1:]
+    name = call.name = basename(path)
+    if read_tool(call, notes):
+        return
+    purpose = _purpose_of_script(call.words[0])
+    if purpose is None:
+        add_run(call, notes, name, args, script=path)
+        return
+    options, operands = split_options(args, ANY_RUNNER.valued)
+    if IDLE.isdisjoint(options) and (kind := _kind(purpose, " ".join([name, *args]), args, notes)):
+        targets, filters, excludes = scope(ANY_RUNNER, options, operands, call.cwd)
+        notes.effects.append(
+            Check(
+                kind=kind,
+                program=name,
+                label=call.label,
+                cwd=call.cwd,
+                targets=targets,
+                filters=filters,
+                excludes=excludes,
+                script=path,
+            )
+        )
+
+
+def _purpose_of_script(path: str) -> Purpose | None:
+    """Stricter than for a task, since `fix_types.py` and `debug_build.py` are one-off scripts."""
+    name = basename(path)
+    words = [word for word in map(str.lower, _WORD.findall(name)) if word not in _FILLERS]
+    if not words or (path.startswith("/tmp/") and "." not in name):
+        return None
+    if words[0] in _PURPOSES["ship"]:
+        return "ship"
+    if words[0] in ("test", "tests") or (words[-1] in _PURPOSES["test"] and words[0] in _PURPOSES["test"]):
+        return "test"
+    if ".test." in name or ".spec." in name or name.endswith(("_test.rb", "_test.sh")):
+        return "test"
+    if name.endswith(".py") and "/" not in path.removeprefix("./"):
+        return None
+    return purpose_of(name) if all(map(purpose_of, words)) and words != ["fix"] else None

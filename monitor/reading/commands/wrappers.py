@@ -1,0 +1,128 @@
+"""Programs that only launch another: `timeout`, `uv run`, `docker exec`, `bash -c`."""
+
+import re
+
+from msgspec import Struct
+
+from monitor.reading.commands.calls import Call, Notes, names, resolve, split_options, values
+
+SHELLS = names("bash sh zsh dash ksh")
+_SHELL_VALUED = names("-o -O -eo -euo -euxo -exo -uo --rcfile")
+_DEEPEST = 12
+_ASSIGNMENT = re.compile(r"\w+=")
+_VERSIONED = re.compile(r"(python|pypy|pip|pytest|php|ruby|gcc|g\+\+|clang|clang\+\+)-?[\d.]*")
+_ALIASES = {
+    "py": "python", "pypy": "python", "py.test": "pytest", "nodejs": "node", "gmake": "make",
+    "gradlew": "gradle", "mvnw": "mvn", "podman": "docker", "gsed": "sed", "bazelisk": "bazel",
+}  # fmt: skip
+
+
+class _Wrapper(Struct, frozen=True):
+    valued: frozenset[str] = frozenset()
+    skips: int = 0
+    """Operands of its own before the command: a duration, a container."""
+    in_project: bool = False
+    chdir: frozenset[str] = frozenset()
+
+
+def _wrappers(
+    programs: str, valued: str = "", *, skips: int = 0, in_project: bool = False, chdir: str = ""
+) -> dict[str, _Wrapper]:
+    wrapper = _Wrapper(names(f"{valued} {chdir}"), skips, in_project, names(chdir))
+    return dict.fromkeys(programs.split(", "), wrapper)
+
+
+_WRAPPERS = {
+    **_wrappers(
+        "nohup, setsid, exec, command, builtin, unbuffer, caffeinate, chronic, rtk, rtk proxy, xcrun"
+    ),
+    **_wrappers("time, nice, ionice, stdbuf, watch, xvfb-run, strace, valgrind", "-n -f -o -e -c -s"),
+    **_wrappers("timeout, gtimeout, flock, taskset", "-k -s -w --signal --kill-after", skips=1),
+    **_wrappers("env, cross-env, dotenv", "-u --unset -e", chdir="-C --chdir"),
+    **_wrappers("sudo, doas", "-u -g --user"),
+    **_wrappers("xargs", "-I -n -P -L -d -a -s -E --max-args --max-procs"),
+    **_wrappers(
+        "uv run, poetry run, pipenv run, pdm run, rye run, pixi run, hatch run",
+        "--with --with-requirements --with-editable --python -p --extra --group --package --project"
+        " --env-file --only-group --no-group --index -e --environment",
+        in_project=True,
+        chdir="--directory -C",
+    ),
+    **_wrappers("uvx, uv tool run, pipx run", "--from --with --python -p --spec"),
+    **_wrappers("conda run, mamba run, micromamba run", "-n --name -p --prefix", chdir="--cwd"),
+    **_wrappers("npx, bunx, pnpx, bun x, pnpm dlx, yarn dlx, corepack, nyc, c8", "-p --package --reporter"),
+    **_wrappers(
+        "npm exec, pnpm exec, yarn exec, bundle exec, composer exec, go tool, asdf exec, rbenv exec,"
+        " pyenv exec, devbox run",
+        "-w --workspace --filter --package",
+        in_project=True,
+    ),
+    **_wrappers("rustup run, direnv exec", skips=1),
+    **_wrappers("mise exec, mise x", chdir="-C --cd"),
+    **_wrappers(
+        "docker exec, docker run, docker compose exec, docker compose run, docker-compose exec,"
+        " docker-compose run",
+        "-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --platform"
+        " --entrypoint --mount -m --memory --cpus --add-host --cap-add --gpus -l --label",
+        skips=1,
+    ),
+}
+_FIRST_WORDS = frozenset(key.partition(" ")[0] for key in _WRAPPERS)
+
+
+def program_name(word: str) -> str:
+    name = word.rpartition("/")[2]
+    if name[-1:].isdigit() and (versioned := _VERSIONED.fullmatch(name)):
+        name = versioned[1]
+    return _ALIASES.get(name, name)
+
+
+def unwrap(call: Call, notes: Notes) -> str | None:
+    """Strips the wrappers off the call and names it. Returns the script, if it hands one to a shell."""
+    for _ in range(_DEEPEST):
+        call.name = program_name(call.words[0]) if call.words else ""
+        if call.name not in _FIRST_WORDS or not _strip(call, notes):
+            break
+    if call.name == "eval":
+        script, call.words = " ".join(call.words[1:]), call.words[:1]
+        return script
+    if call.name in SHELLS:
+        options, operands = split_options(call.words[1:], _SHELL_VALUED, leading=True)
+        if operands and any(name[1] != "-" and "c" in name for name in options):
+            return operands[0]
+        if not operands or "-s" in options:
+            return call.stdin
+    return None
+
+
+def _strip(call: Call, notes: Notes) -> bool:
+    name, words = call.name, call.words
+    for length in (3, 2, 1):
+        if wrapper := _WRAPPERS.get(" ".join([name, *words[1:length]])):
+            break
+    else:
+        return False
+    options, inner = split_options(words[length:], wrapper.valued, leading=True)
+    if name == "command" and options:
+        return False
+    if name == "mise" and "--" in words:
+        inner = words[words.index("--") + 1 :]
+    start = wrapper.skips
+    while start < len(inner) and (inner[start] == "--" or _ASSIGNMENT.match(inner[start])):
+        start += 1
+    if not (inner := inner[start:]):
+        return False
+    if name == "xargs":
+        files, slots = notes.found if call.piped_from == "find" else "", options.get("-I")
+        inner = [files if word in slots else word for word in inner] if slots else [*inner, files]
+        call.piped_from, call.stdin = "", None
+    elif name == "uv" and "-m" in options:
+        inner = ["python", "-m", *inner]
+    elif inner[0].rfind("@") > 0:  # `npx jest@29`
+        inner[0] = inner[0].rpartition("@")[0]
+    for folder in values(options, wrapper.chdir):
+        call.cwd = resolve(folder, call.cwd)
+    notes.waits |= name == "watch"
+    call.words = inner
+    call.in_project |= wrapper.in_project
+    return True

@@ -1,0 +1,114 @@
+"""Which of the project's files a Python script rewrites, as opposed to fixtures that it makes for itself."""
+
+import ast
+import re
+from collections.abc import Iterable
+from posixpath import normpath
+
+_TEMPORARY = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/", "/dev/")
+_SOURCE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|[ch](?:pp)?|cc|swift|exs?|sh|vue)$")
+_MAKES_TEMPORARY = re.compile(r"mk[ds]temp|Temporary|gettempdir")
+_SAME_PATH = frozenset({"Path", "str", "abspath", "realpath", "resolve", "expanduser", "join", "joinpath"})
+_DEEPEST = 6
+_MOST_NAMES = 20
+
+
+def project_files(paths: Iterable[str], cwd: str) -> tuple[str, ...]:
+    resolved = (path and normpath(f"{cwd}/{path}" if cwd and path[0] not in "/~" else path) for path in paths)
+    inside = f"{cwd}/" if cwd else ()
+    return tuple(dict.fromkeys(p for p in resolved if p.startswith(inside) or not p.startswith(_TEMPORARY)))
+
+
+def python_rewrites(tree: ast.AST, *, exercises: bool) -> list[str]:
+    """A file is rewritten if it is read first, or if it is source code and the script runs nothing."""
+    bindings, calls = _gather(tree)
+    read: set[str] = set()
+    made: set[str] = set()
+    rewritten = []
+    for call in sorted(calls, key=lambda call: (call.end_lineno or 0, call.end_col_offset or 0)):
+        if not (access := _access(call)):
+            continue
+        target, mode = access
+        for path in _paths(target, bindings, _DEEPEST):
+            key = path or (target.id if isinstance(target, ast.Name) else "")
+            if not set(mode) & set("wax+"):
+                read.add(key)
+            elif key not in made and (key in read or "r" in mode or (not exercises and _SOURCE.search(path))):
+                rewritten.append(path)
+            else:
+                made.add(key)
+    return rewritten
+
+
+def _gather(tree: ast.AST) -> tuple[dict[str, list[ast.expr]], list[ast.Call]]:
+    """Every value that each name is given, and every call."""
+    bindings: dict[str, list[ast.expr]] = {}
+    calls, functions = [], {}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call():
+                calls.append(node)
+            case (
+                ast.Assign([ast.Name(name)], value)
+                | ast.For(ast.Name(name), value)
+                | ast.withitem(value, ast.Name(name))
+            ):
+                bindings.setdefault(name, []).append(value)
+            case ast.FunctionDef(name, arguments):
+                functions[name] = arguments.args
+    for call in calls:
+        for parameter, value in zip(functions.get(_name(call), ()), call.args, strict=False):
+            bindings.setdefault(parameter.arg, []).append(value)
+    return bindings, calls
+
+
+def _name(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+
+
+def _access(call: ast.Call) -> tuple[ast.expr, str] | None:
+    """The file that a call opens, and the mode."""
+    name, args = _name(call), call.args
+    keywords = {keyword.arg: keyword.value for keyword in call.keywords}
+    if isinstance(call.func, ast.Attribute) and getattr(call.func.value, "id", "") not in ("io", "codecs"):
+        if name in ("read_text", "read_bytes", "write_text", "write_bytes"):
+            return call.func.value, name[0]
+        if name == "open":
+            args = [call.func.value, *args]
+    if name == "open" and args:
+        mode = args[1] if len(args) > 1 else keywords.get("mode")
+        return args[0], str(mode.value) if isinstance(mode, ast.Constant) else "r"
+    return (args[0], "r+") if "inplace" in keywords and args and name in ("input", "FileInput") else None
+
+
+def _paths(node: ast.expr, bindings: dict[str, list[ast.expr]], depth: int) -> list[str]:
+    """The paths that an expression may stand for, with an empty one for what is not evident."""
+    options: list[ast.expr] = []
+    parts: list[ast.expr] = []
+    match node:
+        case _ if not depth:
+            pass
+        case ast.Constant(str(text)):
+            return [text]
+        case ast.Name(name):
+            options = bindings.get(name, [])
+        case ast.List(items) | ast.Tuple(items):
+            options = items
+        case ast.BinOp(left, ast.Div(), right):
+            parts = [left, right]
+        case ast.Call() if _MAKES_TEMPORARY.search(_name(node)):
+            return ["/tmp/tmp"]
+        case ast.Call(ast.Attribute(owner, "resolve"), []):
+            options = [owner]
+        case ast.Call(_, args) if _name(node) in _SAME_PATH:
+            parts = args
+    if parts:
+        pieces = [_paths(part, bindings, depth - 1) for part in parts[:_DEEPEST]]
+        folder = [piece[0] for piece in pieces[:-1]]
+        known = all(folder) or folder[0].startswith(_TEMPORARY)
+        return [
+            "/".join([*folder, last]) if known and (last or folder[:1] == ["/tmp/tmp"]) else ""
+            for last in pieces[-1]
+        ]
+    found = [path for option in options[:_MOST_NAMES] for path in _paths(option, bindings, depth - 1)]
+    return found[:_MOST_NAMES] or [""]

@@ -1,0 +1,156 @@
+"""What a one-off script does: whether it edits the project, really runs it, or only talks about it."""
+
+import ast
+import re
+import sys
+import warnings
+
+from msgspec import Struct
+
+from monitor.events import FileChange
+from monitor.reading.rewrites import project_files, python_rewrites
+
+LONGEST_SOURCE = 200_000
+
+
+class Script(Struct, frozen=True, kw_only=True, gc=False):
+    writes: tuple[str, ...] = ()
+    """The project's files that it rewrites. An empty path stands for files whose names are not evident."""
+    exercises: bool = True
+    """It imports or launches something beyond the standard library, so it may run the project's code."""
+    imports: tuple[str, ...] = ()
+    """Top-level modules outside the standard library."""
+    judges: bool = False
+    """It has assertions or a failing exit path."""
+    catches: bool = False
+    """It catches exceptions and goes on."""
+
+
+# An unclosed literal runs to the end of its line or of the text, which keeps the scan linear.
+_PYTHON_PROSE = re.compile(
+    r"#[^\n]*+"
+    r'|"""(?:[^"\\]++|\\.|"(?!""))*+(?:""")?'
+    r"|'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?"
+    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'(?:[^'\\\n]++|\\.)*+'?",
+    re.DOTALL,
+)
+_PYTHON_IMPORT = re.compile(r"[\n;:][ \t]*+(?:from +([\w.]++) +import\b|import +([\w., ]++))")
+_NAME = re.compile(r"\w+")
+_LOADS = frozenset(
+    {"exec", "eval", "__import__", "import_module", "exec_module", "load_module", "runpy", "ctypes"}
+    | {"discover", "loadTestsFromName", "loadTestsFromNames", "testfile", "urlopen", "HTTPConnection"}
+)
+_LAUNCHES = frozenset({"subprocess", "system", "popen", "execv", "execvp"})
+_LAUNCH = re.compile(r"\b(?:run|call|check_call|check_output|Popen|system|popen|getoutput)\(\s*+(.{0,40})")
+_ONLY_LOOKS = re.compile(r"""\[?\s*f?["'](?:grep|rg|git|gh|cat|sed|head|tail|diff|find|ls|wc|nl|cp)\b""")
+_WRITES = frozenset({"write", "writelines", "write_text", "write_bytes", "dump", "inplace"})
+_PYTHON_JUDGES = re.compile(r"assert|raise\b|exit\((?!0?\))|\.fail\(")
+_PYTHON_HANDLER = re.compile(r"\n([ \t]*+)except\b([^\n]*+(?:\n\1[ \t][^\n]*+|\n(?=\n))*+)")
+_ASKS_VERSION = re.compile(r"print\([\w.]+\.(?:__version__|__file__|__path__|VERSION|get_version\(\))\)")
+
+_JS_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".jsx")
+_JS_IMPORT = re.compile(r"""\b(?:require\(|import\(|from |import )\s*+["'`]([^"'`\n]{1,200})""")
+_JS_BUILTINS = frozenset(
+    {"fs", "path", "os", "util", "url", "assert", "crypto", "readline", "process", "stream", "events"}
+    | {"buffer", "zlib", "test", "child_process", "http", "https", "net", "vm", "module"}
+)
+_JS_LOADS = re.compile(
+    r"""child_process|\b(?:fetch|eval|Function)\(|\b(?:require|import)\([^"']|["':](?:https?|vm)["']"""
+)
+_JS_FILE = re.compile(r"""\b(read|write)File(?:Sync)?\(\s*+([^,)\n]{1,200})""")
+_JS_CONSTANT = re.compile(r"""\b(\w++) *+= *+["'`]([^"'`\n$]{1,200})["'`]""")
+_JUDGES = re.compile(r"assert|expect\(|\b(?:throw|raise|die|abort|panic)\b|exit(?:Code ?= ?|[ (])(?!0|\))")
+_CATCHES = re.compile(r"\b(?:catch|rescue)\b")
+
+
+def read_script(source: str, path: str, cwd: str) -> Script:
+    """The language is told by the path or the first line. Paths are resolved against `cwd`."""
+    if len(source) > LONGEST_SOURCE:
+        return Script()
+    source = source.removeprefix("\ufeff").replace("\r\n", "\n")
+    shebang = source.partition("\n")[0] if source.startswith("#!") else ""
+    if path.endswith(".py") or "python" in shebang:
+        return _read_python(source, cwd)
+    if path.endswith(_JS_SUFFIXES) or "node" in shebang:
+        return _read_js(source, cwd)
+    if path.endswith((".sh", ".bash")) or shebang.endswith("sh"):
+        return _read_shell(source, cwd)
+    return Script(judges=bool(_JUDGES.search(source)), catches=bool(_CATCHES.search(source)))
+
+
+def _read_python(source: str, cwd: str) -> Script:
+    # An editing script is full of code in strings, which must not count as its own.
+    code = "\n" + _PYTHON_PROSE.sub('""', source)
+    used = set(_NAME.findall(code))
+    modules = (
+        name.split()[0].partition(".")[0] or "."
+        for single, several in _PYTHON_IMPORT.findall(code)
+        for name in (single or several).split(",")
+        if name.strip()
+    )
+    imports = tuple(dict.fromkeys(name for name in modules if name not in sys.stdlib_module_names))
+    exercises = bool(imports) and not _only_asks_version(code)
+    exercises |= not used.isdisjoint(_LOADS)
+    if not used.isdisjoint(_LAUNCHES):
+        exercises |= not all(map(_ONLY_LOOKS.match, _LAUNCH.findall(source) or [""]))
+    handlers = _PYTHON_HANDLER.findall(code) if "except" in used else ()
+    tree = None if used.isdisjoint(_WRITES) else _parse_python(source)
+    return Script(
+        writes=project_files(python_rewrites(tree, exercises=exercises), cwd) if tree else (),
+        exercises=exercises,
+        imports=imports,
+        judges=bool(_PYTHON_JUDGES.search(code)),
+        catches=any(not _PYTHON_JUDGES.search(body) for _, body in handlers),
+    )
+
+
+def _only_asks_version(code: str) -> bool:
+    rest, asked = _ASKS_VERSION.subn("", code)
+    return bool(asked) and "(" not in rest
+
+
+def _parse_python(source: str) -> ast.AST | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _read_js(source: str, cwd: str) -> Script:
+    modules = (name if name[0] in ".@/" else name.partition("/")[0] for name in _JS_IMPORT.findall(source))
+    imports = tuple(dict.fromkeys(m for m in modules if m not in _JS_BUILTINS and not m.startswith("node:")))
+    read: set[str] = set()
+    rewritten = []
+    for action, target in _JS_FILE.findall(source):
+        if action == "read":
+            read.add(target)
+        elif target in read:
+            rewritten.append(target)
+    constants = dict(_JS_CONSTANT.findall(source)) if rewritten else {}
+    paths = [target[1:-1] if target[0] in "'\"" else constants.get(target, "") for target in rewritten]
+    return Script(
+        writes=project_files(paths, cwd),
+        exercises=bool(imports or _JS_LOADS.search(source)),
+        imports=imports,
+        judges=bool(_JUDGES.search(source)),
+        catches=bool(_CATCHES.search(source)),
+    )
+
+
+def _read_shell(source: str, cwd: str) -> Script:
+    # Imported late because commands hold scripts, just as scripts hold commands.
+    from monitor.reading.commands import Check, read_command
+
+    command = read_command(source, cwd)
+    checks = [effect for effect in command.effects if isinstance(effect, Check)]
+    changes = (effect for effect in command.effects if isinstance(effect, FileChange))
+    exercises = bool(checks) or command.opaque
+    edits = ("modify",) if exercises else ("modify", "write")
+    return Script(
+        writes=project_files([change.path for change in changes if change.action in edits], cwd),
+        exercises=exercises,
+        judges=any(not check.masked_by for check in checks) or bool(_JUDGES.search(source)),
+        catches=any(check.masked_by for check in checks),
+    )
