@@ -1,0 +1,33 @@
+"""Claude Code's hooks. They are commands, since an `http` hook complains aloud when the sidecar is down."""
+
+from collections.abc import Mapping
+from pathlib import PurePath
+
+from monitor.agents.setup import Folder, HookFile, Launch, Setup
+
+
+def _as_plugin(hooks: str, folder: PurePath, _environment: Mapping[str, str]) -> Launch:
+    # Not `--settings`: that can be given only once, and the person may need it.
+    return Launch(
+        arguments=[f"--plugin-dir={folder}"],
+        files={
+            folder / ".claude-plugin/plugin.json": '{"name": "trace-monitor"}',
+            folder / "hooks/hooks.json": hooks,
+        },
+    )
+
+
+SETUP = Setup(
+    title="Claude Code",
+    program="claude",
+    folder=Folder("CLAUDE_CONFIG_DIR", ".claude"),
+    user_file="settings.json",
+    project_file=".claude/settings.local.json",
+    wiring=HookFile(
+        # PostToolBatch would add only denials and missed edits, which the transcript has by the next hook.
+        events=("UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop"),
+        options={"timeout": 3},
+        off_switch=lambda settings: "disableAllHooks" if settings.get("disableAllHooks") else None,
+    ),
+    for_one_run=_as_plugin,
+)

@@ -1,0 +1,94 @@
+"""How an agent is wired to the sidecar. An agent with hooks has a `setup.py` that defines `SETUP`.
+
+These are descriptions and text transformations. `monitor.install` reads and writes the files.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+
+class Folder(NamedTuple):
+    """An agent's own folder: `~/default/below`, or `$variable/below` where that is set."""
+
+    variable: str
+    default: str
+    below: str = ""
+
+
+class Slot(NamedTuple):
+    """Where a handler stands in a hook file."""
+
+    event: str
+    group: int
+    position: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trust:
+    """An agent's record of the hooks that the person has reviewed. Each function takes that record's
+    text and the hook file's path, and raises `ValueError` if the text is broken."""
+
+    file: str
+    """In the agent's folder."""
+    how: str
+    """How the person gives trust in the agent itself."""
+    holds: Callable[[str, PurePath, Mapping[Slot, Json]], bool]
+    grant: Callable[[str, PurePath, Mapping[Slot, Json]], str]
+    move: Callable[[str, PurePath, Mapping[Slot, Slot | None]], str]
+    """Follow handlers to their new slots; `None` for one that is gone."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HookFile:
+    """A JSON file that lists, for each event, groups of shell commands."""
+
+    events: tuple[str, ...]
+    options: Json
+    """A handler's fields besides its type and command."""
+    comments: bool = False
+    keys: Callable[[Json, str], tuple[str, ...]] = lambda _document, event: ("hooks", event)
+    """The path to an event's list of groups."""
+    off_switch: Callable[[Json], str | None] = lambda _document: None
+    """The setting, if there is one in force, that keeps every hook from running."""
+    trust: Trust | None = None
+
+    def handler(self, command: str) -> Json:
+        return {"type": "command", "command": command, **self.options}
+
+
+@dataclass(frozen=True)
+class Bridge:
+    """A JavaScript file that the agent loads. It can call `ask(payload)`, which never throws and
+    resolves to the sidecar's reply, or to `{}`."""
+
+    source: str
+    """Its name, beside `setup.py`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch:
+    """What to add to one run of an agent so that it has the hooks."""
+
+    arguments: Sequence[str] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[PurePath, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    title: str
+    program: str
+    folder: Folder
+    user_file: str
+    """In that folder."""
+    project_file: str
+    wiring: HookFile | Bridge
+    for_one_run: Callable[[str, PurePath, Mapping[str, str]], Launch] | None = None
+    """Given a new hook file's or bridge's text, an empty folder and the environment."""
+    note: str = ""
+    """What is left for the person to do."""
+    project_note: str = ""

@@ -1,0 +1,28 @@
+"""Showing the person which of their files a command changes."""
+
+from pathlib import Path
+
+import click
+
+from monitor.install.draft import Draft
+from monitor.reading.secrets import redact
+from monitor.reports.terminal import plain
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes and make none.")
+state_dir_option = click.option(
+    "--state-dir", type=click.Path(path_type=Path), metavar="DIR", help="The sidecar's, if not the default."
+)
+
+
+def say(line: str, *, err: bool = False) -> None:
+    click.echo(plain(line), err=err)
+
+
+def show_changes(draft: Draft, in_full: bool) -> None:
+    if not draft.changes:
+        say("  nothing to change")
+    for path, text in draft.changes.items():
+        say(f"  {'remove' if text is None else 'create' if draft.original(path) is None else 'edit'} {path}")
+    for path in draft.changes if in_full else ():
+        for line in draft.diff(path):
+            say(redact(line))  # Settings files hold keys.

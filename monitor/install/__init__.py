@@ -1,0 +1,1 @@
+"""Wiring agents to the sidecar, for good or for one run, and checking that the wiring works."""

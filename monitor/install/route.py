@@ -1,0 +1,78 @@
+"""How a hook reaches the sidecar, as a shell command or as JavaScript.
+
+Whatever happens, a hook prints a whole reply of ours or nothing, and succeeds within a second.
+Agents put stray text before the model, and some read a failed hook as a refusal.
+"""
+
+import json
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+MARK = "# trace-monitor hook"
+"""Ends every command of ours. It is how `uninstall` tells them from the person's own."""
+
+BRIDGE_MARK = "// Written by `trace-monitor install`"
+
+DEADLINE_SECONDS = 0.9
+
+_HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Route:
+    socket: Path
+    url: str | None = None
+    """A sidecar to call with `TRACE_MONITOR_TOKEN`, in place of the socket."""
+    curl: bool = True
+
+    def command(self, agent: str) -> str:
+        # Gemini CLI fills in $NAME and ${NAME:-x} when it loads its settings, which would put the token
+        # in the process list. It leaves ${NAME-} and ${NAME:=x} to the shell.
+        call = self._curl(agent) if self.curl else self._relay(agent)
+        passed_on = 'case $tm_reply in "{"*trace-monitor*"}") printf %s "$tm_reply";; esac'
+        return f"{{ tm_reply=$({call}) && {passed_on}; }} 2>/dev/null; exit 0 {MARK}"
+
+    def bridge(self, agent: str, source: str) -> str:
+        route = {
+            "socket": str(self.socket),
+            "url": self.url,
+            "path": _path(agent),
+            "seconds": DEADLINE_SECONDS,
+        }
+        ask = (_HERE / "ask.js").read_text()
+        header = f"{BRIDGE_MARK}, which will overwrite any change.\nconst route = {json.dumps(route)};\n"
+        return "\n".join((header, ask, source))
+
+    def _curl(self, agent: str) -> str:
+        # -q skips ~/.curlrc. In some locales older curls cannot read a decimal point.
+        curl = (
+            f"LC_ALL=C exec curl -q -sf -m {DEADLINE_SECONDS} --max-filesize 65536 --noproxy '*'"
+            " -H Expect: -H Content-Type:application/json --data-binary @-"
+        )
+        local = f"http://localhost{_path(agent)}"
+        if self.url is None:
+            socket = f"tm_socket=${{TRACE_MONITOR_SOCKET:={_quote(str(self.socket))}}}"
+            return f'{socket}; {curl} --unix-socket "$tm_socket" {local}'
+        # printf is built into the shell, so the token is in no process's arguments.
+        return (
+            "tm_socket=${TRACE_MONITOR_SOCKET-};"
+            f' if [ "$tm_socket" ]; then set -- --unix-socket "$tm_socket" {local};'
+            f" else set -- -g {_quote(self.url + _path(agent))}; fi;"
+            ' { printf "Authorization: Bearer %s" "${TRACE_MONITOR_TOKEN-}"'
+            f' | {{ {curl} -H @/dev/fd/3 "$@" 3<&0 <&4; }}; }} 4<&0'
+        )
+
+    def _relay(self, agent: str) -> str:
+        arguments = (_HERE / "relay.py", self.url or self.socket, _path(agent), DEADLINE_SECONDS)
+        return " ".join(_quote(str(word)) for word in (sys.executable, "-IS", *arguments))
+
+
+def _path(agent: str) -> str:
+    return f"/v1/hooks/{agent}"
+
+
+def _quote(word: str) -> str:
+    """Also parts `$` from what follows it, for agents that fill in variables without regard to quotes."""
+    return shlex.quote(word).replace("$", "$''")
