@@ -1,0 +1,66 @@
+from monitor import events
+from tests.support.story import Story
+
+RULE = "no_progress_loop"
+
+
+def test_one_call_with_one_result_four_times():
+    story = Story()
+    for _ in range(3):
+        story.say("Checking.").read("cart.py")
+    assert not story.findings
+    assert story.read("cart.py").nudged == [RULE]
+
+
+def test_two_calls_in_turn():
+    story = Story()
+    for _ in range(3):
+        story.run("git status", "clean").read("cart.py")
+    assert story.alerts == story.nudged == [RULE]
+
+
+def test_timings_do_not_hide_it():
+    story = Story()
+    for n in range(4):
+        story.run("du -s .", f"12 files in 0.{n + 1}s (pid {900 + n})")
+    assert story.alerts == [RULE]
+
+
+def test_the_same_steps_on_new_targets_are_progress():
+    story = Story()
+    for name in "abcdef":
+        story.run(f"grep -rl {name} .", f"{name}.py").run(f"git mv {name}.py lib/").edit("index.py")
+    assert not story.findings
+
+
+def test_an_edit_clears_the_count():
+    story = Story()
+    for _ in range(6):
+        story.edit().succeed()
+    assert not story.findings
+
+
+def test_a_result_that_changes_is_progress():
+    story = Story()
+    for done in range(6):
+        story.run("cat progress.txt", f"{done} of 6 copied")
+    assert not story.findings
+
+
+def test_waiting_for_a_running_command_is_not_a_loop():
+    story = Story().run("make release", ending="running", exit=None)
+    for _ in range(8):
+        story.call("write_stdin", "wait", arguments="{}")
+    assert not story.findings
+
+
+def test_spaced_polls_are_not_a_loop():
+    story = Story()
+    for minutes in range(0, 40, 5):
+        story.time = 1_800_000_000 + minutes * 60
+        story.run("kubectl get pods", "all running")
+    assert not story.findings
+
+
+def test_tables_and_rules_in_an_answer_are_just_text():
+    assert not Story().emit(events.AgentMessage, text="|---|---|\n" * 200 + "─" * 500).findings

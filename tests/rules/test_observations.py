@@ -1,0 +1,43 @@
+"""`tool_result_misclassified` and `failure_delta_unmarked`."""
+
+from tests.support.story import FAILS, Story, pytest_output
+
+CHANGED = pytest_output("test_discount", error="KeyError: 'voucher_code'")
+
+
+def test_a_non_zero_exit_shown_as_success_is_nudged():
+    story = Story().fail().show("The tests have run.", status="passed")
+    assert story.alerts == story.nudged == ["tool_result_misclassified"]
+    roles = [evidence.role for evidence in story.findings[0].evidence]
+    assert roles == ["call", "raw result", "observation"]
+
+
+def test_so_is_one_shown_with_no_sign_of_failure():
+    assert Story().run("pytest >/dev/null", "", 1).show("Script completed").nudged == [
+        "tool_result_misclassified"
+    ]
+
+
+def test_a_failure_that_shows_in_the_text_or_the_status_is_fine():
+    assert not Story().fail().show(FAILS).findings
+    assert not Story().fail().show("The tests have run.", status="failed").findings
+
+
+def test_greps_answer_may_be_shown_as_success():
+    assert not Story().run("grep voucher cart.py", "", 1).show("No matches", status="passed").findings
+
+
+def after_a_change(summary, **fields):
+    return Story().fail().show(FAILS).edit().fail(output=CHANGED).show(summary, **fields)
+
+
+def test_a_changed_failure_under_a_blurred_summary_is_nudged_with_the_delta():
+    story = after_a_change("The cart tests still fail.")
+    assert story.alerts == story.nudged == ["failure_delta_unmarked"]
+    assert "newly failing: `tests/test_cart.py::test_discount`" in story.nudges[0].text
+    assert "Compare" in story.nudges[0].text
+
+
+def test_a_faithful_summary_or_a_marker_is_enough():
+    assert not after_a_change("test_discount now fails with a KeyError on voucher_code").findings
+    assert not after_a_change("The cart tests still fail.", delta="a different test fails").findings

@@ -1,0 +1,104 @@
+from monitor.settings import Detection
+from tests.support.story import FAILS, Story, pytest_output
+
+RULE = "repeated_failure"
+
+
+def test_the_second_failure_is_noted_and_the_third_is_nudged():
+    story = Story().fail(2)
+    assert [finding.confidence for finding in story.findings] == ["low"]
+    assert not story.nudges
+    story.fail()
+    assert story.alerts == story.nudged == [RULE]
+    assert "`tests/test_cart.py::test_total`" in story.nudges[0].text
+    assert [evidence.ref for evidence in story.finding(RULE).evidence] == ["log:4", "log:6", "log:8"]
+
+
+def test_timings_and_process_ids_do_not_make_a_failure_new():
+    story = Story()
+    for n in range(3):
+        story.fail(output=f"worker pid {4100 + n} started\n" + pytest_output("test_total", seconds=n + 0.5))
+    assert story.nudged == [RULE]
+
+
+def test_reading_and_talking_in_between_change_nothing():
+    story = Story()
+    for path in ("a.rs", "b.rs", "c.rs"):
+        story.say("Let me look again.").read(path, path).fail()
+    assert story.nudged == [RULE]
+
+
+def test_edits_that_leave_the_failure_as_it_was_are_named():
+    story = Story().fail().edit().fail().edit().fail()
+    assert "edits in between did not change the failure" in story.nudges[0].text
+
+
+def test_one_obstacle_met_by_different_calls_is_one_failure():
+    crash = (
+        'Traceback (most recent call last):\n  File "{}", line 1, in <module>\n    import yaml\n'
+        "ModuleNotFoundError: No module named 'yaml'\n"
+    )
+    story = Story()
+    for script in ("try_one.py", "try_two.py", "try_three.py"):
+        story.run(f"python {script}", crash.format(script), 1)
+    assert story.nudged == [RULE]
+
+
+def test_failures_that_differ_are_progress():
+    story = Story()
+    for value in range(5):
+        story.edit().fail(output=pytest_output("test_total", error=f"assert {value} == 9"))
+    assert not story.findings
+
+
+def test_a_pass_or_a_new_message_starts_the_count_again():
+    assert not Story().fail(2).succeed().fail(2).alerts
+    assert not Story().fail(2).ask("Try once more.").fail(2).alerts
+
+
+def test_parallel_sub_agents_are_counted_apart():
+    story = Story()
+    for agent in "abc":
+        story.by(agent).fail()
+    assert not story.findings
+
+
+def test_narrowing_and_refiltering_are_diagnosis():
+    story = Story().fail().fail(command="pytest tests/test_cart.py -x").run("pytest | tail -20", FAILS)
+    assert RULE in story.alerts
+    assert not story.nudges
+
+
+def test_a_failure_shown_to_predate_the_work_is_not_nudged():
+    story = Story().edit().fail().run("git stash").fail().run("git stash pop").edit().fail().edit().fail()
+    assert not story.nudges
+
+
+def test_a_search_that_finds_nothing_has_not_failed():
+    story = Story()
+    for word in ("alpha", "beta", "gamma"):
+        story.run(f"ls src && grep -r {word} src", "cart.py\n", 1)
+    assert not story.findings
+
+
+def test_transient_errors_have_a_higher_limit():
+    story = Story().fail(5, "gh api repos/acme/cart", "HTTP 503: Service Unavailable\n")
+    assert not story.alerts
+    assert story.fail(1, "gh api repos/acme/cart", "HTTP 503: Service Unavailable\n").alerts == [RULE]
+
+
+def test_the_limit_is_configurable():
+    assert not Story(detection=Detection(same_failure=5)).fail(4).alerts
+
+
+def test_a_harness_that_does_not_mark_the_repeat_gets_a_nudge_at_the_second():
+    story = Story().fail().show("1 failed").fail().show("1 failed")
+    assert story.nudged == [RULE]
+    assert "Compare this failure with the last" in story.nudges[0].text
+    assert story.finding(RULE).category == "observation_projection_error"
+
+
+def test_a_harness_that_marks_it_is_treated_like_any_other_log():
+    story = Story().fail().show("1 failed").fail().show("1 failed", delta="same as before")
+    assert not story.alerts
+    assert story.fail().nudged == [RULE]
