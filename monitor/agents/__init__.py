@@ -1,0 +1,19 @@
+"""Every agent that can be read. Adding one takes its module, an import and a line below."""
+
+from monitor.agents import claude_code, native
+from monitor.agents.base import Agent, Format
+
+AGENTS: dict[str, Agent] = {
+    agent.name: agent
+    for agent in (
+        native.AGENT,
+        claude_code.AGENT,
+    )
+}
+
+FORMATS: tuple[Format, ...] = tuple(form for agent in AGENTS.values() for form in agent.formats)
+
+
+def recognise(record: bytes) -> Format | None:
+    """The format that this record belongs to. None says nothing of the records after it."""
+    return next((form for form in FORMATS if form.recognises(record)), None)

@@ -1,0 +1,301 @@
+"""One native session's events, joined into calls and tasks.
+
+A record names its call by `toolCallId`, else `correlationId`, else the chain of `causationId`.
+With none of them it belongs to the oldest call that is still open.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import msgspec
+from msgspec import Struct, field
+
+from monitor import events as ev
+from monitor.agents.native import schema
+from monitor.agents.records import Origin, remember, storable
+from monitor.agents.tools import command_line, tool_call
+
+Events = Sequence[ev.Event]
+
+_ENDINGS: dict[str, ev.Ending] = {
+    "ok": "ok",
+    "passed": "ok",
+    "success": "ok",
+    "error": "error",
+    "failed": "error",
+    "failure": "error",
+    "timeout": "timeout",
+    "cancelled": "cancelled",
+}
+_TOLD: dict[str, ev.Status] = {"ok": "passed", "error": "failed", "timeout": "failed"}
+_CUT_OFF = ("budget", "cancelled", "error")
+
+
+class Entry(NamedTuple):
+    """A record, without its payload."""
+
+    at: Origin
+    id: str
+    correlation: str
+    artifacts: Callable[[tuple[str, ...]], tuple[str, ...]]
+
+
+class Call(Struct, array_like=True, gc=False):
+    command: int = 0
+    """A checksum, to tell a verification that describes this call from one that follows it."""
+    check: bool = False
+    open: bool = True
+    paths: tuple[str, ...] = ()
+
+
+class Thread(Struct, omit_defaults=True):
+    """The state of one session or sub-agent."""
+
+    session: str
+    agent: str = ""
+    records: int = 0
+    calls: dict[str, Call] = field(default_factory=dict)
+    links: dict[str, str] = field(default_factory=dict)
+    """The call or task that an event id or a correlation id belongs to."""
+    last_ended: str = ""
+    last_task: str = ""
+    children: dict[str, str] = field(default_factory=dict)
+    said: str = ""
+    """The model's latest text, if nothing has happened since."""
+    stop: str = ""
+    """The key of the stop that `said` was."""
+    claimed: bool | None = None
+
+    def scoped(self, name: schema.Id) -> str:
+        """Ids need only be unique within a log, and a sub-agent shares its parent's trace."""
+        return f"{self.agent}/{name}" if self.agent else str(name)
+
+    def _linked(self, entry: Entry, named: schema.Id) -> str:
+        if named != "":
+            return self.scoped(named)
+        if entry.correlation:
+            return self.links.get(entry.correlation) or self.scoped(entry.correlation)
+        return self.links.get(entry.at["cause"], "")
+
+    def _link(self, entry: Entry, key: str) -> str:
+        remember(self.links, entry.id, key)
+        if entry.correlation:
+            remember(self.links, entry.correlation, key)
+        return key
+
+    def _oldest_open(self, *, check: bool = False, command: int = 0) -> str:
+        for key, call in self.calls.items():
+            if call.open and call.check == check and command in (0, call.command):
+                return key
+        return ""
+
+    def _current_call(self, entry: Entry, named: schema.Id) -> str:
+        key = self._linked(entry, named)
+        if named == "" and not entry.correlation and not (key in self.calls and self.calls[key].open):
+            key = self._oldest_open()
+        return self._link(entry, key or self.scoped(entry.id))
+
+    def _begin(self, call: ev.ToolCall) -> ev.ToolCall:
+        self.said = self.stop = ""
+        paths = tuple(change.path for change in call.changes[:16])
+        remember(self.calls, call.key, Call(crc32(call.command.encode()), call.is_check, True, paths), 32)
+        return call
+
+    def _end(self, key: str) -> None:
+        self.calls[key].open = False
+        self.last_ended = key
+
+    def user_message(self, entry: Entry, payload: schema.UserMessageCreated) -> Events:
+        self.said = self.stop = ""
+        return [ev.UserMessage(key=self.scoped(entry.id), text=payload.text, **entry.at)]
+
+    def nudge_delivered(self, entry: Entry, payload: schema.NudgeDelivered) -> Events:
+        return [ev.NudgeSeen(key=payload.nudge_id, **entry.at)]
+
+    def compacted(self, entry: Entry, payload: schema.ContextCompacted) -> Events:
+        return [ev.Compaction(key=self.scoped(entry.id), summary=payload.summary, **entry.at)]
+
+    def projected(self, entry: Entry, payload: schema.ContextProjected) -> Events:
+        if payload.text is None:
+            return ()
+        return [ev.Context(key=self.scoped(entry.id), text=payload.text, **entry.at)]
+
+    def responded(self, entry: Entry, payload: schema.ModelResponded) -> Events:
+        key = self.scoped(entry.id)
+        self.said, self.claimed = storable(payload.text), payload.claimed_success
+        self.stop = key if payload.final else ""
+        if payload.final:
+            return [ev.Stop(key=key, text=payload.text, claimed=payload.claimed_success, **entry.at)]
+        return [ev.AgentMessage(key=key, text=payload.text, **entry.at)] if payload.text else ()
+
+    def completed(self, entry: Entry, payload: schema.SessionCompleted) -> Events:
+        """After a final response this is the same stop, and is repeated only if it claims more."""
+        claims_more = payload.claimed_success and not self.claimed
+        if self.stop and not claims_more and (self.said or not payload.text):
+            return ()
+        self.stop = self.stop or self.scoped(entry.id)
+        claimed = payload.claimed_success
+        if claimed is None and self.said:
+            claimed = self.claimed
+        self.claimed, cut_off = claimed, payload.reason in _CUT_OFF
+        text = payload.text or self.said
+        return [ev.Stop(key=self.stop, text=text, claimed=claimed, cut_off=cut_off, **entry.at)]
+
+    def intent(self, entry: Entry, payload: schema.ToolIntentCreated) -> Events:
+        named = payload.tool_call_id
+        key = self._link(entry, self.scoped(named if named != "" else entry.correlation or entry.id))
+        call = tool_call(entry.at, key, payload.tool, payload.args)
+        call.risk = payload.risk
+        return [self._begin(call)]
+
+    def permission(self, entry: Entry, payload: schema.PermissionDecided) -> Events:
+        key = self._current_call(entry, payload.tool_call_id)
+        decision: Any = payload.decision
+        if decision not in ("allow", "ask", "deny"):
+            return ()
+        if decision == "deny" and key in self.calls:
+            self._end(key)
+        permission = ev.Permission(
+            key=key,
+            decision=decision,
+            reason=payload.reason,
+            risk=payload.risk,
+            requires_approval=payload.requires_approval,
+            approved_by=payload.approved_by,
+            **entry.at,
+        )
+        return [permission]
+
+    def started(self, entry: Entry, payload: schema.ToolStarted) -> Events:
+        key, command = self._current_call(entry, payload.tool_call_id), command_line(payload.command)
+        started = ev.ToolStarted(key=key, command=command, cwd=payload.cwd, path=payload.path, **entry.at)
+        if key in self.calls:
+            return [started]
+        arguments = {"command": command, "path": payload.path}
+        return [self._begin(tool_call(entry.at, key, "tool", arguments, payload.cwd)), started]
+
+    def finished(self, entry: Entry, payload: schema.ToolFinished) -> Events:
+        key = self._current_call(entry, payload.tool_call_id)
+        events: list[ev.Event] = []
+        if key not in self.calls:
+            kind: ev.ToolKind = "edit" if payload.changed_paths else "other"
+            events.append(self._begin(ev.ToolCall(key=key, tool="tool", kind=kind, **entry.at)))
+        stated = self.calls[key].paths
+        self._end(key)
+        result = ev.ToolResult(
+            key=key,
+            ending=_ending(payload.status, payload.exit_code),
+            exit_code=payload.exit_code,
+            output=payload.stdout,
+            stderr=payload.stderr,
+            changes=tuple(ev.FileChange(path) for path in payload.changed_paths if path not in stated),
+            artifacts=entry.artifacts(payload.artifact_refs),
+            verbatim=False,
+            **entry.at,
+        )
+        return [*events, result]
+
+    def observed(self, entry: Entry, payload: schema.ObservationProjected) -> Events:
+        observation = ev.Observation(
+            key=self._link(entry, self._linked(entry, payload.tool_call_id) or self.last_ended),
+            text=payload.summary,
+            status=_TOLD.get(_ENDINGS.get(payload.status, ""), "unknown"),
+            truncated=payload.truncated,
+            projected=True,
+            delta=payload.delta,
+            **entry.at,
+        )
+        return [observation]
+
+    def verification(self, entry: Entry, payload: schema.VerificationStarted) -> Events:
+        command = command_line(payload.command)
+        key = self._check_key(entry, payload, crc32(command.encode()))
+        events: list[ev.Event] = []
+        if key not in self.calls:
+            call = ev.ToolCall(
+                key=key, tool="verification", kind="shell", command=command, cwd=payload.cwd, **entry.at
+            )
+            call.is_check = True
+            events.append(self._begin(call))
+        if isinstance(payload, schema.VerificationFinished):
+            self._end(key)
+            result = ev.ToolResult(
+                key=key,
+                ending=_ending(payload.status, payload.exit_code),
+                exit_code=payload.exit_code,
+                output=payload.output,
+                artifacts=entry.artifacts(payload.artifact_refs),
+                verbatim=False,
+                **entry.at,
+            )
+            events.append(result)
+        return events
+
+    def _check_key(self, entry: Entry, payload: schema.VerificationStarted, command: int) -> str:
+        """A verification may be its own run, or the harness's verdict on the tool call that it is linked to."""
+        ends = isinstance(payload, schema.VerificationFinished)
+        key = self._linked(entry, payload.tool_call_id)
+        if call := self.calls.get(key):
+            same = (ends and call.open) if call.check else (command != 0 and command == call.command)
+            key = key if same else ""
+        if not key and ends:
+            key = self._oldest_open(check=True, command=command)
+        return self._link(entry, key or self.scoped(entry.id))
+
+    def _task(self, entry: Entry, payload: schema.TaskPayload) -> str:
+        key = self._linked(entry, payload.task_id)
+        return self._link(entry, key if payload.task_id != "" or key in self.children else self.last_task)
+
+    def delegated(self, entry: Entry, payload: schema.DelegationStarted) -> Events:
+        named = payload.task_id if payload.task_id != "" else entry.correlation or entry.id
+        key = self.last_task = self._link(entry, self.scoped(named))
+        child = str(payload.child_session_id)
+        remember(self.children, key, child)
+        scope = (payload.scope,) if isinstance(payload.scope, str) else payload.scope
+        return [ev.DelegationStarted(key=key, child=child, brief=payload.brief, scope=scope, **entry.at)]
+
+    def escalated(self, entry: Entry, payload: schema.DelegationPermissionEscalated) -> Events:
+        key, call = self._task(entry, payload), str(payload.tool_call_id)
+        return [ev.DelegationEscalated(key=key, call=call, request=_text(payload.request or ""), **entry.at)]
+
+    def reported(self, entry: Entry, payload: schema.DelegationCompleted) -> Events:
+        key, result = self._task(entry, payload), payload.result or schema.TaskResult()
+        event = ev.DelegationCompleted(key=key, child=self.children.get(key, ""), structured=True, **entry.at)
+        if isinstance(result, str):
+            event.text = result
+            return [event]
+        event.findings = tuple(
+            ev.ReportedFinding(finding)
+            if isinstance(finding, str)
+            else ev.ReportedFinding(finding.claim, _texts(finding.evidence) or ())
+            for finding in result.findings
+        )
+        event.risks, event.unknowns = _texts(result.risks) or (), _texts(result.unknowns)
+        event.verdict = result.verdict
+        return [event]
+
+    def joined(self, entry: Entry, payload: schema.DelegationJoined) -> Events:
+        joined = ev.DelegationJoined(
+            key=self._task(entry, payload),
+            summary=payload.summary,
+            adopted=_texts(payload.adopted),
+            unknowns=_texts(payload.unknowns),
+            reviewed=payload.reviewed,
+            **entry.at,
+        )
+        return [joined]
+
+
+def _ending(status: str, exit_code: int | None) -> ev.Ending:
+    return _ENDINGS.get(status) or ("unknown" if exit_code is None else "error" if exit_code else "ok")
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def _texts(values: schema.Texts) -> tuple[str, ...] | None:
+    if values is None:
+        return None
+    return tuple(_text(value) for value in (values if isinstance(values, list) else [values]) if value)
