@@ -1,6 +1,6 @@
 """Every agent that can be read. Adding one takes its module, an import and a line below."""
 
-from monitor.agents import claude_code, native
+from monitor.agents import claude_code, codex, native
 from monitor.agents.base import Agent, Format
 
 AGENTS: dict[str, Agent] = {
@@ -8,6 +8,7 @@ AGENTS: dict[str, Agent] = {
     for agent in (
         native.AGENT,
         claude_code.AGENT,
+        codex.AGENT,
     )
 }
 

@@ -56,6 +56,8 @@ class HookCall(Struct, kw_only=True):
     events: Sequence[Event] = ()
     logs: tuple[str, ...] = ()
     """Logs to catch up on before `events` are judged. Untrusted paths."""
+    logs_suffice: bool = False
+    """The logs show all that `events` do, perhaps under other keys. If they were read, skip `events`."""
     can_advise: bool = False
     can_refuse: bool = False
 

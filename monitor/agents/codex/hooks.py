@@ -1,0 +1,91 @@
+"""Codex's hook payloads and replies. A payload has no exit code, but the rollout has it by then."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct, field
+
+from monitor.agents.base import Format, HookCall, Hooks
+from monitor.agents.codex.calls import read_call
+from monitor.agents.codex.outputs import read_output
+from monitor.agents.codex.prompts import read_prompt
+from monitor.agents.codex.rows import SHOWS
+from monitor.agents.hooking import SavedHooks, hook_reply
+from monitor.agents.records import Decoder, Origin
+from monitor.events import Compaction, Event, Opened, Stop, ToolResult
+from monitor.findings import Notice, Nudge
+
+_ADVISED = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "SessionStart", "SubagentStart")
+_STOPS = ("Stop", "SubagentStop")
+_SHOWS = SHOWS - {"decision", "permission", "observation"}
+
+
+class _Payload(Struct):
+    hook_event_name: str
+    session_id: str
+    transcript_path: str | None = None
+    agent_transcript_path: str | None = None
+    agent_id: str | None = None
+    cwd: str = ""
+    prompt: str = ""
+    tool_name: str = ""
+    tool_use_id: str = ""
+    tool_input: dict[str, Any] = field(default_factory=dict)
+    tool_response: Any = ""
+    last_assistant_message: str | None = None
+
+
+_payload = Decoder(_Payload)
+
+
+def read(payload: bytes) -> HookCall:
+    hook = _payload(payload)
+    name, agent = hook.hook_event_name, hook.agent_id or ""
+    ref = f"hook:{name}:{hook.tool_use_id}" if hook.tool_use_id else f"hook:{name}"
+    at: Origin = {"session": hook.session_id, "agent": agent, "ref": ref, "time": None, "view": "hook"}
+    return HookCall(
+        name=name,
+        session=hook.session_id,
+        agent=agent,
+        events=[Opened(cwd="" if hook.tool_name else hook.cwd, shows=_SHOWS, **at), *_events(at, hook)],
+        logs=tuple(filter(None, (hook.transcript_path, hook.agent_transcript_path))),
+        logs_suffice=name == "PostToolUse",
+        can_advise=name in _ADVISED,
+        can_refuse=name in _STOPS,
+    )
+
+
+def reply(call: HookCall, nudges: Sequence[Nudge], notices: Sequence[Notice]) -> bytes:
+    """A stop takes no added context, and a block after a tool would replace that tool's output."""
+    return hook_reply(call, nudges, notices, block=call.can_refuse)
+
+
+def _events(at: Origin, hook: _Payload) -> list[Event]:
+    match hook.hook_event_name:
+        case "PostToolUse" if hook.tool_use_id and hook.tool_name in ("Bash", "apply_patch"):
+            call = read_call(at, hook.tool_use_id, hook.tool_name, hook.tool_input, hook.cwd)
+            output = hook.tool_response if isinstance(hook.tool_response, str) else ""
+            result = ToolResult(key=call.key, ending="unknown", output=output, **at)
+            if call.kind == "edit":  # A patch that does not apply fires no hook.
+                result.ending = "error" if read_output(output).exit_code else "ok"
+            return [call, result]
+        case "UserPromptSubmit":
+            return read_prompt(at, hook.prompt)
+        case "Stop" | "SubagentStop" if hook.last_assistant_message:
+            return [Stop(text=hook.last_assistant_message.strip(), **at)]
+        case "PostCompact":
+            return [Compaction(**at)]
+    return []
+
+
+class _Saved(SavedHooks, kw_only=True):
+    read_hook = read
+
+
+def _recognises(record: bytes) -> bool:
+    hook = _payload.attempt(record) if b'"hook_event_name"' in record else None
+    return hook is not None and "/rollout-" in (hook.transcript_path or "")
+
+
+HOOKS = Hooks(read=read, reply=reply)
+SAVED_HOOKS = Format(name="codex-hooks", reader=_Saved, recognises=_recognises, shows=_SHOWS)

@@ -1,0 +1,133 @@
+"""What Codex shows its model of a call. Status is read from the envelope, never from the program's output."""
+
+import re
+
+from msgspec import Struct
+
+from monitor.agents.records import Decoder
+from monitor.events import Ending, Status
+
+_HEADER = re.compile(r"Chunk ID: |Exit code: |Wall time|Command: ")
+_EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.M)
+_PROCESS = re.compile(r"^Process running with session ID (\d+)$", re.M)
+_PRINTED_PROCESS = re.compile(r"session[_ ]?id\W{1,3}(\d+)\s*$", re.I)
+_PRINTED_EXIT = re.compile(r"\s*exit(?:[_ ]?code)?\W{1,3}(\d{1,3})\s*$", re.I)
+_SCRIPT = re.compile(
+    r"Script (completed|failed|terminated|running with cell ID (\S+))\nWall time (\d+(?:\.\d+)?) seconds\nOutput:\n?"
+)
+_DENIED = re.compile(r"Rejected\(|rejected by user|^patch rejected|blocked by PreToolUse hook")
+_FAILED = re.compile(r"\w+ (?:verification )?failed|failed to |unsupported call|execution error|Script error")
+_CUT = re.compile(r"…\d+ (?:tokens|chars) truncated…|\[\.\.\. omitted \d+ of \d+ lines")
+_SCRIPT_ERROR = "Script error:\n"
+
+
+class Shown(Struct, gc=False):
+    output: str = ""
+    ending: Ending = "unknown"
+    exit_code: int | None = None
+    process: str = ""
+
+    @property
+    def status(self) -> Status:
+        return "passed" if self.ending == "ok" else "failed" if self.ending == "error" else "unknown"
+
+    @property
+    def truncated(self) -> bool:
+        return _CUT.search(self.output) is not None
+
+
+class ScriptOutput(Struct, gc=False):
+    printed: list[Shown]
+    cell: str = ""
+    """Set while the script is still running."""
+    seconds: float = 0
+    error: Shown | None = None
+
+
+class _Metadata(Struct):
+    exit_code: int | None = None
+
+
+class _Envelope(Struct):
+    output: str | None = None
+    chunk_id: str | None = None
+    exit_code: int | None = None
+    session_id: int | None = None
+    metadata: _Metadata | None = None
+
+
+_envelope = Decoder(_Envelope)
+
+
+def exited(code: int | None, output: str) -> Shown:
+    """Codex reports -1 for a command that it killed."""
+    ending: Ending = "unknown" if code is None else "cancelled" if code == -1 else "error" if code else "ok"
+    return Shown(output, ending, None if code == -1 else code)
+
+
+def read_output(text: str) -> Shown:
+    """The output of a tool that the model called directly."""
+    if _HEADER.match(text):
+        header, _, output = text.partition("\nOutput:")
+        # Some versions echo the command above the header, and a command may say anything.
+        header, output = header.rpartition("Chunk ID: ")[2], output.removeprefix("\n")
+        if running := _PROCESS.search(header):
+            return Shown(output, "running", process=running[1])
+        code = _EXIT.search(header)
+        return exited(int(code[1]) if code else None, output)
+    return _from_json(text) or _refusal(text)
+
+
+def read_script_output(parts: list[str]) -> ScriptOutput:
+    header = _SCRIPT.match(parts[0]) if parts else None
+    if header is None:
+        return ScriptOutput([], error=_refusal("\n".join(parts)))
+    script = ScriptOutput([], header[2] or "", float(header[3]))
+    if header[1] == "terminated":
+        script.error = Shown(ending="cancelled")
+    bare = None  # An envelope that was printed apart from its output.
+    rest = parts[0][header.end() :]
+    for part in [rest, *parts[1:]] if rest else parts[1:]:
+        if header[1] == "failed" and part.startswith(_SCRIPT_ERROR):
+            script.error = _refusal(part.removeprefix(_SCRIPT_ERROR))
+            continue
+        shown = _printed(part)
+        last = script.printed[-1] if script.printed else None
+        if bare and shown.ending == "unknown":
+            bare.output, bare = part, None
+        elif last and last.ending == "unknown" and shown.ending != "unknown" and not shown.output:
+            last.ending, last.exit_code, last.process = shown.ending, shown.exit_code, shown.process
+        else:
+            script.printed.append(shown)
+            bare = shown if shown.ending != "unknown" and '"output"' not in part else None
+    return script
+
+
+def _printed(part: str) -> Shown:
+    if len(part) < 40:
+        if running := _PRINTED_PROCESS.match(part):
+            return Shown(ending="running", process=running[1])
+        if code := _PRINTED_EXIT.match(part):
+            return exited(int(code[1]), "")
+    labelled = part.find('{"chunk_id":', 0, 80)
+    return _from_json(part[labelled:] if labelled > 0 else part) or Shown(part)
+
+
+def _from_json(text: str) -> Shown | None:
+    if not text.startswith(('{"chunk_id"', '{"output"', '{"exit_code"', '{"session_id"')):
+        return None
+    envelope = _envelope.attempt(text)
+    if envelope is None or (envelope.output is None and envelope.chunk_id is None):
+        return None
+    code = envelope.metadata.exit_code if envelope.metadata else envelope.exit_code
+    if code is None and envelope.session_id is not None:
+        return Shown(envelope.output or "", "running", process=str(envelope.session_id))
+    return exited(code, envelope.output or "")
+
+
+def _refusal(text: str) -> Shown:
+    if _DENIED.search(text) and not text.startswith("apply_patch verification"):
+        return Shown(text, "denied")
+    if text.startswith("aborted"):
+        return Shown(text, "cancelled")
+    return Shown(text, "error" if _FAILED.match(text) else "unknown")

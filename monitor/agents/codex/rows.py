@@ -1,0 +1,97 @@
+"""The parts of Codex's records that are read. What is not named here is skipped undecoded."""
+
+from datetime import datetime
+from typing import Any
+from urllib.parse import unquote
+
+from msgspec import Raw, Struct
+
+from monitor.agents.records import ABSENT
+from monitor.events import Boundary, FileChange
+from monitor.reading.patches import read_hunks
+
+SHOWS: frozenset[Boundary] = frozenset(
+    ("goal", "decision", "intent", "permission", "execution", "observation", "verification")
+)
+
+
+class Part(Struct, gc=False):
+    text: str = ""
+
+
+Text = str | list[Part] | None
+
+
+def parts_of(content: Text) -> list[str]:
+    return [part.text for part in content] if isinstance(content, list) else [content or ""]
+
+
+class Change(Struct, gc=False):
+    type: str = "update"
+    unified_diff: str | None = None
+    content: str | None = None
+    move_path: str | None = None
+
+
+class Item(Struct, gc=False):
+    """A completed item, or the `*_end` event that older versions write instead."""
+
+    type: str = ""
+    id: str | None = None
+    call_id: str | None = None
+    status: str | None = None
+    command: list[str] | str = ""
+    cwd: str = ""
+    process_id: str | int | None = None
+    exit_code: int | None = None
+    aggregated_output: str | None = None
+    changes: dict[str, Change] | None = None
+    success: bool | None = None
+    stderr: Raw = ABSENT
+    content: Raw = ABSENT
+    agent_thread_id: str = ""
+    agent_path: str | None = None
+
+    def directory(self) -> str:
+        return unquote(self.cwd.removeprefix("file://")) if self.cwd.startswith("file:") else self.cwd
+
+    def file_changes(self) -> tuple[FileChange, ...]:
+        changes = []
+        for path, change in (self.changes or {}).items():
+            if change.type == "add":
+                changes.append(FileChange(path, "create", "", change.content))
+            elif change.type == "delete":
+                changes.append(FileChange(path, "delete", change.content, ""))
+            else:
+                if change.move_path:
+                    changes.append(FileChange(path, "delete"))
+                sides = read_hunks(change.unified_diff.split("\n")) if change.unified_diff else (None, None)
+                changes.append(FileChange(change.move_path or path, "modify", *sides))
+        return tuple(changes)
+
+
+class Payload(Item, gc=False):
+    item: Item | None = None
+    role: str = ""
+    phase: str | None = None
+    name: str = ""
+    arguments: str | dict[str, Any] = ""
+    input: str = ""
+    action: Raw = ABSENT
+    output: Text = None
+    message: Raw = ABSENT
+    last_agent_message: str | None = None
+    author: str = ""
+    turn_id: str | None = None
+    session_id: str | None = None
+    parent_thread_id: str | None = None
+    forked_from_id: str | None = None
+    subagent_history_start_ordinal: int | None = None
+    source: Raw = ABSENT
+
+
+class Row(Struct, gc=False):
+    type: str = ""
+    timestamp: datetime | None = None
+    ordinal: int | None = None
+    payload: Payload | None = None
