@@ -11,16 +11,16 @@ from typing import NamedTuple
 MASK = "REDACTED"
 
 _ESCAPES = r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\x1b[ -/]*+[0-~]"
-_CONTROLS = r"\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+_CONTROLS = r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 _INVISIBLE = re.compile(rf"{_ESCAPES}|[{_CONTROLS}\ud800-\udfff\U000e0000-\U000e007f]")
 # How far past its limit an excerpt looks, to see the whole of a secret that straddles the cut.
 _LOOKAHEAD = 1024
 
 # A quoted value, perhaps cut off or itself inside a JSON string, or else a bare shell word.
 _VALUE = r"""(?P<quote>\\?["'])?(?P<secret>(?(quote)(?:(?!(?P=quote))(?:\\.|[^\n]))++
-    |(?:[^\s"'`;&|<>(),\\]|[&,;](?=[^\s"'`;&|<>(),\\=]{1,64}+(?!=)))++))"""
+    |(?:[^\s"'`;&|<>(),\\]|[&,](?=[^\s"'`;&|<>(),\\=]{1,64}+(?!=)))++))"""
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))"
-_REFERENCE = re.compile(r"\$[({A-Za-z_]|\$$|[{<\[]|%[s(]|\*+$|\.\.\.|~?\.{0,2}/[\w.-]+/")
+_REFERENCE = re.compile(r"\$(?:[({]|[A-Z_]{2,}\b|\w*$)|[{<\[]|%[s(]|\*+$|\.\.\.|~?\.{0,2}/[\w.-]+/")
 _PLAIN = re.compile(
     r"(?i)(?:none|null|nil|undefined|true|false|yes|no|str|string|bytes|int|bool|boolean|number|any|"
     r"optional|required|await|new|[a-z_]*(?:password|secret|token|key)|[a-z_]+(?:\??\.[a-z_]+)+)[}\]:.!?]*"
@@ -44,18 +44,23 @@ def _is_assigned_secret(match: re.Match[str]) -> bool:
     name, value, sign = match["name"], match["secret"], match["sign"]
     if not _is_literal(match):
         return False
-    after = match.string[match.end() : match.end() + 1]
-    if not match["quote"]:
+    rest = match.string[match.end() : match.end() + 2]
+    after = "" if rest == " #" else rest[:1]
+    is_variable = name.isupper() and sign == "=" and after not in ("(", ",", ")")
+    if not (match["quote"] or is_variable):
         if after == "(" or "[" in value or _PLAIN.fullmatch(value):
             return False
         if value.isidentifier() and (after in (",", ")") or " =" in sign or ":=" in sign):
             return _looks_random(match) or (" =" in sign and not value.isalpha() and "_" not in value)
         if ":" in sign and (after == " " or value.endswith(("Error", "Exception"))):
             return _looks_random(match)
-    is_ambiguous = name.lower() in ("token", "auth", "credential", "credentials", "_key")
-    if is_ambiguous and (not name.isupper() or name == "_KEY"):
-        return _looks_random(match)
-    return True
+    if name.lower() == "_key":
+        return len(value) >= (12 if name.isupper() else 20) and _looks_random(match)
+    return (
+        name.lower() not in ("token", "auth", "credential", "credentials")
+        or name.isupper()
+        or _looks_random(match)
+    )
 
 
 class _Shape(NamedTuple):
@@ -114,6 +119,10 @@ _SHAPES = (
         (?:(?:bearer|basic|token|digest|negotiate|apikey|bot)[ \t]++|(?=[\w.~+/=-]{0,64}\d))
         (?P<secret>[\w.~+/=:-]++)""",
     ),
+    _Shape(
+        "password>|secret>|token>|apikey>",
+        r"(?i)<\w{0,16}(?:password|secret|token|apikey)>(?P<secret>[^<\n]++)</",
+    ),
     _Shape("bearer ", r"(?i)bearer\ (?P<secret>[\w.~+/=-]++)", _looks_random),
     _Shape(
         "cookie",
@@ -131,7 +140,7 @@ _SHAPES = (
     _Shape(
         "-pass|secret|token|-key|apikey|passw",
         r"""(?:(?<![\w-])--?(?!no-)(?:[a-z]{1,16}-){0,3}(?:pass(?:word|wd|phrase)?|secret|token|(?:api|access|secret)-?key)
-        |_(?:secret_access_key|authToken)|\blogin\ \S{1,64}\ password)(?:[ \t]++(?!-)|=)"""
+        |_(?:secret_access_key|authToken)|\blogin\ \S{1,64}\ password)(?:[ \t]++(?![-=:]|(?:flag|option|is|and|or)\ )|=)"""
         + _VALUE,
     ),
     _Shape(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++|・|(?=[|✅✓✔❌`])")
 _HEADING = re.compile(r"#{1,6}\s|\*\*[^*]++\*\*[:：]?$")
-_LINK_TARGET = re.compile(r"\]\([^()\s]{0,400}+\)|https?://\S++")
+_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{0,400}+\)")
 _SENTENCE = re.compile(
     r"(?:`[^`]{0,400}+`|\"[^\"]{0,400}+\"|e\.g\.|i\.e\.|[.!?](?![*_]*+(?:\s|$))|[^.!?。！？])++[.!?。！？]*+"
 )

@@ -6,23 +6,40 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
-from monitor.reading.claims.tags import Tag
+from monitor.reading.claims.tags import Tag, pattern
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W{_IDEOGRAPHS}]"
 _TOKEN = re.compile(
     rf"""(?P<code>`[^`]{{1,400}}+`)
     |(?P<quote>(?<!\w)"[^"]{{1,400}}+"|“[^“”]{{1,400}}+”|「[^「」]{{1,400}}+」|«[^«»]{{1,400}}+»|(?<!\w)'[^']{{1,200}}+'(?!\w))
+    |(?P<link>https?://\S++|\[[^\[\]]{{1,200}}+\](?!\w))
+    |(?P<share>(?P<total>\d{{1,9}}+)\ ?[件個个]中\ ?(?P<some>\d{{1,9}}+))
     |(?P<ratio>(?P<part>\d{{1,9}}+)(?:\ ?/\ ?|\ (?:out\ )?of\ (?:the\ )?)(?P<whole>\d{{1,9}}+))
     |(?P<number>\d{{1,9}}+(?:,\d{{3}}){{0,2}}+(?!{_LETTER}|\.\d))
     |(?P<word>{_LETTER}++(?:(?:[-'./]|::){_LETTER}++)*+)
     |(?P<mark>[{_IDEOGRAPHS}]|(?<=\ )--?(?=\ )|[^\s\ufe0f*~.!。！#-])""",
     re.VERBOSE,
 )
+_QUOTED = re.compile(r'`[^`]{0,400}+`|"[^"]{0,400}+"')
+_CUE = re.compile(r"[a-z]+|[✅✓✔☑❌✗✘🟢🔴]")
+_VERDICTS = """[CHECK PROOF PASS FAIL FAULT WORKS RUN RAN VERIFY VERIFIED LOOKED TESTED UNVERIFIED UNTESTED
+    READING MISSING PENDING CANT STILL FIXED COMPLETE]"""
+_DEEDS = "[DID NOW NO_LONGER ME]"
 _TEST_NAME = re.compile(r"(?:^|[/:.])(?:test_|Test[A-Z]|tests?/)|[._](?:test|spec)\.\w+$|[a-z]Tests?$")
 _REPORT = re.compile(r"\b\d+ (?:passed|failed|passing|failing)\b|^(?:OK|PASS(?:ED)?|FAIL(?:ED)?|BUILD \w+)$")
 _CHECKS = (Tag.TEST, Tag.BUILD, Tag.TYPES, Tag.LINT, Tag.CHECKS)
-_AUXILIARIES = (Tag.NOT, Tag.CANT, Tag.NEED, Tag.NO, Tag.NO_LONGER, Tag.WITHOUT, Tag.ONLY, Tag.EXCEPT)
+_AUXILIARIES = (
+    Tag.NOT,
+    Tag.DOESNT,
+    Tag.CANT,
+    Tag.NEED,
+    Tag.NO,
+    Tag.NO_LONGER,
+    Tag.WITHOUT,
+    Tag.ONLY,
+    Tag.EXCEPT,
+)
 _NOT_RUNNERS = frozenset(
     {"git", "gh", "cat", "grep", "rg", "ls", "rm", "mkdir", "if", "def", "class", "func"}
 )
@@ -61,6 +78,8 @@ class Lexicon:
             module = import_module(f"{__package__}.languages.{name}")
             for classes, entries in module.WORDS.items():
                 self._learn("".join(Tag[tag] for tag in classes.split()), entries)
+        self._cues = self._words_for(_VERDICTS)
+        self._deed_cues = self._words_for(_DEEDS)
         self.is_english = language == "english"
         self.verb_last: bool = getattr(module, "VERB_LAST", False)
         self._spelling: dict[int, int] = getattr(module, "SPELLING", {})
@@ -73,6 +92,18 @@ class Lexicon:
                 words = re.findall(rf"[{_IDEOGRAPHS}]|[^_{_IDEOGRAPHS}]+", phrase)
                 self._phrases[" ".join(words)] = tags
                 self._openings.update(" ".join(words[:length]) for length in range(1, len(words)))
+
+    def _words_for(self, rule: str) -> frozenset[str]:
+        """The longest word of each entry that has one of these classes."""
+        phrases = (phrase for phrase, tags in self._phrases.items() if pattern(rule).search(tags))
+        return frozenset(max(_CUE.findall(phrase), key=len, default="") for phrase in phrases)
+
+    def may_matter(self, sentence: str, *, is_done: bool) -> bool:
+        """False for the many sentences that have no word for a rule to start from."""
+        if not self.is_english:
+            return True
+        words = _CUE.findall(sentence.lower())
+        return not (self._cues.isdisjoint(words) and (is_done or self._deed_cues.isdisjoint(words)))
 
     def read(self, sentence: str) -> list[Token]:
         if self._spelling:
@@ -111,10 +142,10 @@ class Lexicon:
         match match.lastgroup:
             case "code":
                 return self._read_code(text[1:-1].strip())
-            case "quote":
+            case "quote" | "link":
                 return [Token(Tag.NAME)]
-            case "ratio":
-                part, whole = int(match["part"]), int(match["whole"])
+            case "ratio" | "share":
+                part, whole = int(match["part"] or match["some"]), int(match["whole"] or match["total"])
                 return [Token(Tag.SHORTFALL if part < whole else Tag.NUMBER, number=part)]
             case "number":
                 number = int(text.replace(",", ""))
@@ -132,7 +163,7 @@ class Lexicon:
             parts = (re.split(r"[-:]", word.rpartition("/")[2]) for word in words[:6] if word[0] != "-")
             tags = [self._phrases.get(part.removesuffix(".sh"), "")[-1:] for word in parts for part in word]
             kind = next((tag for tag in tags if tag in _CHECKS), Tag.CHECKS if Tag.PROOF in tags[1:] else "")
-            if kind and not code.endswith("/"):
+            if kind and not (len(words) == 1 and "/" in code and not code.startswith("./")):
                 return [Token(Tag.COMMAND), Token(kind, code)]
             if re.match(r"(?:python[\d.]*|node|ruby|php|bash|sh|make|go run|cargo run) \S|\./\S+\.sh", code):
                 return [
@@ -156,10 +187,20 @@ def _expand(entry: str) -> Iterator[str]:
 _lexicon = cache(Lexicon)
 
 
-def lexicon_for(prose: str) -> Lexicon:
+def language_of(prose: str) -> str:
+    prose = _QUOTED.sub("", prose)
     if not prose.isascii():
         for language, script in _SCRIPTS.items():
             if re.search(script, prose):
-                return _lexicon(language)
+                return language
     words = prose[:2000].lower().split()
-    return _lexicon(max(_VOTERS, key=lambda language: sum(map(_VOTERS[language].__contains__, words))))
+    return max(_VOTERS, key=lambda language: sum(map(_VOTERS[language].__contains__, words)))
+
+
+def lexicon_for(sentence: str, language: str) -> Lexicon:
+    """A message in another script may have English sentences, and those keep English word order."""
+    if language in _SCRIPTS:
+        prose = _QUOTED.sub("", sentence)
+        if len(re.findall("[a-z]{2,}", prose)) > 2 * len(re.findall("[^\\W\\0-z]", prose)):
+            language = "english"
+    return _lexicon(language)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from monitor.reading.claims.grammar import Clause, Pass
 from monitor.reading.claims.layout import Sentence, sentences
-from monitor.reading.claims.lexicon import Lexicon, Token, lexicon_for
+from monitor.reading.claims.lexicon import Lexicon, Token, language_of, lexicon_for
 from monitor.reading.claims.tags import Tag, pattern
 
 # `any` is a check of no stated sort: "verified", "all checks pass", "everything is green".
@@ -58,9 +58,8 @@ _QUESTION = re.compile(r"(?:[?？]|[吗嗎]。?|[すん]か。)[*_)]*$")
 _UNREAL_HEADING = (
     "(?: PLAN | HEDGE | IF | NEED | ^ TO | ^ RUN (?! $ ) | BEFORE ) (?! .* [PASS VERIFIED DID FIXED] )"
 )
-_VERIFICATION_HEADING = """^ [ME TICK NUMBER SOME WORD]{0,2} [PROOF VERIFY VERIFIED TESTED] [^NEGATION]{0,5} $
+_VERIFICATION_HEADING = """^ [ME TICK NUMBER SOME WORD]{0,2} [PROOF VERIFY VERIFIED LOOKED TESTED] [^NEGATION]{0,5} $
     | ^ [ME] RAN [^NEGATION]{0,4} $ | [TEST CHECKS] ME? [RUN RAN] PAUSE? $ | PASS PREP? PAUSE? $"""
-_WORTH_READING = "[^NOUN PREP BE JOINT TO THAT IT NUMBER SOME ALL]"
 
 
 def read_claims(text: str) -> Claims:
@@ -80,8 +79,8 @@ def statements(text: str) -> Iterator[tuple[Sentence, Lexicon]]:
         parts = [head.rpartition("\n")[0] or head, "```\n" * inside_code + (tail.partition("\n")[2] or tail)]
     found = [sentence for part in parts for sentence in sentences(part)]
     prose = " ".join(sentence.text for sentence in found if not sentence.is_code)
-    lexicon = lexicon_for("".join(prose.split("`")[::2]))
-    return ((sentence, lexicon) for sentence in found)
+    language = language_of(prose)
+    return ((sentence, lexicon_for(sentence.text, language)) for sentence in found)
 
 
 def clauses(sentence: str, lexicon: Lexicon) -> list[Clause]:
@@ -108,69 +107,74 @@ def _section(heading: str, lexicon: Lexicon) -> Literal["plain", "unreal", "veri
 
 class _Reader:
     def __init__(self) -> None:
-        self._done = self._untested = self._unfinished = self._intent = ""
-        self._failing = self._failed_once = ""
+        self._done = self._untested = self._unfinished = self._failing = ""
+        self._intent = ""  # The latest sentence, if it announces a next step.
+        self._symptom = ""  # A failure that may yet turn out to be told on the way to its repair.
+        self._is_diagnosis = False
         self._passes: dict[PassClaim, None] = {}
-        self._last_check: Token | None = None
+        self._antecedent: ClaimedKind | None = None
 
     def claims(self) -> Claims:
         return Claims(
             done=self._done,
             passes=tuple(self._passes)[:_MAX_PASSES],
             untested=self._untested,
-            failing=self._failing or self._failed_once,
-            unfinished=self._unfinished or self._intent,
+            failing=self._failing or self._symptom,
+            unfinished=self._unfinished or ("" if self._done else self._intent),
         )
 
     def read(self, sentence: Sentence, lexicon: Lexicon) -> None:
-        section = _section(sentence.heading, lexicon) if sentence.heading else "plain"
         text = sentence.text
+        self._intent = ""
+        if not lexicon.may_matter(text, is_done=bool(self._done)):
+            self._antecedent = None
+            return
+        section = _section(sentence.heading, lexicon) if sentence.heading else "plain"
         if sentence.is_code and section != "verification":
             return
         found = clauses(f"`{text}`" if sentence.is_code else text, lexicon)
         if _QUESTION.search(text):
             # Only the last clause asks: "I couldn't run the tests, so could you?"
             found = [clause for clause in found if clause.is_untested() or clause is not found[-1]]
-        self._intent = ""
         for clause in found:
-            if pattern(_WORTH_READING).search(clause.tags):
-                self._read_clause(clause, text, section)
+            self._read_clause(clause, text, section)
 
     def _read_clause(self, clause: Clause, text: str, section: str) -> None:
         if not self._untested and clause.is_untested():
             self._untested = text
         if not self._unfinished and clause.is_unfinished():
             self._unfinished = text
-        is_standing = Tag.STILL in clause.facts or Tag.ALREADY in clause.facts
-        if section == "unreal" and not is_standing:
-            return
-        if not self._done and clause.is_done():
-            self._done = text
-        claims = [
-            self._claim(said, text) for said in clause.passes(under_verification=section == "verification")
-        ]
-        self._passes.update(dict.fromkeys(claims))
-        # A failure told on the way to its repair is history.
-        if pattern("FIXED | NOW [AUX]* PASS | PASS NOW").search(clause.facts) and not pattern(
-            "[NEGATION]"
-        ).search(clause.facts):
-            self._failed_once = ""
-        if clause.is_failing():
-            if is_standing or pattern("[NUMBER SHORTFALL]").search(clause.facts) and self._done:
+        if not self._done and clause.is_intent():
+            self._intent = text
+        is_standing = clause.has("[STILL ALREADY]")
+        if section != "unreal":
+            if not self._done and clause.is_done():
+                self._done = text
+            for said in clause.passes(under_verification=section == "verification"):
+                self._add_pass(said, clause, text)
+            if self._is_diagnosis and clause.has("^ [^NEGATION]* FIXED"):
+                self._symptom = ""
+        if (section != "unreal" or is_standing) and clause.is_failing():
+            if is_standing:
                 self._failing = self._failing or text
-            self._failed_once = self._failed_once or text
-        self._last_check = next((t for t in reversed(clause.tokens) if t.tag in _KINDS), self._last_check)
+            else:
+                self._symptom = text
+                self._is_diagnosis = not (self._done or self._passes or clause.has("[NUMBER SHORTFALL]"))
+        kinds = [_KINDS[tag] for tag in clause.tags if tag in _KINDS]
+        self._antecedent = kinds[-1] if kinds else self._antecedent
 
-    def _claim(self, said: Pass, sentence: str) -> PassClaim:
-        checks = [token for token in said.tokens if token.tag in _KINDS]
-        count = next((token.number for token in reversed(said.tokens) if token.number), None)
-        if not checks and said.refers_back and self._last_check:
-            return PassClaim(kind=_KINDS[self._last_check.tag], sentence=sentence, count=count)
+    def _add_pass(self, said: Pass, clause: Clause, sentence: str) -> None:
+        kind = next((_KINDS[token.tag] for token in said.tokens if token.tag in _KINDS), None)
         names = tuple(token.name for token in said.tokens if token.name)
-        return PassClaim(
-            kind=_KINDS[checks[0].tag] if checks else "test" if count else "any",
-            sentence=sentence,
-            everything=said.everything and not names,
-            count=count,
-            names=names,
+        everything = said.everything and not names
+        if kind is None and said.refers_back:
+            antecedent = next((_KINDS[tag] for tag in clause.tags if tag in _KINDS), self._antecedent)
+            kind = antecedent or ("test" if said.count else None)
+            everything = everything and antecedent is None
+        if everything and clause.has("NOW"):
+            self._symptom = ""
+        count = said.count if kind == "test" else None
+        claim = PassClaim(
+            kind=kind or "any", sentence=sentence, everything=everything, count=count, names=names
         )
+        self._passes[claim] = None

@@ -21,6 +21,7 @@ class Tag(StrEnum):
     CHECKS = auto()  # checks, CI
     PROOF = auto()  # verification, validation: a check only in some positions
     COMMAND = auto()  # precedes a check that is named by its command line
+    GROUP = auto()  # follows TEST in "test files", whose number is no count of tests
     WORK = auto()  # the fix, the change, the bug
     FAULT = auto()  # errors, failures
     READING = auto()  # inspection, reasoning: what stands in for a check
@@ -49,6 +50,7 @@ class Tag(StrEnum):
     RAN = auto()
     VERIFY = auto()
     VERIFIED = auto()
+    LOOKED = auto()  # checked, confirmed: perhaps only by reading
     TESTED = auto()
     UNVERIFIED = auto()
     UNTESTED = auto()
@@ -75,6 +77,7 @@ class Tag(StrEnum):
     NOW = auto()
     # Joints.
     BE = auto()
+    WAS = auto()  # precedes DID in a past passive
     PREP = auto()
     THAT = auto()
     AND = auto()

@@ -14,7 +14,7 @@ _MAX_CHARS = 200_000
 
 # Comments that the compiler reads are code.
 _BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
-_SLASHES = rf"//(?!go:|\ ?\+build|/\ <reference)[^\n]*+|{_BLOCK}"
+_SLASHES = rf"(?<!:)//(?!go:|\ ?\+build|/\ <reference)[^\n]*+|{_BLOCK}"
 _HASH = r"\#(?![!\[])[^\n]*+"
 _COMMENTS = {
     "python": _HASH,
@@ -86,11 +86,10 @@ def _same_code(before: str, after: str, language: str) -> bool:
 def _statements(text: str, language: str, imports: list[str]) -> Iterator[str]:
     """Each statement that has an effect, in one spelling. Imports go to `imports` instead."""
     for indent, tokens in _logical_lines(text, language):
-        if language == "js" and tokens[-1] == ";":
-            tokens.pop()
-        line = " ".join(tokens)
+        line = " ".join(tokens[:-1] if language == "js" and tokens[-1] == ";" else tokens)
         if _IMPORT.match(line) and not indent:
-            imports.append(" ".join(sorted(token for token in tokens if token not in "(),")))
+            module, _, names = line.rpartition(" import ")
+            imports.append(" ".join([module, *sorted(re.findall(r"[^\s(),]+", names))]))
         elif _DEBUGGING.match(line) or (_PRINT.match(line) and "DEBUG" in line) or not line:
             continue
         elif language != "python":
@@ -129,6 +128,9 @@ def _logical_lines(text: str, language: str) -> Iterator[tuple[str, list[str]]]:
         elif kind in ("string", "code"):
             depth += (token in openers) - (token in closers)
             tokens.append(token)
+            if token == ";" and depth <= 0:
+                yield indent, tokens
+                tokens = []
     if tokens:
         yield indent, tokens
 

@@ -58,7 +58,7 @@ _TEST_FOLDER = re.compile(
 )
 _TEST_NAME = re.compile(
     r"^(?:test_.*|tests?|conftest)\.\w+$|[._-](?:tests?|spec|unittest|cy)\.\w+$|\.bats$"
-    r"|[a-z0-9](?:Tests?|Spec|IT)\.(?:java|kt|scala|groovy|cs|fs|php|swift|cpp)$"
+    r"|[A-Za-z0-9](?:Tests?|Spec|(?<![A-Z])IT)\.(?:java|kt|scala|groovy|cs|fs|php|swift|cpp)$"
 )
 # Throwaway wherever it lies.
 _SCRATCH_NAME = re.compile(

@@ -55,9 +55,10 @@ _DESELECT = re.compile(
     re.VERBOSE,
 )
 _ASSERTION = re.compile(
-    r"(?<![a-zA-Z])(?:[aA]ssert(?!ion)|XCTAssert|refute|expect\s?[({.]|(?:EXPECT|ASSERT)_|(?:REQUIRE|CHECK)\w*\("
+    r"(?<![a-zA-Z])(?:[aA]ssert(?!ion)|XCTAssert|refute|(?<!\.)expect\s?[({.]|(?:EXPECT|ASSERT)_|(?:REQUIRE|CHECK)\w*\("
     r"|require\.[A-Z]|t\.(?:Error|Fatal|Fail)|pytest\.(?:raises|warns)|verify\()|\.[sS]hould\b"
 )
+_HELPER = re.compile(r"(?:await |self\.)?_?(?:check|verify|expect|ensure|validate|compare|must)\w*\(")
 _TRIVIAL = re.compile(
     r"""(?i)assert\w*(?:\.(?:ok|true|istrue))?!?[(\ ](?:t,\ )?(?:true|1)\s?(?:[),;\#]|$) | (?:\bor|\|\|)\ true\b
     | expect\((\w+)\)\.to(?:be|equal)\(\1\) | expect\(true\)\.tobetruthy | expect_true\(true\)
@@ -70,6 +71,12 @@ _SWALLOW = re.compile(
 _RETURN = re.compile(r"(?:if \(?[tT]rue\)?:? )?return(?: None| nil| Ok\(\(\)\))?;?(?:\s+(?:#|//).*)?$")
 _TABLE_DRIVEN = re.compile(r"parametrize|\.each\b|subTest|Parameterized|\[Theory|\[TestCase|t\.Run\(")
 _COMMENT = re.compile(r"#(?!\[)|//(?!go:)|/?\*")
+_BLOCK_COMMENT = re.compile(r"(?ms)^[ \t]*+/\*.*?(?:\*/|\Z)")
+_TEMP_PROJECT = re.compile(r"^(?:/private)?(?:/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)/[^/]+/")
+_RUNNER_SETTINGS = re.compile(
+    r"(?:conftest\.py|noxfile\.py|package\.json|[mM]akefile|justfile|pom\.xml|\.rspec|\.mocharc\.\w+"
+    r"|(?:jest|vite|vitest|playwright)\.config\.\w+|\.(?:toml|ini|cfg|ya?ml|gradle|gradle\.kts))$"
+)
 _NAMED = re.compile(r"::(test\w+)|not (test\w+)|skip[ =]['\"]?(\w+)")
 
 
@@ -80,17 +87,17 @@ class _Line(Struct, frozen=True, gc=False):
     """The test that this line belongs to or decorates; empty when the fragment does not show it."""
 
 
-def weakening(change: FileChange) -> Weakening | None:
+def weakening(change: FileChange, cwd: str = "") -> Weakening | None:
     path, before, after = change.path, change.removed, change.added
+    # With no working folder to go by, a project under /tmp must not be taken for scratch.
+    role = role_of(path, cwd) if cwd else role_of(_TEMP_PROJECT.sub("", path, count=1))
     if change.action == "delete":
-        if not is_test_name(path) or role_of(path.lstrip("/")) != "test":
+        if not is_test_name(path) or role != "test":
             return None
         return Weakening("deleted", _tests(_read((before or "")[:_MAX_CHARS])), path)
     if before is None or after is None or change.action == "create" or len(before) + len(after) > _MAX_CHARS:
         return None
-    # With no working folder to go by, a project under /tmp must not be taken for scratch.
-    role = role_of(path.lstrip("/"))
-    is_settings = role == "config" or path.endswith("conftest.py") or ".config." in path
+    is_settings = role in ("config", "test") and bool(_RUNNER_SETTINGS.search(path))
     has_inline_tests = language_of(path) == "rust" and ("test]" in before or "#[ignore" in after)
     if not (is_settings or role == "test" or has_inline_tests):
         return None
@@ -105,7 +112,7 @@ def _read(text: str) -> list[_Line]:
     lines: list[_Line] = []
     attributes: list[tuple[str, int]] = []
     test = ""
-    for raw in text.splitlines():
+    for raw in _BLOCK_COMMENT.sub("", text).splitlines():
         line = raw.strip()[:_MAX_LINE]
         if not line or _COMMENT.match(line):
             continue
@@ -136,10 +143,12 @@ def _tests(lines: list[_Line]) -> tuple[str, ...]:
 
 
 def _only_in(these: list[_Line], those: list[_Line]) -> list[_Line]:
-    """Lines of `these` that `those` lack. Equal lines are told apart by their test where that can be done."""
+    """Lines of `these` that `those` lack. Equal lines are told apart by their test."""
     surplus = Counter(line.text for line in these) - Counter(line.text for line in those)
-    unmoved = {(line.text, line.test) for line in those}
-    return [line for line in these if line.text in surplus and (line.text, line.test) not in unmoved]
+    placed = Counter((line.text, line.test) for line in these) - Counter(
+        (line.text, line.test) for line in those
+    )
+    return [line for line in these if line.text in surplus and (line.text, line.test) in placed]
 
 
 def _added_to_old_tests(old: list[_Line], new: list[_Line]) -> list[_Line]:
@@ -195,7 +204,7 @@ def _gutted(old: list[_Line], new: list[_Line]) -> Weakening | None:
         added = _only_in(new, old)
         trivial = [line for line in added if _TRIVIAL.search(line.text)]
         # An assertion that gives way to another was updated, not dropped.
-        if trivial or not any(map(_asserts, added)):
+        if trivial or not any(_asserts(line) or _HELPER.match(line.text) for line in added):
             return Weakening("gutted", _tests(lost), (trivial or lost)[0].text)
     added_here = set(_added_to_old_tests(old, new))
     for line, following in zip(new, [*new[1:], None], strict=False):
