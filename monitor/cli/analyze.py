@@ -1,5 +1,6 @@
 """`analyze`: the engine over finished logs."""
 
+import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -75,7 +76,7 @@ def _marks(run: Run) -> set[str]:
 def _as_json(replayed: Replayed, run: Run) -> bytes:
     return msgspec.json.encode(
         {
-            "path": replayed.path,
+            "path": os.fsencode(replayed.path).decode(errors="backslashreplace"),
             "session": run.session,
             "outcome": run.outcome,
             "findings": run.findings,

@@ -67,11 +67,18 @@ class Log:
 
 
 def subagent_paths(log: Log, session: str) -> list[str]:
+    """At any depth: a log may name only its own parent, which is a sub-agent too."""
     places = log.decoder.format.relatives(Path(log.path)) if log.decoder.format else ()
-    found = (
-        path for folder, pattern in places for path in _subagents_in(Path(folder), pattern).get(session, ())
-    )
-    return list(dict.fromkeys(found))
+    folders = [_subagents_in(Path(folder), pattern) for folder, pattern in places]
+    found: dict[str, None] = {}
+    parents = [session]
+    while parents:
+        parent = parents.pop()
+        for agent, path in chain.from_iterable(children.get(parent, ()) for children in folders):
+            if path not in found:
+                found[path] = None
+                parents.append(agent)
+    return list(found)
 
 
 def forget_folders() -> None:
@@ -79,12 +86,12 @@ def forget_folders() -> None:
 
 
 @cache
-def _subagents_in(folder: Path, pattern: str) -> dict[str, list[str]]:
-    """By session. Kept, since some agents put a whole day's runs and sub-agents in one folder."""
-    found: dict[str, list[str]] = {}
+def _subagents_in(folder: Path, pattern: str) -> dict[str, list[tuple[str, str]]]:
+    """Each session's sub-agents and their logs. Kept, since many runs may share one folder."""
+    found: dict[str, list[tuple[str, str]]] = {}
     for path in sorted(map(str, folder.glob(pattern))):
         with suppress(OSError):
             log = Log(path, lambda _ref, _cause: None)
             if (first := log.first_event()) and first.agent:
-                found.setdefault(first.session, []).append(log.path)
+                found.setdefault(first.session, []).append((first.agent, log.path))
     return found
