@@ -9,6 +9,7 @@ from monitor.errors import UsageError
 
 # name: ("module:function" under monitor.cli, its line in `--help`)
 COMMANDS: dict[str, tuple[str, str]] = {
+    "watch": ("watch:watch", "Follow live logs, answer hooks and serve metrics."),
     "analyze": ("analyze:analyze", "Judge finished logs."),
     "install": ("install:install", "Add the sidecar's hooks to your agents."),
     "uninstall": ("install:uninstall", "Take the hooks out again."),
