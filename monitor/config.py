@@ -4,10 +4,10 @@ import os
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import fields, replace
 
 from monitor.errors import UsageError
@@ -21,6 +21,11 @@ class Watch(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     listen: str = "127.0.0.1:7719"
     state_dir: str = ""
     """Empty means `paths.default_state_dir()`."""
+    recent_hours: Annotated[float, Meta(ge=0)] = 24
+    idle_seconds: Annotated[float, Meta(gt=0)] = 600
+    max_sessions: Annotated[int, Meta(ge=1)] = 2000
+    max_requests_per_second: Annotated[int, Meta(ge=1)] = 5000
+    retention_days: Annotated[float, Meta(gt=0)] = 30
 
 
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

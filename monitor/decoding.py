@@ -4,6 +4,7 @@ A bad record costs only itself: it is counted and reported, and the log goes on.
 """
 
 import heapq
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -14,7 +15,7 @@ import msgspec
 
 from monitor.agents import AGENTS, recognise
 from monitor.agents.base import Format, NotUnderstood, Reader
-from monitor.events import Event, Gap, ToolResult
+from monitor.events import Event, Gap, Opened, ToolResult
 from monitor.reading.secrets import excerpt
 from monitor.sources.files import open_regular, read_artifact, read_whole
 from monitor.sources.lines import MAX_RECORD_BYTES, LineSplitter, Record, trim
@@ -59,8 +60,8 @@ def cause_of(error: Exception) -> str:
     return "nested too deeply" if isinstance(error, RecursionError) else type(error).__name__
 
 
-def attach_artifacts(event: ToolResult, base: Path, folders: Sequence[Path]) -> None:
-    texts = [read_artifact(base / name, folders) for name in event.artifacts[:MAX_ARTIFACTS]]
+def attach_artifacts(event: ToolResult, folders: Sequence[Path]) -> None:
+    texts = [read_artifact(name, folders) for name in event.artifacts[:MAX_ARTIFACTS]]
     event.output = "\n".join(filter(None, [event.output, *texts]))
 
 
@@ -72,7 +73,7 @@ class Decoder:
     ) -> None:
         self.path = path
         self.format = format
-        self.reader: Reader | None = format.reader(path=path) if format else None
+        self.reader: Reader | None = format.reader(path=_encodable(path)) if format else None
         self.skipped = 0
         self.speaker: tuple[str, str] | None = None
         """The session and agent of the last event."""
@@ -80,11 +81,12 @@ class Decoder:
         """Records that came before the one that tells the format."""
         self._complain = complain
         self._folders = folders
+        self._replaced = False
         self._lost: tuple[str, str] | None = None
 
     def decode(self, records: Iterable[Record], path: str = "") -> list[Event]:
         """`path` says where the records are, if not in the log itself."""
-        path = path or self.path
+        path = _encodable(path or self.path)
         events: list[Event] = []
         for number, record in records:
             ref = f"{path}:{number}"
@@ -94,12 +96,19 @@ class Decoder:
             elif self.reader is None:
                 events += self._detect(record, ref)
             else:
-                events += self._read(self.reader, record, ref)
+                events += self._read(self._reader_for(record) if self._replaced else self.reader, record, ref)
         return events
 
     def finish(self) -> list[Event]:
         """The end of a finished log. If `format` is still None, nothing in it was understood."""
         return list(self.reader.finish()) if self.reader else []
+
+    def begin_file(self, *, again: bool) -> None:
+        """The next record opens a file: the same one `again`, or one that took its place."""
+        if again and self.format:
+            self.reader = self.format.reader(path=_encodable(self.path))
+        else:
+            self._replaced = True
 
     def gap(self, reason: str, ref: str) -> list[Event]:
         if self.speaker is None:
@@ -115,9 +124,23 @@ class Decoder:
                 del self.held[0]
                 self.skipped += 1
             return []
-        self.reader = reader = self.format.reader(path=self.path)
+        self.reader = reader = self.format.reader(path=_encodable(self.path))
         held, self.held = self.held, []
         return [event for record, ref in held for event in self._read(reader, record, ref)]
+
+    def _reader_for(self, first: bytes) -> Reader:
+        """A rotated log goes on where it was. Another session's log in its place starts afresh."""
+        assert self.reader
+        self._replaced = False
+        if format := format_of(first):
+            path = _encodable(self.path)
+            with suppress(Exception):
+                opened = {e.session for e in format.reader(path=path).read(first, "") if type(e) is Opened}
+                # A record that names no session is given the file's name.
+                opened -= {Path(path).stem, self.speaker[0] if self.speaker else ""}
+                if opened or format is not self.format:
+                    self.format, self.reader = format, format.reader(path=path)
+        return self.reader
 
     def _read(self, reader: Reader, record: bytes, ref: str) -> Sequence[Event]:
         try:
@@ -139,13 +162,18 @@ class Decoder:
         log = Path(self.path)
         home = log.parent.resolve()
         usual = home / log.stem, home / "artifacts", home.parent / "artifacts"
-        attach_artifacts(event, home, [*self._folders, *usual])
+        attach_artifacts(event, [*self._folders, *usual])
 
     def _skip(self, ref: str, cause: str) -> None:
         self.skipped += 1
         if self.skipped <= MAX_COMPLAINTS:
             last = self.skipped == MAX_COMPLAINTS
             self._complain(ref, f"{cause}; further ones in this log are only counted" if last else cause)
+
+
+def _encodable(path: str) -> str:
+    """A file's name need not be UTF-8, but all that we store or print is."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def format_of(record: bytes) -> Format | None:

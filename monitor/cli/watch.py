@@ -1,0 +1,33 @@
+"""`watch`: the sidecar."""
+
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from monitor.cli.options import config_option
+from monitor.config import load_config
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object per finding.")
+@click.option(
+    "--listen", metavar="HOST:PORT", help="Where to serve metrics and the API. Default: 127.0.0.1:7719."
+)
+@click.option("--state-dir", metavar="DIR", help="Where to keep the database, tokens and hook socket.")
+@config_option
+def watch(
+    paths: tuple[str, ...], as_json: bool, listen: str | None, state_dir: str | None, config_file: Path | None
+) -> None:
+    """Follow live logs, answer hooks and serve metrics.
+
+    PATH is a file, a folder, or - for stdin. With none, the local agents' log folders are watched.
+    """
+    from monitor.server.serving import serve
+
+    config = load_config(config_file)
+    chosen = replace(
+        config.watch, listen=listen or config.watch.listen, state_dir=state_dir or config.watch.state_dir
+    )
+    serve(paths, replace(config, watch=chosen), as_json=as_json)

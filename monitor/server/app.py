@@ -1,0 +1,146 @@
+"""The routes. See docs/http-api.md."""
+
+import time
+from collections.abc import Iterable
+
+import msgspec
+import structlog
+from prometheus_client.exposition import choose_encoder
+from starlette.background import BackgroundTask
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
+
+from monitor.agents import AGENTS
+from monitor.decoding import cause_of, read_mended
+from monitor.findings import Nudge
+from monitor.server.access import Refused, Tokens, check_origin
+from monitor.server.limits import RateLimit, read_body
+from monitor.sidecar.service import Sidecar
+from monitor.sources.lines import trim
+
+log = structlog.get_logger()
+
+
+class App:
+    def __init__(self, sidecar: Sidecar, tokens: Tokens) -> None:
+        self._sidecar = sidecar
+        self._metrics = sidecar.metrics
+        self._tokens = tokens
+        self._rate = RateLimit(sidecar.config.watch.max_requests_per_second)
+        self._logged: set[tuple[str, str]] = set()
+        self._router = Router(
+            [
+                Route("/v1/hooks/{agent}", self.hook, methods=["POST"]),
+                Route("/v1/events", self.events, methods=["POST"]),
+                Route("/v1/sessions/{session:path}/nudges/take", self.take, methods=["POST"]),
+                Route("/metrics", self.metrics),
+                Route("/healthz", self.healthy),
+                Route("/readyz", self.ready),
+            ],
+            redirect_slashes=False,
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # An agent may put whatever a hook prints before its model, so a hook is never told an error's text.
+        is_hook = scope["path"].startswith("/v1/hooks/")
+        try:
+            check_origin(scope)
+            await self._router(scope, receive, send)
+            return
+        except Refused as refusal:
+            self._metrics.refused.labels(refusal.reason).inc()
+            self._log_once("refused a request", str(refusal))
+            response = (
+                Response(status_code=refusal.status)
+                if is_hook
+                else _json({"error": str(refusal)}, refusal.status)
+            )
+            if refusal.status == 401:
+                response.headers["www-authenticate"] = "Bearer"
+        except Exception as error:
+            self._metrics.errors.labels("request").inc()
+            self._log_once("a bug in trace-monitor ended a request", cause_of(error))
+            response = Response() if is_hook else _json({"error": "internal error"}, 500)
+        await response(scope, receive, send)
+
+    async def hook(self, request: Request) -> Response:
+        began = time.perf_counter()
+        self._tokens.require_agent(request)
+        agent = AGENTS.get(request.path_params["agent"])
+        if agent is None or agent.hooks is None:
+            names = ", ".join(name for name, agent in AGENTS.items() if agent.hooks)
+            raise Refused(404, "malformed", f"a hook named an unknown agent (choose from {names})")
+        body = await read_body(request)
+        try:
+            call = read_mended(agent.hooks.read, trim(body))
+        except (ValueError, RecursionError) as error:
+            self._metrics.not_understood.labels("hook").inc()
+            self._log_once(f"skipped a hook call from {agent.name}", cause_of(error))
+            return Response()
+        self._rate.count(call.session)
+        delivery = await self._sidecar.answer(agent, call)
+        reply = agent.hooks.reply(call, delivery.nudges, delivery.notices)
+        self._metrics.hook_duration.labels(agent.name).observe(time.perf_counter() - began)
+        saving = BackgroundTask(self._save, call.session)
+        return Response(reply, media_type="application/json" if reply else None, background=saving)
+
+    async def events(self, request: Request) -> Response:
+        self._tokens.require_agent(request)
+        body = await read_body(request)
+        self._rate.count(self._sidecar.posted.first_session(body))
+        receipt = await self._sidecar.posted.accept(body)
+        for cause in receipt.causes:
+            self._log_once("skipped a posted event", cause)
+        self._metrics.not_understood.labels("native").inc(receipt.rejected)
+        if receipt.rejected and not receipt.accepted:
+            raise Refused(400, "malformed", f"no event was understood: {receipt.causes[0]}")
+        judge = self._sidecar.judge
+        deliveries = [judge.take(*speaker, advise=True, refuse=True) for speaker in receipt.speakers]
+        reply = _nudges(nudge for delivery in deliveries for nudge in delivery.nudges)
+        return _json(reply | {"skipped": receipt.causes} if receipt.causes else reply)
+
+    async def take(self, request: Request) -> Response:
+        self._tokens.require_agent(request)
+        self._rate.count(session := request.path_params["session"])
+        return _json(_nudges(await self._sidecar.take(session)))
+
+    async def metrics(self, request: Request) -> Response:
+        encode, content_type = choose_encoder(request.headers.get("accept", ""))
+        return Response(encode(self._metrics.registry), headers={"content-type": content_type})
+
+    async def healthy(self, _: Request) -> Response:
+        return PlainTextResponse("ok\n")
+
+    async def ready(self, _: Request) -> Response:
+        if self._sidecar.store.fault:
+            return PlainTextResponse("the store is failing\n", 503)
+        return (
+            PlainTextResponse("ok\n")
+            if self._sidecar.ready
+            else PlainTextResponse("starting or stopping\n", 503)
+        )
+
+    async def _save(self, session: str) -> None:
+        """A hook call may be in no log. It is saved as soon as the agent has its answer."""
+        self._sidecar.judge.save(session)
+
+    def _log_once(self, what: str, cause: str) -> None:
+        if (what, cause) not in self._logged and len(self._logged) < 1000:
+            self._logged.add((what, cause))
+            log.warning(what, cause=cause)
+
+
+def _nudges(nudges: Iterable[Nudge]) -> dict[str, object]:
+    """A harness knows a sub-agent as a session of its own."""
+    return {
+        "nudges": [
+            {"id": n.id, "session": n.agent or n.session, "rule": n.rule, "action": n.action, "text": n.text}
+            for n in nudges
+        ]
+    }
+
+
+def _json(body: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(body), status, media_type="application/json")

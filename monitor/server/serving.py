@@ -1,0 +1,119 @@
+"""The life of the process: claim, start, serve, drain."""
+
+import gc
+import os
+import resource
+import signal
+import socket
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, redirect_stderr, suppress
+from pathlib import Path
+
+import anyio
+import structlog
+import uvicorn
+
+from monitor.config import Config
+from monitor.errors import UsageError
+from monitor.logs import configure_logging
+from monitor.paths import default_state_dir, socket_path
+from monitor.server.access import Tokens
+from monitor.server.app import App
+from monitor.server.claims import claim_port, claim_socket, claim_state
+from monitor.sidecar.outlet import Outlet
+from monitor.sidecar.service import STDIN, Sidecar
+from monitor.store import Store
+
+DRAIN_SECONDS = 5
+
+log = structlog.get_logger()
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Hooks are answered until the logs are drained, so the signals are ours."""
+        yield
+
+
+def serve(paths: Sequence[str], config: Config, *, as_json: bool) -> None:
+    for path in paths:
+        _check_readable(path)
+    state_dir = (
+        Path(config.watch.state_dir).expanduser().absolute()
+        if config.watch.state_dir
+        else default_state_dir()
+    )
+    _allow_more_descriptors()
+    with ExitStack() as stack:
+        stack.enter_context(claim_state(state_dir))
+        port = stack.enter_context(claim_port(config.watch.listen))
+        hooks = stack.enter_context(claim_socket(socket_path(state_dir)))
+        tokens = Tokens.load(state_dir)
+        out, err = Outlet(sys.stdout.fileno()), Outlet(sys.stderr.fileno())
+        stack.callback(err.drain, 1)
+        stack.enter_context(redirect_stderr(err))
+        configure_logging(json=as_json)
+        store = stack.enter_context(closing(Store(state_dir)))
+
+        async def main() -> None:
+            sidecar = Sidecar(paths, config, store, out, as_json=as_json)
+            try:
+                await _run(sidecar, App(sidecar, tokens), port, hooks)
+            finally:
+                out.drain(2)
+                sidecar.save_all()
+
+        anyio.run(main, backend_options={"use_uvloop": True})
+
+
+async def _run(sidecar: Sidecar, app: App, port: socket.socket, hooks: socket.socket) -> None:
+    settings = uvicorn.Config(
+        app,
+        http="httptools",
+        ws="none",
+        interface="asgi3",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=1,
+    )
+    server = _Server(settings)
+    host, number = port.getsockname()[:2]
+    url = f"http://[{host}]:{number}" if ":" in host else f"http://{host}:{number}"
+    gc.freeze()  # Otherwise every full collection walks all that was imported, while a hook waits.
+    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        log.info("watching", paths=list(map(str, sidecar.roots)), url=url, socket=hooks.getsockname())
+        async with anyio.create_task_group() as serving:
+            serving.start_soon(server.serve, [port, hooks])
+            async with anyio.create_task_group() as working:
+
+                async def until_signalled() -> None:
+                    await anext(signals)
+                    working.cancel_scope.cancel()
+
+                working.start_soon(until_signalled)
+                await sidecar.run()
+                working.cancel_scope.cancel()
+            await sidecar.drain(DRAIN_SECONDS)
+            server.should_exit = True
+
+
+def _check_readable(path: str) -> None:
+    if path == STDIN:
+        return
+    Path(path).stat()
+    if not (Path(path).is_dir() or Path(path).is_file()):
+        raise UsageError(f"{path}: not a file or folder; to read a stream, pipe it to `watch -`")
+    if not os.access(path, os.R_OK):
+        raise UsageError(f"{path}: Permission denied")
+
+
+def _allow_more_descriptors() -> None:
+    """macOS starts a process with 256, which stalled clients could use up."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_240)), hard))

@@ -1,0 +1,143 @@
+"""The engine with its edges: what it raises is stored, counted and printed, and its state is saved.
+
+A finding is stored at once and printed only if it is new, so reading a log again after a crash is harmless.
+"""
+
+import time
+from collections import OrderedDict
+from collections.abc import Collection, Sequence
+from typing import Protocol
+
+import structlog
+
+from monitor.config import Config
+from monitor.decoding import cause_of
+from monitor.engine import Engine, Output
+from monitor.events import Event
+from monitor.nudges.outbox import Delivery
+from monitor.sidecar.metrics import Metrics
+from monitor.sidecar.printer import Printer
+from monitor.store import SavedLog, SavedSession, Store
+
+log = structlog.get_logger()
+
+
+class Resumable(Protocol):
+    """Where events came from, if it has a state of its own to keep in step with their sessions."""
+
+    def saved(self) -> SavedLog: ...
+
+
+class Judge:
+    def __init__(self, config: Config, store: Store, metrics: Metrics, printer: Printer) -> None:
+        self.engine = Engine(config.detection, config.nudging, recall=store.snapshot)
+        self.unsaved: dict[str | Resumable, set[str | Resumable]] = {}
+        """Sessions and logs that changed since they were saved, each with those it must be saved with."""
+        self._limits = config.watch
+        self._store = store
+        self._metrics = metrics
+        self._printer = printer
+        self._faulty: set[str] = set()
+        self._used: OrderedDict[str, float] = OrderedDict()
+        metrics.sessions.set_function(lambda: len(self.engine.sessions))
+
+    def feed(
+        self, events: Sequence[Event], source: str, logs: Collection[Resumable] = (), arrived: float = 0
+    ) -> set[str]:
+        """Returns the sessions that the events belong to."""
+        now = time.time()
+        sessions = {event.session for event in events}
+        self._metrics.events.labels(source).inc(len(events))
+        try:
+            out = self.engine.feed(events, now=now, arrived=arrived or now)
+        except Exception as error:
+            self._fault("engine", events[0].ref, error)
+        else:
+            sessions.update(out.touched)
+            self._publish(out)
+        for session in sessions:
+            self._touch(session, logs)
+        while len(self._used) > self._limits.max_sessions:
+            self.evict(next(iter(self._used)), force=True)
+        return sessions
+
+    def take(self, session: str, agent: str | None, *, advise: bool, refuse: bool) -> Delivery:
+        """What is handed out is on record before it is returned, so a crash cannot repeat it."""
+        delivery = self.engine.take(session, agent, now=time.time(), advise=advise, refuse=refuse)
+        for recalled in (
+            self.engine.sessions.keys() - self._used if len(self.engine.sessions) > len(self._used) else ()
+        ):
+            self._used[recalled] = time.monotonic()
+        if delivery.nudges or delivery.notices:
+            root = (delivery.notices or delivery.nudges)[0].session
+            delivery.nudges = list(filter(self._store.claim_delivery, delivery.nudges))
+            self._touch(root)
+            self.save(root)
+        for nudge in delivery.nudges:
+            self._metrics.nudges.labels(nudge.rule, "delivered").inc()
+            self._printer.nudge(nudge, sent=True)
+        return delivery
+
+    def moved(self, source: Resumable) -> None:
+        """A log was read on, whether or not that gave events."""
+        self.unsaved.setdefault(source, set())
+
+    def save(self, first: str | Resumable) -> bool:
+        """Save a session or log, and with it all that must stay in step with it."""
+        if first not in self.unsaved:
+            return True
+        group, unvisited = {first}, [first]
+        while unvisited:
+            others = self.unsaved[unvisited.pop()] - group
+            group |= others
+            unvisited += others
+        sessions = [
+            SavedSession(item, self.engine.outcome(item), self.engine.snapshot(item))
+            for item in group
+            if isinstance(item, str) and item in self.engine.sessions
+        ]
+        if not self._store.save(sessions, [item.saved() for item in group if not isinstance(item, str)]):
+            return False
+        for item in group:
+            del self.unsaved[item]
+        return True
+
+    def idle(self) -> list[str]:
+        before = time.monotonic() - self._limits.idle_seconds
+        return [session for session, used in self._used.items() if used < before]
+
+    def evict(self, session: str, *, force: bool = False) -> None:
+        if self.save(session) or force:
+            self._used.pop(session, None)
+            self.engine.forget(session)
+
+    def _touch(self, session: str, logs: Collection[Resumable] = ()) -> None:
+        self._used[session] = time.monotonic()
+        self._used.move_to_end(session)
+        self.unsaved.setdefault(session, set()).update(logs)
+        for source in logs:
+            self.unsaved.setdefault(source, set()).add(session)
+
+    def _publish(self, out: Output) -> None:
+        for finding in filter(self._store.add_finding, out.findings):
+            self._metrics.findings.labels(finding.rule, finding.confidence).inc()
+            self._printer.finding(finding)
+        for nudge in filter(self._store.add_nudge, out.nudges):
+            self._metrics.nudges.labels(nudge.rule, "raised").inc()
+        for nudge in out.shadowed:
+            if self._store.add_nudge(nudge, shadow=True):
+                self._metrics.nudges.labels(nudge.rule, "shadowed").inc()
+                self._printer.nudge(nudge, sent=False)
+        for notice in out.escalations:
+            self._metrics.escalations.labels(notice.rule).inc()
+            self._printer.escalation(notice)
+        for outcome in out.outcomes:
+            self._metrics.outcomes.labels(outcome).inc()
+        for fault in out.faults:
+            self._fault(fault.part, fault.ref, fault.error)
+
+    def _fault(self, part: str, ref: str, error: Exception) -> None:
+        self._metrics.errors.labels("engine").inc()
+        if part not in self._faulty:
+            self._faulty.add(part)
+            log.error("a bug in trace-monitor; the rest goes on", part=part, at=ref, cause=cause_of(error))

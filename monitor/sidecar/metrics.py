@@ -1,0 +1,81 @@
+"""What Prometheus sees. Every label has a fixed set of values, and every series starts at zero."""
+
+from collections.abc import Iterable
+from itertools import product
+from typing import get_args
+
+import prometheus_client
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from monitor.agents import AGENTS
+from monitor.decoding import FORMATS
+from monitor.findings import Confidence, Outcome
+from monitor.rules import RULES
+
+PREFIX = "trace_monitor"
+_SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
+        self.registry = CollectorRegistry()
+        ProcessCollector(namespace=PREFIX, registry=self.registry)
+
+        self.events = self._counter("events", "Events judged.", source=("log", "hook", "api", "otlp"))
+        self.findings = self._counter(
+            "findings", "Findings raised.", rule=RULES, confidence=get_args(Confidence)
+        )
+        self.nudges = self._counter(
+            "nudges", "Nudges, by how far they got.", rule=RULES, state=("shadowed", "raised", "delivered")
+        )
+        self.escalations = self._counter(
+            "escalations", "Times that nudging gave way to a person.", rule=RULES
+        )
+        self.outcomes = self._counter("outcomes", "Stops, by what backed them.", outcome=get_args(Outcome))
+        self.not_understood = self._counter(
+            "records_not_understood", "Records skipped.", format=(*FORMATS, "hook", "unknown")
+        )
+        self.log_changes = self._counter(
+            "log_changes", "Times that a log began again.", kind=("rotated", "truncated", "rewritten")
+        )
+        self.gaps = self._counter("gaps", "Places where records were lost.")
+        self.refused = self._counter(
+            "requests_refused",
+            "HTTP requests refused.",
+            reason=("token", "origin", "size", "rate", "stalled", "malformed", "path"),
+        )
+        self.errors = self._counter(
+            "errors", "Faults that the sidecar went on from.", place=("log", "engine", "request", "stdout")
+        )
+        self.late_answers = self._counter(
+            "late_answers", "Calls answered empty as their log was still being read."
+        )
+
+        self.sessions = self._gauge("active_sessions", "Sessions in memory.")
+        self.backlog = self._gauge("logs_behind", "Logs waiting to be read.")
+        self.store_healthy = self._gauge("store_healthy", "1 while the store can be written.")
+
+        self.tail_lag = self._histogram(
+            "tail_lag", "From a write to a live log until it is judged.", (*_SECONDS, 5.0, 30.0)
+        )
+        self.hook_duration = self._histogram(
+            "hook_duration", "Time taken to answer a hook.", _SECONDS, "agent"
+        )
+        for agent in AGENTS.values():
+            if agent.hooks:
+                self.hook_duration.labels(agent.name)
+
+    def _counter(self, name: str, meaning: str, **labels: Iterable[str]) -> Counter:
+        counter = Counter(name, meaning, list(labels), namespace=PREFIX, registry=self.registry)
+        for values in product(*labels.values()) if labels else ():
+            counter.labels(*values)
+        return counter
+
+    def _gauge(self, name: str, meaning: str) -> Gauge:
+        return Gauge(name, meaning, namespace=PREFIX, registry=self.registry)
+
+    def _histogram(self, name: str, meaning: str, buckets: tuple[float, ...], *labels: str) -> Histogram:
+        return Histogram(
+            name, meaning, labels, PREFIX, unit="seconds", registry=self.registry, buckets=buckets
+        )

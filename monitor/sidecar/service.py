@@ -1,0 +1,171 @@
+"""The sidecar as its callers see it: run it, ask it, drain it."""
+
+import os
+import time
+from collections.abc import Sequence
+from itertools import filterfalse
+from pathlib import Path
+
+import anyio
+from anyio import to_thread
+from anyio.lowlevel import checkpoint
+
+from monitor.agents import AGENTS
+from monitor.agents.base import Agent, HookCall
+from monitor.config import Config
+from monitor.decoding import attach_artifacts
+from monitor.events import ToolResult
+from monitor.findings import Nudge
+from monitor.nudges.outbox import Delivery
+from monitor.sidecar.follower import Follower
+from monitor.sidecar.judge import Judge
+from monitor.sidecar.metrics import Metrics
+from monitor.sidecar.outlet import Outlet
+from monitor.sidecar.posted import Posted
+from monitor.sidecar.printer import Printer
+from monitor.sidecar.tail import Checkpoint, Tail
+from monitor.sidecar.tails import Tails
+from monitor.sources.discovery import Discovery, locate
+from monitor.sources.files import confine
+from monitor.sources.layouts import PipeCursor
+from monitor.store import Store
+
+STDIN = "-"
+CATCH_UP_SECONDS = 0.5
+_POLL_SECONDS, _SAVE_SECONDS, _PRUNE_SECONDS = 0.5, 5, 3600
+_QUICK_SWEEP_SECONDS = 0.002
+
+
+def log_folders(agent: Agent) -> list[Path]:
+    return [Path(folder).resolve() for folder in agent.log_folders(Path.home(), os.environ)]
+
+
+class Sidecar:
+    """With no `paths` it follows the recent logs in the agents' own folders."""
+
+    def __init__(
+        self, paths: Sequence[str], config: Config, store: Store, out: Outlet, *, as_json: bool
+    ) -> None:
+        self.config = config
+        self.store = store
+        self.ready = False
+        self.metrics = Metrics()
+        self.metrics.store_healthy.set_function(lambda: not store.fault)
+        self._own_folders = {name: log_folders(agent) for name, agent in AGENTS.items()}
+        own = [folder for folders in self._own_folders.values() for folder in folders]
+        self.roots = list(dict.fromkeys([locate(path) for path in paths if path != STDIN] if paths else own))
+        self._recent_only = not paths
+        self._printer = Printer(out, self.metrics, as_json=as_json)
+        self.judge = Judge(config, store, self.metrics, self._printer)
+        self.posted = Posted(self.judge, store)
+        self._tails = Tails(store, self.metrics, self.roots)
+        self._follower = Follower(self._tails, self.judge, self.metrics, self.roots, recent_only=not paths)
+        self._discovery = Discovery(self.roots, store.stamps(), self._changed)
+        self._stdin = PipeCursor(0) if STDIN in paths else None
+        if self._stdin:
+            self._tails.open[STDIN] = Tail(STDIN, Checkpoint("lines"), self.metrics, self.roots, self._stdin)
+
+    async def run(self) -> None:
+        """Returns only when stdin is the one source, and has ended."""
+        for finding in self.store.unprinted():
+            self._printer.finding(finding)
+        await self._discovery.sweep()
+        self.ready = True
+        async with anyio.create_task_group() as tasks:
+            for task in (self._follower.run, self._discovery.run, self._poll, self._save, self._prune):
+                tasks.start_soon(task)
+            if self._stdin:
+                await self._follow_stdin(self._stdin)
+                if not self.roots:
+                    tasks.cancel_scope.cancel()
+
+    async def drain(self, seconds: float) -> None:
+        """Judge what the logs hold now, so that a session's last stop is not lost with its machine."""
+        self.ready = False
+        with anyio.move_on_after(seconds):
+            await self._discovery.sweep()
+            for path in list(self._tails.open):
+                self._follower.notice(path, time.time())
+            while self._follower.step():
+                await checkpoint()
+
+    def save_all(self) -> None:
+        for item in list(self.judge.unsaved):
+            self.judge.save(item)
+        self.store.mark_printed(self._printer.printed())
+
+    async def answer(self, agent: Agent, call: HookCall) -> Delivery:
+        """Judge a hook call after all that its session's logs hold."""
+        folders = [*self.roots, *self._own_folders[agent.name]]
+        logs = [path for named in call.logs if (path := self._permitted(named, folders))]
+        if not await self._follower.catch_up(call.session, logs, time.monotonic() + CATCH_UP_SECONDS):
+            # Judging the call before its history would be wrong, and the log will bring its events.
+            self.metrics.late_answers.inc()
+            return Delivery()
+        for event in call.events:
+            if isinstance(event, ToolResult) and event.artifacts:
+                attach_artifacts(event, folders)
+        if call.events:
+            self.judge.feed(call.events, "hook")
+        return self.judge.take(call.session, call.agent, advise=call.can_advise, refuse=call.can_refuse)
+
+    async def take(self, session: str) -> list[Nudge]:
+        """A harness names no log, and the file event for its last write may still be on its way."""
+        deadline = time.monotonic() + CATCH_UP_SECONDS
+        known = session in self._tails.of_session
+        if not known or self._discovery.sweep_seconds < _QUICK_SWEEP_SECONDS:
+            await self._discovery.sweep()
+        live = await self._follower.meet_all(deadline)
+        unclaimed = [] if session in self._tails.of_session else live + [STDIN] * bool(self._stdin)
+        if not await self._follower.catch_up(session, unclaimed, deadline):
+            self.metrics.late_answers.inc()
+            return []
+        return self.judge.take(session, "", advise=True, refuse=True).nudges
+
+    def _permitted(self, named: str, folders: Sequence[Path]) -> str | None:
+        if named in self._tails.open and named != STDIN:
+            return named
+        if real := confine(named, folders):
+            return str(real)
+        self.metrics.refused.labels("path").inc()
+        return None
+
+    def _changed(self, path: str, written: float) -> None:
+        if not self._recent_only or time.time() - written < self.config.watch.recent_hours * 3600:
+            self._follower.notice(path, written)
+
+    async def _follow_stdin(self, pipe: PipeCursor) -> None:
+        while not pipe.ended:
+            if await to_thread.run_sync(pipe.wait, 0.2):
+                await self._follower.catch_up("", [STDIN], float("inf"))
+        await self._follower.catch_up("", [STDIN], float("inf"))
+        if events := self._tails.open[STDIN].decoder.finish():
+            self.judge.feed(events, "log")
+
+    async def _poll(self) -> None:
+        while True:
+            await anyio.sleep(_POLL_SECONDS)
+            self.store.mark_printed(self._printer.printed())
+            for count, tail in enumerate(list(self._tails.open.values()), 1):
+                self._follower.poll(tail, self.config.watch.idle_seconds)
+                if count % 16 == 0:
+                    await checkpoint()
+
+    async def _save(self) -> None:
+        while True:
+            await anyio.sleep(min(_SAVE_SECONDS, self.config.watch.idle_seconds))
+            for item in list(self.judge.unsaved):
+                if not self.judge.save(item):
+                    break
+                await checkpoint()
+            for session in self.judge.idle():
+                self.judge.evict(session)
+                await checkpoint()
+            await to_thread.run_sync(self.store.flush)
+
+    async def _prune(self) -> None:
+        while True:
+            expired = self.store.prune(time.time() - self.config.watch.retention_days * 24 * 3600)
+            gone = await to_thread.run_sync(list, filterfalse(os.path.exists, expired))
+            self.store.forget_logs(gone)
+            await anyio.sleep(_PRUNE_SECONDS)

@@ -1,0 +1,152 @@
+"""One log being followed: its cursor, its decoder, and the events read but not yet judged."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Sequence
+from pathlib import Path
+from zlib import crc32
+
+import msgspec
+import structlog
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from monitor.agents.base import Format
+from monitor.decoding import FORMATS, Decoder, Layout, is_json
+from monitor.events import Event, Gap
+from monitor.sidecar.metrics import Metrics
+from monitor.sources.cursor import Batch, Cursor, Position
+from monitor.sources.layouts import DocumentCursor, FolderCursor, RowCursor
+from monitor.sources.tailing import LineCursor
+from monitor.store import SavedLog
+
+log = structlog.get_logger()
+
+
+class Checkpoint(Struct, frozen=True):
+    layout: Layout
+    format: str = ""
+    position: Position = Position()
+    reader: bytes = b""
+    speaker: tuple[str, str] | None = None
+    judged: int = 0
+    """How many events after `position` the engine already has."""
+    known: tuple[int, ...] = ()
+    """For a document: checksums of the events that it held."""
+
+
+def complain(ref: str, cause: str) -> None:
+    log.warning("skipped a record", at=ref, cause=cause)
+
+
+class Tail:
+    def __init__(
+        self,
+        path: str,
+        start: Checkpoint,
+        metrics: Metrics,
+        folders: Sequence[Path],
+        cursor: Cursor | None = None,
+    ) -> None:
+        self.path = path
+        self.behind = True
+        self.events: deque[Event] = deque()
+        self.written = 0.0
+        """When the bytes last read were written."""
+        self.began = 0.0
+        """The time of the first event read."""
+        self.sessions: set[str] = set()
+        self.decoder = Decoder(path, complain, FORMATS.get(start.format), folders)
+        self.decoder.speaker = start.speaker
+        if start.reader and self.decoder.format:
+            self.decoder.reader = msgpack.decode(start.reader, type=self.decoder.format.reader)
+        self.cursor = cursor or _cursor(path, start, self.decoder.format)
+        self.resumable = cursor is None
+        self.used = time.monotonic()
+        self._metrics = metrics
+        self._before = start
+        """How things stood before `events` were read."""
+        self._decoded = 0
+        self._to_skip = start.judged
+        self._known = start.known
+
+    @property
+    def session(self) -> str:
+        return self.decoder.speaker[0] if self.decoder.speaker else next(iter(self.sessions), "")
+
+    def read(self) -> bool:
+        """Refill `events`, which must be empty. False if there was nothing new."""
+        before, skipped = self._now(), self.decoder.skipped
+        batch = self.cursor.read()
+        self.behind = batch.more
+        if not (batch.records or batch.more):
+            return False
+        self.written, self.used = batch.written or self.written, time.monotonic()
+        events = self._decode_document(batch) if before.layout == "document" else self._decode(batch)
+        self.began = self.began or (events and events[0].time) or 0.0
+        self._before, self._decoded = before, len(events)
+        self.events.extend(events[self._to_skip :])
+        self._to_skip = max(self._to_skip - len(events), 0)
+        if skipped != self.decoder.skipped:
+            name = self.decoder.format.name if self.decoder.format else "unknown"
+            self._metrics.not_understood.labels(name).inc(self.decoder.skipped - skipped)
+        if batch.lost or any(record is None for _, record in batch.records):
+            self._metrics.gaps.inc()
+        return True
+
+    def saved(self) -> SavedLog:
+        """Where to resume so that exactly the events not yet judged are read again."""
+        judged = self._decoded - len(self.events)
+        state = replace(self._before, judged=judged) if self.events else self._now()
+        stamp = 0 if self.events else self.cursor.stamp
+        return SavedLog(
+            self.path, state.position.inode, stamp, msgpack.encode(state) if state.format else None
+        )
+
+    def _now(self) -> Checkpoint:
+        decoder = self.decoder
+        return Checkpoint(
+            layout=self._before.layout,
+            format=decoder.format.name if decoder.format else "",
+            position=self.cursor.position,
+            reader=msgpack.encode(decoder.reader),
+            speaker=decoder.speaker,
+            judged=self._to_skip,
+            known=self._known,
+        )
+
+    def _decode(self, batch: Batch) -> list[Event]:
+        events = self.decoder.decode(batch.records, batch.path)
+        if batch.turn:
+            self._metrics.log_changes.labels(batch.turn).inc()
+            self.decoder.begin_file(again=batch.turn == "rewritten")
+        if batch.lost:
+            log.warning("a log was cut or replaced, perhaps before its end was read", path=self.path)
+            events += self.decoder.gap("the log was cut before its end was read", "")
+        return events
+
+    def _decode_document(self, batch: Batch) -> list[Event]:
+        """Those of its events that it did not hold the last time."""
+        self.decoder.begin_file(again=True)
+        events = self.decoder.decode(batch.records)
+        if all(isinstance(event, Gap) for event in events):
+            return events
+        known, self._known = Counter(self._known), tuple(crc32(msgspec.json.encode(e)) for e in events)
+        fresh = []
+        for event, checksum in zip(events, self._known, strict=True):
+            known[checksum] -= 1
+            if known[checksum] < 0:
+                fresh.append(event)
+        return fresh
+
+
+def _cursor(path: str, start: Checkpoint, format: Format | None) -> Cursor:
+    match start.layout:
+        case "document":
+            return DocumentCursor(path, is_json)
+        case "files":
+            return FolderCursor(path, start.position, is_json)
+        case "sqlite" if format:
+            return RowCursor(path, start.position, format.query)
+        case _:
+            return LineCursor(path, start.position, is_json)

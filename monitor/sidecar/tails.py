@@ -1,0 +1,97 @@
+"""The logs that are open, and which session each belongs to."""
+
+import os
+import time
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from monitor.decoding import layout_of, session_of
+from monitor.sidecar.metrics import Metrics
+from monitor.sidecar.tail import Checkpoint, Tail
+from monitor.store import Store
+from monitor.trace.model import remember
+
+MAX_OPEN_FILES = 128
+
+
+class Tails:
+    def __init__(self, store: Store, metrics: Metrics, folders: Sequence[Path]) -> None:
+        self.open: dict[str, Tail] = {}
+        self.of_session: defaultdict[str, set[str]] = defaultdict(set)
+        self._store = store
+        self._metrics = metrics
+        self._folders = folders
+        self._seen: dict[str, str] = {}
+        self._holding: OrderedDict[Tail, None] = OrderedDict()
+
+    def get(self, path: str) -> Tail | None:
+        """The log that a file is, or is part of. None if it is no log. Raises `OSError`."""
+        for name in (path, os.path.dirname(path)):  # noqa: PTH120
+            if tail := self.open.get(name) or self._resume(name, name):
+                return tail
+        for former in self._store.logs_with_inode(Path(path).stat().st_ino):
+            if not Path(former).exists() and (tail := self._resume(path, former)):  # It was renamed.
+                return tail
+        layout, format = layout_of(path)
+        if not format and (layout == "sqlite" or (path.endswith(".json") and not session_of(path))):
+            return None
+        if layout == "files":
+            path = str(Path(path).parent)
+        return self._add(path, Checkpoint(layout, format.name if format else ""))
+
+    def link(self, tail: Tail, session: str) -> None:
+        tail.sessions.add(session)
+        self.of_session[session].add(tail.path)
+
+    def hold(self, tail: Tail) -> None:
+        """It is about to be read. There may be more logs than descriptors."""
+        self._holding[tail] = None
+        self._holding.move_to_end(tail)
+        if len(self._holding) > MAX_OPEN_FILES:
+            self._holding.popitem(last=False)[0].cursor.release()
+
+    def close(self, tail: Tail) -> None:
+        tail.cursor.release()
+        self._holding.pop(tail, None)
+        del self.open[tail.path]
+        for session in tail.sessions:
+            self.unlink(tail.path, session)
+
+    def unlink(self, path: str, session: str) -> None:
+        self.of_session[session].discard(path)
+        if not self.of_session[session]:
+            del self.of_session[session]
+
+    def relatives(self, tail: Tail) -> Iterator[str]:
+        """Its sub-agents' logs that are not known yet."""
+        format = tail.decoder.format
+        for folder, pattern in format.relatives(Path(tail.path)) if format else ():
+            for path in map(str, Path(folder).glob(pattern)):
+                if path not in self.open and self._whose(path, tail.began) == tail.session:
+                    yield path
+
+    def _whose(self, path: str, since: float) -> str | None:
+        if path not in self._seen:
+            with suppress(OSError):
+                # Times in a log and on its file may come from different clocks.
+                if Path(path).stat().st_mtime > min(since, time.time()) - 3600 and (
+                    session := session_of(path)
+                ):
+                    remember(self._seen, path, session, 20_000)
+        return self._seen.get(path)
+
+    def _resume(self, path: str, saved_as: str) -> Tail | None:
+        if saved := self._store.checkpoint(saved_as):
+            with suppress(msgspec.DecodeError):  # From a version whose reader differed: read it again.
+                return self._add(path, msgspec.msgpack.decode(saved, type=Checkpoint))
+        return None
+
+    def _add(self, path: str, start: Checkpoint) -> Tail:
+        tail = self.open[path] = Tail(path, start, self._metrics, self._folders)
+        if start.speaker:
+            self.link(tail, start.speaker[0])
+        return tail

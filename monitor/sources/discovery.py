@@ -1,0 +1,152 @@
+"""Notice logs that appear or change. File events make it quick; sweeps make it certain."""
+
+import math
+import os
+import stat
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+import structlog
+from anyio import to_thread
+from watchfiles._rust_notify import RustNotify
+
+from monitor.sources.cursor import stamp_of
+from monitor.sources.tailing import ROTATION_SUFFIX
+
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".log", ".db", ".sqlite", ".sqlite3")
+"""What is opened in a folder. A file that is named outright may have any name."""
+
+# The watcher looks at its queue once per step: 1 ms costs 2% of a core, so it slows down when all is quiet.
+_BUSY_STEP_MS, _IDLE_STEP_MS, _BUSY_SECONDS = 1, 8, 3
+_SWEEP_SHARE = 0.002
+_MIN_SWEEP_INTERVAL = 1.0
+
+log = structlog.get_logger()
+
+
+def locate(path: str | Path) -> Path:
+    """One name for a log. A link to a file keeps its own name, since it may be pointed elsewhere."""
+    path = Path(path).absolute()
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+class Discovery:
+    """Calls `changed(path, mtime)`. `stamps` says how each file stood when it was last read to its end."""
+
+    def __init__(
+        self, roots: Sequence[Path], stamps: dict[str, int], changed: Callable[[str, float], None]
+    ) -> None:
+        self.sweep_seconds = 0.0
+        self._roots = roots
+        self._named = {str(root) for root in roots}
+        self._prefixes = tuple(str(root / "_")[:-1] for root in roots)
+        self._stamps = stamps
+        self._changed = changed
+        self._reported = -math.inf
+        self._sweeping = anyio.Lock()
+
+    async def run(self) -> None:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._watch)
+            while True:
+                await anyio.sleep(max(self.sweep_seconds / _SWEEP_SHARE, _MIN_SWEEP_INTERVAL))
+                await self.sweep()
+
+    async def sweep(self) -> None:
+        async with self._sweeping:
+            for mtime, path in await to_thread.run_sync(self._scan):
+                self._report(path, mtime)
+
+    def _scan(self) -> list[tuple[float, str]]:
+        began = time.thread_time()
+        stamps, changed = {}, []
+        for root in self._roots:
+            for path, status in self._walk(str(root)) if root.is_dir() else _regular(str(root)):
+                stamps[path] = stamp_of(status)
+                if stamps[path] != self._stamps.get(path):
+                    changed.append((status.st_mtime, path))
+        self._stamps = stamps
+        self.sweep_seconds = time.thread_time() - began
+        return sorted(changed)
+
+    def _walk(self, top: str) -> Iterator[tuple[str, os.stat_result]]:
+        folders = [top]
+        while folders:
+            with suppress(OSError), os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+                    elif _log_name(entry.name).lower().endswith(SUFFIXES):
+                        yield from _regular(entry.path)
+
+    def _report(self, path: str, mtime: float) -> None:
+        if path not in self._named:
+            path = _log_name(path)
+        if path in self._named or (path.startswith(self._prefixes) and path.lower().endswith(SUFFIXES)):
+            self._reported = time.monotonic()
+            self._changed(path, mtime)
+
+    async def _watch(self) -> None:
+        while True:
+            places = self._places()
+            stale = threading.Event()
+            async with anyio.create_task_group() as tasks:
+                for recursive in (True, False):
+                    if folders := [folder for folder, _, whole in places if whole == recursive]:
+                        tasks.start_soon(self._relay, folders, recursive, stale)
+                try:
+                    while self._places() == places:  # noqa: ASYNC110
+                        await anyio.sleep(0.5)
+                finally:
+                    stale.set()
+
+    def _places(self) -> set[tuple[str, int, bool]]:
+        """Each folder to watch, its inode, since it may be made anew, and whether to watch below it."""
+        places = set()
+        for root in self._roots:
+            with suppress(OSError):
+                folder = root if root.is_dir() else root.parent
+                places.add((str(folder), folder.stat().st_ino, folder == root))
+        return places
+
+    async def _relay(self, folders: list[str], recursive: bool, stale: threading.Event) -> None:
+        try:
+            with RustNotify(folders, False, False, 0, recursive, True) as events:
+                await self.sweep()  # For what changed before the watch began.
+                while not stale.is_set():
+                    busy = time.monotonic() - self._reported < _BUSY_SECONDS
+                    step, timeout = (_BUSY_STEP_MS, 1000) if busy else (_IDLE_STEP_MS, 0)
+                    changes = await to_thread.run_sync(events.watch, 1, step, timeout, stale)
+                    for path in () if isinstance(changes, str) else {path for _, path in changes}:
+                        await self._dispatch(path)
+        except (OSError, RuntimeError) as error:
+            log.warning("file events are unavailable, so logs are polled", cause=str(error))
+
+    async def _dispatch(self, path: str) -> None:
+        if path not in self._stamps and str(locate(path)) != path:
+            return  # The watcher follows links to folders, and we do not.
+        if not os.path.isdir(path):  # noqa: PTH112, ASYNC240
+            self._report(path, next((status.st_mtime for _, status in _regular(path)), time.time()))
+        elif f"{path}/".startswith(self._prefixes):
+            # Files may have been put in a new folder before it was watched.
+            for inner, status in await to_thread.run_sync(list, self._walk(path)):
+                if stamp_of(status) != self._stamps.get(inner):
+                    self._report(inner, status.st_mtime)
+
+
+def _log_name(path: str) -> str:
+    """The log that a rotated file or a database's journal belongs to."""
+    return path if path.endswith(SUFFIXES) else ROTATION_SUFFIX.sub("", path.removesuffix("-wal"))
+
+
+def _regular(path: str) -> Iterator[tuple[str, os.stat_result]]:
+    try:
+        status = os.stat(path)  # noqa: PTH116 (pathlib would double the cost of a sweep)
+    except OSError:
+        return
+    if stat.S_ISREG(status.st_mode):
+        yield path, status

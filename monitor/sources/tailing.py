@@ -1,0 +1,200 @@
+"""Follow a file of lines through rotation, truncation, rewriting and restarts.
+
+Invariants:
+- An offset is applied only to a file whose first bytes, and those before the offset, are the ones we read.
+- A file is left only at its end, and the one after it is read from byte 0.
+"""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+from zlib import crc32
+
+from msgspec.structs import replace
+
+from monitor.sources.cursor import SLICE_BYTES, Batch, Cursor, Position, stamp_of
+from monitor.sources.files import open_regular
+from monitor.sources.lines import LineSplitter, Record
+
+ROTATION_SUFFIX = re.compile(r"[.-]\d[\d_-]{0,24}$")
+"""What logrotate and its kin add to a name: `.1`, `-20260301`."""
+_CHECKED_BYTES = 4096
+
+
+class LineCursor(Cursor):
+    """`complete` tells whether a last line is whole although its newline has not come."""
+
+    def __init__(self, path: str, position: Position, complete: Callable[[bytes], bool]) -> None:
+        self.position = position
+        self._reached = position
+        """Ahead of `position` by the line that has not ended."""
+        self._path = self._name = Path(path)
+        self._complete = complete
+        self._lines = LineSplitter(position.number)
+        self._file: BinaryIO | None = None
+        self._unread = position.offset > 0  # Nobody knows what was written while we were down.
+
+    def read(self) -> Batch:
+        self.stamp = 0
+        if self._file is None or not _holds(self._file, self._reached):
+            self.release()
+            self._find()
+        if self._file is None:
+            return self._start_over()
+        status = os.fstat(self._file.fileno())
+        if status.st_size > self._reached.offset:
+            return self._advance(self._file, status)
+        if self._is_current(status):
+            self.stamp = stamp_of(status)
+            self._unread = False
+            return Batch()
+        return self._move_on(status)
+
+    def release(self) -> None:
+        if self._file:
+            self._file.close()
+            self._file = None
+
+    def _advance(self, file: BinaryIO, status: os.stat_result) -> Batch:
+        old = self._reached
+        overlap = min(old.offset, _CHECKED_BYTES)
+        # One call reads the new bytes with those before them, so a rewrite cannot slip in between.
+        data = os.pread(file.fileno(), overlap + SLICE_BYTES, old.offset - overlap)
+        if len(data) <= overlap or crc32(data[:overlap]) != old.window:
+            return Batch(more=True)
+
+        def place(end: int) -> Position:
+            return Position(
+                number=self._lines.number,
+                offset=old.offset - overlap + end,
+                inode=status.st_ino,
+                head=old.head if overlap == _CHECKED_BYTES else crc32(data[: min(end, _CHECKED_BYTES)]),
+                window=crc32(data[max(end - _CHECKED_BYTES, 0) : end]),
+                written=status.st_mtime,
+            )
+
+        records = self._lines.feed(data[overlap:])
+        self._unread = old.offset - overlap + len(data) < status.st_size
+        if not self._unread and self._lines.pending and data.rstrip().endswith(b"}"):
+            records += self._take_unended_line()
+        self._reached = place(len(data))
+        if (end := len(data) - self._lines.pending) > overlap:
+            self.position = place(end)
+        more = self._unread or not self._is_current(status)
+        self.stamp = 0 if more else stamp_of(status)
+        return Batch(records, str(self._name), status.st_mtime, more)
+
+    def _take_unended_line(self) -> list[Record]:
+        if not ((content := self._lines.peek()) and self._complete(content)):
+            return []
+        self._lines = LineSplitter(self._lines.number)  # Its newline will end an empty rest of it.
+        return [(self._lines.number + 1, content)]
+
+    def _is_current(self, status: os.stat_result) -> bool:
+        try:
+            return os.path.samestat(status, self._path.stat())
+        except FileNotFoundError:
+            return False
+
+    def _find(self) -> None:
+        """Open the file that holds what we have read: by its inode first, and then a copy of it."""
+        inode = self._reached.inode
+        with suppress(FileNotFoundError):
+            if inode in (0, self._path.stat().st_ino) and self._try(self._path):
+                return
+        if not inode:
+            return
+        renamed = [path for path, found in _entries(self._path.parent) if found == inode]
+        copies = [self._path, *reversed([path for path, _ in self._rotated()])]
+        any(self._try(path) for path in renamed + (copies if self._reached.offset else []))
+
+    def _try(self, path: Path) -> bool:
+        try:
+            file = open_regular(path)
+        except FileNotFoundError:
+            return False
+        if not _holds(file, self._reached):
+            file.close()
+            return False
+        self._file, self._name = file, path
+        return True
+
+    def _move_on(self, status: os.stat_result) -> Batch:
+        """At the end of a file that is no longer the log. Its writer may go on until there is another."""
+        self._unread = False
+        rotated = self._rotated()
+        ours = [index for index, (_, found) in enumerate(rotated) if os.path.samestat(found, status)]
+        if ours:
+            later = [path for path, _ in rotated[ours[0] + 1 :]]
+        else:
+            later = [path for path, found in rotated if found.st_mtime > status.st_mtime]
+        if not later and not _size(self._path):
+            return Batch()
+        if status.st_nlink == 0:  # Perhaps replaced by a longer copy of itself.
+            self.release()
+            return Batch(more=True)
+        return self._begin([*later, self._path][0], Batch(turn="rotated"))
+
+    def _start_over(self) -> Batch:
+        """What we were reading is nowhere to be found."""
+        since = self._reached.written
+        later = [path for path, found in self._rotated() if since and found.st_mtime > since]
+        later = [path for path in later if not _begins_like(path, self._reached)]
+        if not later and not _size(self._path):
+            return Batch()  # It may yet be written again as it was.
+        following = [*later, self._path][0]
+        if _begins_like(following, self._reached):
+            return self._begin(following, Batch(turn="rewritten"))
+        return self._begin(following, Batch(turn="truncated", lost=self._unread))
+
+    def _begin(self, path: Path, batch: Batch) -> Batch:
+        self.release()
+        with suppress(FileNotFoundError):
+            self._file = open_regular(path)
+            batch.records, batch.path = self._lines.finish(), str(self._name)
+            batch.written = self._reached.written
+            inode = os.fstat(self._file.fileno()).st_ino
+            self.position = self._reached = Position(inode=inode, written=self._reached.written)
+            self._lines, self._name = LineSplitter(), path
+            return replace(batch, more=True)
+        return Batch(more=True)
+
+    def _rotated(self) -> list[tuple[Path, os.stat_result]]:
+        """The log's rotated files that are not empty, oldest first."""
+        found = []
+        for path, _ in _entries(self._path.parent, self._path.name):
+            if ROTATION_SUFFIX.fullmatch(suffix := path.name.removeprefix(self._path.name)):
+                with suppress(FileNotFoundError):
+                    status = path.stat()
+                    # File times are coarse. Among equals, `.2` is older than `.1`, and dates go up.
+                    count = int(suffix[1:]) if suffix[1:].isdigit() and len(suffix) < 6 else 0
+                    found.append((status.st_mtime_ns, -count, path, status))
+        return [(path, status) for _, _, path, status in sorted(found) if status.st_size]
+
+
+def _holds(file: BinaryIO, place: Position) -> bool:
+    size = min(place.offset, _CHECKED_BYTES)
+    window = os.pread(file.fileno(), size, place.offset - size)
+    return crc32(window) == place.window and crc32(os.pread(file.fileno(), size, 0)) == place.head
+
+
+def _begins_like(path: Path, place: Position) -> bool:
+    with suppress(FileNotFoundError), open_regular(path) as file:
+        return place.offset > 0 and crc32(file.read(min(place.offset, _CHECKED_BYTES))) == place.head
+    return False
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def _entries(folder: Path, prefix: str = "") -> list[tuple[Path, int]]:
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        return [(Path(entry), entry.inode()) for entry in entries if entry.name.startswith(prefix)]
+    return []

@@ -1,0 +1,23 @@
+import signal
+
+import pytest
+
+from tests.support.sidecar import Sidecar
+
+
+@pytest.fixture
+def sidecar(tmp_path):
+    """A real sidecar process, not started yet."""
+    sidecar = Sidecar(tmp_path)
+    yield sidecar
+    sidecar.stop(signal.SIGKILL)
+    assert not sidecar.err.exists() or "Traceback" not in sidecar.err.read_text()
+
+
+@pytest.fixture(scope="session")
+def shared_sidecar(tmp_path_factory):
+    """One that is running, for tests that keep to sessions and files of their own."""
+    sidecar = Sidecar(tmp_path_factory.mktemp("sidecar")).start()
+    yield sidecar
+    assert sidecar.stop() == 0
+    assert "Traceback" not in sidecar.err.read_text()
