@@ -11,6 +11,7 @@ from monitor.errors import UsageError
 COMMANDS: dict[str, tuple[str, str]] = {
     "watch": ("watch:watch", "Follow live logs, answer hooks and serve metrics."),
     "analyze": ("analyze:analyze", "Judge finished logs."),
+    "demo": ("demo:demo", "See a scripted agent get nudged. Needs no key."),
     "install": ("install:install", "Add the sidecar's hooks to your agents."),
     "uninstall": ("install:uninstall", "Take the hooks out again."),
     "service": ("service:service", "Keep the sidecar running in the background."),
