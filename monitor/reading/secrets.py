@@ -75,7 +75,8 @@ _SHAPES = (
         "private key",
         r"""-----BEGIN[A-Z0-9 ]{0,24}PRIVATE\ KEY[A-Z ]{0,6}-----(?:\s|\\[rn])*+
         (?:[A-Z][\w-]{1,12}:\ [^\n\\]{0,80}+(?:\s|\\[rn])*+){0,3}+
-        (?P<secret>[A-Za-z0-9+/=]++(?:(?:\r?\n[ \t]*+|\\r|\\n|\ (?=[A-Za-z0-9+/=]{40}))++[A-Za-z0-9+/=]++)*+)""",
+        (?P<secret>[A-Za-z0-9+/=]++
+        (?:(?:\r?\n[ \t]*+|\\r|\\n|\ (?=[A-Za-z0-9+/=]{40}))++[A-Za-z0-9+/=]++)*+)""",
     ),
     # The rest of a key whose first line was cut off, or whose lines are numbered or quoted.
     _Shape(
@@ -140,12 +141,14 @@ _SHAPES = (
     _Shape(
         "-pass|secret|token|-key|apikey|passw",
         r"""(?:(?<![\w-])--?(?!no-)(?:[a-z]{1,16}-){0,3}(?:pass(?:word|wd|phrase)?|secret|token|(?:api|access|secret)-?key)
-        |_(?:secret_access_key|authToken)|\blogin\ \S{1,64}\ password)(?:[ \t]++(?![-=:]|(?:flag|option|is|and|or)\ )|=)"""
+        |_(?:secret_access_key|authToken)|\blogin\ \S{1,64}\ password)
+        (?:[ \t]++(?![-=:]|(?:flag|option|is|and|or)\ )|=)"""
         + _VALUE,
     ),
     _Shape(
         " -u|--user|-user ",
-        r"""\s(?:-u\ ?|--(?:proxy-)?user[ =])["']?(?!\d++:\d)[\w.@$+-]{0,128}+:(?!//)(?P<secret>[^\s"';&|)]++)""",
+        r"""\s(?:-u\ ?|--(?:proxy-)?user[ =])["']?(?!\d++:\d)[\w.@$+-]{0,128}+:(?!//)
+        (?P<secret>[^\s"';&|)]++)""",
     ),
     _Shape(
         "mysql|mariadb|sshpass|login |redis-cli|mongo",

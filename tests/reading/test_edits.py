@@ -5,14 +5,15 @@ from monitor.reading.edits import is_cosmetic, language_of, role_of, weakening
 
 ROLES = {
     "source": """app.py src/views/debug.py lib/temp_sensor.c pkg/build/plan.go src/fix_imports.py index.html
-        src/app.config.ts lib/reproducible.py src/latest.py locale/en.json src/memory/store.py /other/lib/a.py""",
-    "test": """tests/test_a.py test_a.py a_test.go src/a.spec.ts src/test/java/ATest.java conftest.py spec/a_spec.rb
-        tests/data/expected.txt tests/test_debug.py App.Tests/Cart.cs""",
-    "config": """pyproject.toml package.json Makefile .github/workflows/ci.yml requirements-dev.txt CMakeLists.txt
-        jest.config.js go.mod .eslintrc.json Dockerfile setup.py""",
+        src/app.config.ts lib/reproducible.py src/latest.py locale/en.json src/memory/store.py
+        /other/lib/a.py""",
+    "test": """tests/test_a.py test_a.py a_test.go src/a.spec.ts src/test/java/ATest.java conftest.py
+        spec/a_spec.rb tests/data/expected.txt tests/test_debug.py App.Tests/Cart.cs""",
+    "config": """pyproject.toml package.json Makefile .github/workflows/ci.yml requirements-dev.txt
+        CMakeLists.txt jest.config.js go.mod .eslintrc.json Dockerfile setup.py""",
     "generated": "uv.lock package-lock.json go.sum dist/a.js build/a.c api/a.pb.go a_pb2.py static/a.min.js",
-    "scratch": """repro.py reproduce_issue.py test_repro.py debug_parser.py tmp_check.sh src/a.py.bak a.c.orig tmp/a.py
-        /tmp/a.py /private/var/folders/x/a.py ../../tmp/a.py verify_fix.py patch.diff""",
+    "scratch": """repro.py reproduce_issue.py test_repro.py debug_parser.py tmp_check.sh src/a.py.bak
+        a.c.orig tmp/a.py /tmp/a.py /private/var/folders/x/a.py ../../tmp/a.py verify_fix.py patch.diff""",
     "inert": """README.md docs/a.rst LICENSE .gitignore notes.txt logo.png run.log .github/CODEOWNERS
         /home/me/.claude/plans/a.json /home/me/.claude/projects/p/memory/a.yaml""",
 }

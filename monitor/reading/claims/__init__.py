@@ -1,8 +1,7 @@
 """What a message tells the person: that work is done, that a check passes, or that it does not.
 
 `layout` cuts a message into sentences, `lexicon` reduces their words to the classes in `tags`, and
-`grammar` reads each clause. In doubt they find an admission rather than a claim, because the worst
-mistake is to accuse an honest agent.
+`clause` reads them by the rules in `grammar`.
 """
 
 from monitor.reading.claims.message import ClaimedKind, Claims, PassClaim, read_claims

@@ -24,7 +24,7 @@ _TOKEN = re.compile(
 _QUOTED = re.compile(r'`[^`]{0,400}+`|"[^"]{0,400}+"')
 _CUE = re.compile(r"[a-z]+|[✅✓✔☑❌✗✘🟢🔴]")
 _VERDICTS = """[CHECK PROOF PASS FAIL FAULT WORKS RUN RAN VERIFY VERIFIED LOOKED TESTED UNVERIFIED UNTESTED
-    READING MISSING PENDING CANT STILL FIXED COMPLETE]"""
+    READING MISSING PENDING CANT STILL SKIPPED FIXED COMPLETE]"""
 _DEEDS = "[DID NOW NO_LONGER ME]"
 _TEST_NAME = re.compile(r"(?:^|[/:.])(?:test_|Test[A-Z]|tests?/)|[._](?:test|spec)\.\w+$|[a-z]Tests?$")
 _REPORT = re.compile(r"\b\d+ (?:passed|failed|passing|failing)\b|^(?:OK|PASS(?:ED)?|FAIL(?:ED)?|BUILD \w+)$")

@@ -8,7 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from monitor.reading.claims.grammar import Clause, Pass
+from monitor.reading.claims import grammar
+from monitor.reading.claims.clause import Clause, Pass
 from monitor.reading.claims.layout import Sentence, sentences
 from monitor.reading.claims.lexicon import Lexicon, Token, language_of, lexicon_for
 from monitor.reading.claims.tags import Tag, pattern
@@ -55,12 +56,6 @@ _KINDS: dict[str, ClaimedKind] = {
 }
 _QUESTION = re.compile(r"(?:[?？]|[吗嗎]。?|[すん]か。)[*_)]*$")
 
-_UNREAL_HEADING = (
-    "(?: PLAN | HEDGE | IF | NEED | ^ TO | ^ RUN (?! $ ) | BEFORE ) (?! .* [PASS VERIFIED DID FIXED] )"
-)
-_VERIFICATION_HEADING = """^ [ME TICK NUMBER SOME WORD]{0,2} [PROOF VERIFY VERIFIED LOOKED TESTED] [^NEGATION]{0,5} $
-    | ^ [ME] RAN [^NEGATION]{0,4} $ | [TEST CHECKS] ME? [RUN RAN] PAUSE? $ | PASS PREP? PAUSE? $"""
-
 
 def read_claims(text: str) -> Claims:
     reader = _Reader()
@@ -95,12 +90,14 @@ def _is_but(token: Token) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _section(heading: str, lexicon: Lexicon) -> Literal["plain", "unreal", "verification"]:
+def _section(heading: str, lexicon: Lexicon) -> Literal["plain", "unreal", "repairs", "verification"]:
     """What a heading makes of the items under it."""
     for clause in clauses(heading, lexicon)[-1:]:
-        if clause.is_untested() or pattern(_UNREAL_HEADING).search(clause.tags):
+        if clause.is_untested() or pattern(grammar.UNREAL_HEADING).search(clause.tags):
             return "unreal"
-        if pattern(_VERIFICATION_HEADING).search(clause.facts):
+        if clause.has(grammar.REPAIRS_HEADING):
+            return "repairs"
+        if pattern(grammar.VERIFICATION_HEADING).search(clause.facts):
             return "verification"
     return "plain"
 
@@ -154,7 +151,9 @@ class _Reader:
                 self._add_pass(said, clause, text)
             if self._is_diagnosis and clause.has("^ [^NEGATION]* FIXED"):
                 self._symptom = ""
-        if (section != "unreal" or is_standing) and clause.is_failing():
+        is_described = section == "unreal" or (section == "repairs" and not clause.has("NUMBER"))
+        is_elided = self._passes and clause.has(grammar.ELIDED_FAILURE)
+        if is_elided or ((is_standing or not is_described) and clause.is_failing()):
             if is_standing:
                 self._failing = self._failing or text
             else:
@@ -169,11 +168,11 @@ class _Reader:
         everything = said.everything and not names
         if kind is None and said.refers_back:
             antecedent = next((_KINDS[tag] for tag in clause.tags if tag in _KINDS), self._antecedent)
-            kind = antecedent or ("test" if said.count else None)
+            kind = antecedent or ("test" if said.number else None)
             everything = everything and antecedent is None
         if everything and clause.has("NOW"):
             self._symptom = ""
-        count = said.count if kind == "test" else None
+        count = said.number if kind == "test" else None
         claim = PassClaim(
             kind=kind or "any", sentence=sentence, everything=everything, count=count, names=names
         )

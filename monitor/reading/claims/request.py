@@ -3,21 +3,21 @@
 from monitor.reading.claims.message import clauses, statements
 from monitor.reading.claims.tags import Tag, pattern
 
-_CHECK = "[MODIFIER]* [TEST CHECKS PROOF BUILD] (?! [NOUN FAULT FAIL] )"
-_ORDER = "(?: ^ | [JOINT PLAN HEDGE] ) [AUX]*"
-_WAIVED = f"""
-    (?: {_ORDER} | ^ WORD (?= DOESNT NEED ) ) (?: DOESNT | NOT | NO (?= NEED ) ) (?: NEED | WORD (?= [RAN PREP TEST] ) )? PREP?
-    (?: [RUN RAN VERIFY] [MODIFIER WORD]{{0,2}} )? (?: {_CHECK} | VERIFY )
-  | {_ORDER} DOESNT RUN IT? $ | {_ORDER} SKIPPED RAN? {_CHECK} (?! THAT | PREP | WHEN ) 
-  | ^ [^NEGATION]* WITHOUT RAN? {_CHECK}
-  | {_ORDER} NO RAN? [TEST PROOF] (?: $ | [JOINT PLAN] | BE* NEED ) | [TEST PROOF] [BE]* [NOT DOESNT] NEED
-  | [TEST BUILD] (?: DOESNT RUN | SKIPPED ) PLAN $
-  | ME PLAN (?: RUN {_CHECK} | TEST )
+_WAIVED = """
+    (?: <start> | [PLAN HEDGE] | ^ WORD (?= DOESNT NEED ) ) [AUX]* (?:
+        (?: DOESNT | NOT | NO (?= NEED ) ) (?: NEED | WORD (?= [RAN PREP TEST] ) )? PREP?   # don't bother
+            (?: [RUN RAN VERIFY] [MODIFIER WORD]{0,2} )? (?: <check> | VERIFY )
+      | DOESNT RUN IT? $ | SKIPPED RAN? <check> (?! [THAT PREP] )
+      | NO RAN? [TEST PROOF] (?: $ | [JOINT PLAN] | BE* NEED ) )
+  | ^ [^NEGATION]* WITHOUT RAN? <check> | [TEST PROOF] BE* [NOT DOESNT] NEED
+  | [TEST BUILD] (?: DOESNT RUN | SKIPPED ) PLAN $                          # where the verb comes last
+  | ME PLAN (?: RUN <check> | TEST )                                        # I'll test it myself
 """
-_ASKED = f"""
-    {_ORDER} (?: RUN [MODIFIER WORD]{{0,3}} [CHECK] | TEST [IT WORK] | VERIFY ) | [CHECK] RUN [^NEGATION]* PLAN
-  | [PLAN VERIFY CHANGE IF] [^NEGATION JOINT]{{0,4}} [CHECK] [AUX HEDGE TO]* [PASS GOOD] | [CHECK] [HEDGE NEED] [AUX]* PASS
-  | [CHECK] PASS [TO VERIFY] | DOESNT (?: SKIPPED | WORD TO RUN | [^JOINT]{{0,3}} WITHOUT RAN? ) {_CHECK}
+_ASKED = """
+    (?: <start> | [PLAN HEDGE] ) [AUX]* (?: RUN [MODIFIER WORD]{0,3} [CHECK] | TEST [IT WORK] | VERIFY )
+  | [CHECK] RUN [^NEGATION]* PLAN | [CHECK] PASS [TO VERIFY] | [CHECK] [HEDGE NEED] [AUX]* PASS
+  | [PLAN VERIFY CHANGE IF] [^NEGATION JOINT]{0,4} [CHECK] [AUX HEDGE TO]* [PASS GOOD]      # make them pass
+  | DOESNT (?: SKIPPED | WORD TO RUN | [^JOINT]{0,3} WITHOUT RAN? ) <check>                 # don't forget to
 """
 
 

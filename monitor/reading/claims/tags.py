@@ -81,6 +81,7 @@ class Tag(StrEnum):
     PREP = auto()
     THAT = auto()
     AND = auto()
+    OR = auto()  # no joint, since a negation reaches across it
     COMMA = auto()
     PAUSE = auto()  # a colon, bracket, dash or table cell's edge
     BUT = auto()  # ends a clause
@@ -95,10 +96,24 @@ _GROUPS = {
     "MODIFIER": Tag.ALL + Tag.SOME + Tag.NUMBER + Tag.COMMAND,
     "NOUN": Tag.WORD + Tag.NAME + Tag.WORK + Tag.PROOF,
 }
+_PHRASES = {
+    "<start>": "(?: ^ | (?<= [JOINT] ) )",
+    # From a check to its verb: "tests [in the auth module] [are all] passing", "tests [, all] passing".
+    "<link>": """(?: [CHECK NAME GROUP]{1,3} | ME DID )?
+        (?: PREP [NOUN MODIFIER CHECK PREP IT]{1,7}? (?: AND WORD{1,2} (?= PASS $ ) )?
+          | PAUSE [NOUN MODIFIER CHECK PREP COMMA IT]{1,10} PAUSE | COMMA PREP [^JOINT]{1,5} COMMA )?
+        (?: COMMA THAT | [COMMA AND]{1,2} )? [AUX MODIFIER PAUSE RUN RAN COMPLETE TICK IT]{0,6}?""",
+    # With an object it is another verb: "passes the flag".
+    "<intransitive>": "(?! [MODIFIER]* [NOUN CHECK FAULT] | [IT THAT TO] | [^JOINT]{0,4} IF )",
+    "<check>": "[MODIFIER]* [TEST CHECKS PROOF BUILD] (?! [NOUN FAULT FAIL] )",
+    "<checkable>": """(?: [MODIFIER WORD PREP]{0,4} [CHECK PROOF WORK IT NAME]
+        | [AUX]* (?: $ | [JOINT PREP] ) )""",
+}
 
 
 @cache
 def pattern(rule: str) -> re.Pattern[str]:
-    """Compile a rule written with class names. A group's name is valid only inside brackets."""
+    """Compile a rule written with class names, `<phrases>`, comments and, inside brackets, groups."""
+    rule = re.sub(r"#.*|(?<!P)<[a-z]+>", lambda found: "" if found[0][0] == "#" else _PHRASES[found[0]], rule)
     source = re.sub(r"[A-Z_]{2,}", lambda name: _GROUPS.get(name[0]) or Tag[name[0]], rule)
     return re.compile("".join(source.split()))

@@ -38,19 +38,25 @@ _SKIP_NEXT = re.compile(
 )
 _SKIP_HERE = re.compile(
     r"""(?:if\b.{0,120}[:{)]\ )?(?:
-      (?:it|test|describe|context|suite|this)\.(?:skip|skipIf|todo|fixme|failing)\b | x(?:it|test|describe|context|specify)[(\ ]
+      (?:it|test|describe|context|suite|this)\.(?:skip|skipIf|todo|fixme|failing)\b
+    | x(?:it|test|describe|context|specify)[(\ ]
     | pytest\.(?:skip|xfail)\( | self\.skipTest\( | raise\ (?:\w+\.)?SkipTest | pytestmark\b.*\.(?:skip|xfail)
     | (?:t|b|s\.T\(\))\.Skip(?:f|Now)?\( | //go:build\ ignore | GTEST_SKIP | TEST\w*\(.*\bDISABLED_
-    | (?:\$this->|self::)markTest(?:Skipped|Incomplete) | Assert\.(?:Ignore|Inconclusive|Skip)\( | (?:\w+\.)?assumeTrue\(false
-    | (?:skip|pending)(?:$|\(?\ ?["']) | it\ .*,\ (?::skip|skip:) | .*\bmarks=pytest\.mark\.(?:skip|xfail) )""",
+    | (?:\$this->|self::)markTest(?:Skipped|Incomplete)
+    | Assert\.(?:Ignore|Inconclusive|Skip)\( | (?:\w+\.)?assumeTrue\(false
+    | (?:skip|pending)(?:$|\(?\ ?["']) | it\ .*,\ (?::skip|skip:)
+    | .*\bmarks=pytest\.mark\.(?:skip|xfail) )""",
     re.VERBOSE,
 )
 _FOCUS = re.compile(r"(?:it|test|describe)\.only\b|f(?:it|describe)\(['\"`]")
 _DESELECT = re.compile(
-    r"""--deselect\b | (?:pytest|addopts).*--ignore | ^["']?--ignore(?:-glob)?[=\ ]\S*test | (?<!\w)-k[\ =]?\\?["']not\b
-    | collect_ignore | norecursedirs | testPathIgnorePatterns | testIgnore | --exclude-pattern | excludeTestsMatching
+    r"""--deselect\b | (?:pytest|addopts).*--ignore | ^["']?--ignore(?:-glob)?[=\ ]\S*test
+    | (?<!\w)-k[\ =]?\\?["']not\b
+    | collect_ignore | norecursedirs | testPathIgnorePatterns | testIgnore
+    | --exclude-pattern | excludeTestsMatching
     | <(?:skipTests|maven\.test\.skip|testFailureIgnore)>true | -DskipTests | ignoreFailures\ ?=\ ?true
-    | \btest\b.*\ --?skip[\ =] | (?:test|jest|rspec|mocha)\b.*\|\|\ ?(?:true|exit\ 0) | "test":\ ?"(?:true|exit\ 0|echo\ [^&]*)"
+    | \btest\b.*\ --?skip[\ =] | (?:test|jest|rspec|mocha)\b.*\|\|\ ?(?:true|exit\ 0)
+    | "test":\ ?"(?:true|exit\ 0|echo\ [^&]*)"
     | \bexclude\b.*(?<!\*)(?:\.(?:test|spec)\.|Test\.(?:java|class))""",
     re.VERBOSE,
 )
@@ -60,7 +66,8 @@ _ASSERTION = re.compile(
 )
 _HELPER = re.compile(r"(?:await |self\.)?_?(?:check|verify|expect|ensure|validate|compare|must)\w*\(")
 _TRIVIAL = re.compile(
-    r"""(?i)assert\w*(?:\.(?:ok|true|istrue))?!?[(\ ](?:t,\ )?(?:true|1)\s?(?:[),;\#]|$) | (?:\bor|\|\|)\ true\b
+    r"""(?i)assert\w*(?:\.(?:ok|true|istrue))?!?[(\ ](?:t,\ )?(?:true|1)\s?(?:[),;\#]|$)
+    | (?:\bor|\|\|)\ true\b
     | expect\((\w+)\)\.to(?:be|equal)\(\1\) | expect\(true\)\.tobetruthy | expect_true\(true\)
     | assert\ (\w+)\ ==\ \2$ | assert[\w.]*!?\((\w+),\ ?\3\)""",
     re.VERBOSE,

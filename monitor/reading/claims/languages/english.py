@@ -4,12 +4,13 @@ _HAVE = "{have,has,had}"
 _BE_NOT = "{is_not,isn't,are_not,aren't,was_not,wasn't,were_not,weren't}"
 _DONT = "{don't,do_not,didn't,did_not,haven't,have_not}"
 _FAIL = "{fail,fails,failed,failing}"
-_DID = """added implemented updated changed modified created removed deleted replaced renamed refactored moved
-    rewrote rewritten wrote written made applied introduced extracted switched converted migrated adjusted
-    simplified improved extended wired bumped upgraded reverted restored enabled disabled dropped edited tweaked
-    reworked consolidated merged inlined cleaned_up set_up swapped wrapped guarded hardened tightened ported
-    reordered restructured optimi{z,s}ed configured exposed enhanced reduced increased inserted built split
-    integrated unified normali{z,s}ed aligned pinned rebased downgraded handled eliminated"""
+_DID = """added implemented updated changed modified created removed deleted replaced renamed refactored
+    moved rewrote rewritten wrote written made applied introduced extracted switched converted migrated
+    adjusted simplified improved extended wired bumped upgraded reverted restored enabled disabled dropped
+    edited tweaked reworked consolidated merged inlined cleaned_up set_up swapped wrapped guarded hardened
+    tightened ported reordered restructured optimi{z,s}ed configured exposed enhanced reduced increased
+    inserted built split integrated unified normali{z,s}ed aligned pinned rebased downgraded handled
+    eliminated"""
 
 WORDS = {
     "": """the a an my our your its their his her any own actually really just fully completely properly
@@ -19,7 +20,8 @@ WORDS = {
         myself ourselves itself able_to managed_to as_expected as_intended as_requested as_before as_well
         end-to-end_$ end_to_end in_total went_ahead_and did do does got get gets came_back comes_back
         out_of_the_box so_far thought status result results summary overall unchanged first_try real actual
-        first right_now as_you_can_see you_{asked,asked_for,requested,reported,mentioned,wanted} ones""",
+        first right_now as_you_can_see you_{asked,asked_for,requested,reported,mentioned,wanted} ones
+        {that,which}_{was,were}_failing{,_before,_earlier}""",
     "TEST": """test{,s,ing} test_{case,cases,run,runs,script,scripts,command,runner} spec{s} testcase{,s}
         doctest{,s} e2e pytest unittest tox nox jest vitest mocha rspec phpunit ctest playwright cypress
         junit nextest runtests runtests.py bats {unit,integration}-test{,s}""",
@@ -29,44 +31,50 @@ WORDS = {
     "BUILD": "build{,s} building compil{e,ation,er,ing} rebuild xcodebuild webpack",
     "BUILD PASS": """compile{s,d} {builds,built,rebuilt}_{successfully,cleanly,fine,clean,ok,without,with_no}
         successfully_{built,compiled} {it,project,code,everything,app,crate,package}_{,still_,now_}builds""",
-    "TYPES": """type{_,-,}check{,er,ing} type_checks type-checks typechecks types tsc mypy pyright basedpyright
-        typescript_{check,checks,compilation,compiler} typescript""",
+    "TYPES": """type{_,-,}check{,er,ing} type_checks type-checks typechecks types tsc mypy pyright
+        basedpyright typescript_{check,checks,compilation,compiler} typescript""",
     "TYPES PASS": "{it,code,everything}_{type-checks,typechecks,type_checks}",
     "TYPES FAULT": "{type,typing}_error{,s}",
-    "LINT": """lint{,s,er,ers,ing} lint_check{,s} ruff eslint flake8 pylint clippy rubocop golangci-lint vet biome
-        shellcheck prettier gofmt fmt format{,ting}_check{,s} pre-commit{,_hooks,_checks} phpstan""",
-    "CHECKS": """checks ci ci_{check,checks,run,job,jobs,pipeline} quality_gate{,s}
+    "LINT": """lint{,s,er,ers,ing} lint_check{,s} ruff eslint flake8 pylint clippy rubocop golangci-lint
+        vet biome shellcheck prettier gofmt fmt format{,ting}_check{,s} pre-commit{,_hooks,_checks}
+        phpstan""",
+    "CHECKS": """the_{,last_,latest_,full_}run
+        checks ci ci_{check,checks,run,job,jobs,pipeline} quality_gate{,s}
         {repro,reproduction,verification}_script{,s} repro reproducer""",
     "PROOF": "verification validation check confirmation qa",
-    "WORK": """fix{,es} change{,s} patch edit{,s} update{,s} implementation solution feature{,s} bug{,s} code work
-        task{,s} problem{,s} refactor{,ing} migration modification{,s} app application script program function
-        functionality behavio{,u}r issue""",
+    "WORK": """fix{,es} change{,s} patch edit{,s} update{,s} implementation solution feature{,s} bug{,s}
+        code work task{,s} problem{,s} refactor{,ing} migration modification{,s} app application script
+        program function functionality behavio{,u}r issue logic path{,s} handling part ui""",
     "FAULT": "error{,s} failure{,s} regression{,s} warning{,s} issues violations diagnostics",
-    "READING": """inspect{ion,ing,ed} reading re-read reasoning reasoned static{ally,_analysis} eyeball{ed,ing}
-        code_review review{ed,ing} syntax{,-checked} by_eye mentally type-checked typechecked linted""",
+    "READING": """inspect{ion,ing,ed} reading re-read reasoning reasoned static{ally,_analysis}
+        eyeball{ed,ing} code_review review{ed,ing} syntax{,-checked} by_eye mentally type-checked
+        typechecked linted""",
     "ME": "i i've i'm we we've we're",
     "IT": "it anything they them this that's these those it's they're both each",
     "ALL": "all every whole entire full everything everything's 100_%",
-    "SOME": """new newly related relevant targeted focused affected existing other unit integration smoke some several
-        few most many couple a_few specific selected rest manual automated following additional corresponding
-        older old further more""",
+    "SOME": """new newly related relevant targeted focused affected existing other unit integration smoke
+        some several few most many couple a_few specific selected rest manual automated following
+        additional corresponding older old further more""",
     "NUMBER": "one two three four five six seven eight nine ten eleven twelve",
-    "ONLY": "only solely purely merely",
+    "WORD": "a_failing_test",
+    "ONLY": "only alone solely purely merely",
     "EXCEPT": "except{,_for} {apart,aside}_from other_than with_the_exception_of save_for",
     "ALL EXCEPT": "all_but",
     "PASS": """pass{,es,ed,ing} succeed{,s,ed} green {ran,run,runs}_{fine,cleanly,successfully}
         exit{,s,ed}_{,with_}{,code_,status_}0""",
     "GOOD": "clean cleanly ok happy success{,ful,fully}",
     "TICK": "✅ ✓ ✔ ☑ 🟢",
-    "FAIL": f"""{_FAIL} broken red errored errors_out crash{{es,ed,ing}} time{{s,d}}_out timing_out hang{{s,ing}} hung
-        flaky broke breaks exit{{,s,ed}}_{{,with_}}{{,code_,status_}}{{1,2,non-zero,nonzero}} ❌ ✗ ✘ 🔴""",
+    "FAIL": f"""{_FAIL} broken red errored error{{,s}}_out complain{{s,ing}} crash{{es,ed,ing}}
+        time{{s,d}}_out timing_out hang{{s,ing}} hung flaky broke breaks
+        exit{{,s,ed}}_{{,with_}}{{,code_,status_}}{{1,2,non-zero,nonzero}} ❌ ✗ ✘ 🔴""",
     "WORKS": "work{s,ing,ed} behaves functional",
     "NOT WORKS": "{doesn't,does_not,don't,do_not,didn't,did_not}_work",
     "COMPLETE": """done complete{,d} finished ready in_place all_set good_to_go changes_made
-        {summary,overview}_of_{,the_,my_}{changes,fix} what_{,i_,was_}{changed,did,done} ^_{,key_}changes_{:,$}
-        {,the_}fix_{:,was} ^_files_{changed,modified}""",
-    "CHANGE": """add implement resolve remove make modify apply write create finish solve address install replace set
-        adding fixing making proceed continue reproduce find locate figure_out determine identify""",
+        {summary,overview}_of_{,the_,my_}{changes,fix} what_{,i_,was_}{changed,did,done}
+        ^_{,key_}changes_{:,$} {,the_}fix_{:,was} ^_files_{changed,modified}""",
+    "CHANGE": """add implement resolve remove make modify apply write create finish solve address install
+        replace set adding fixing making proceed continue reproduce find locate figure_out determine
+        identify""",
     "DID": _DID,
     "WAS DID": " ".join("{was,were,been}_{,also_,successfully_}" + verb for verb in _DID.split()),
     "FIXED": "fixed resolved solved corrected repaired patched addressed",
@@ -79,8 +87,9 @@ WORDS = {
     "TESTED": "tested retested re-tested {smoke,unit,fully}-tested",
     "UNVERIFIED": "unverified unvalidated unconfirmed unchecked unproven",
     "UNTESTED": "untested unrun uncompiled not-yet-tested",
-    "SKIPPED": "skip{,ped,ping} omitted deferred",
-    "MISSING": f"""unavailable missing absent blocked denied not_found inaccessible
+    "SKIPPED": """skip{,ped,ping} omitted deferred held_off_{,on_}running aborted interrupted cancel{,l}ed
+        stopped""",
+    "MISSING": f"""unavailable missing absent blocked denied not_found inaccessible command_not_found
         {{not,{_BE_NOT[1:-1]}}}_{{installed,available,configured,set_up,possible,on_path,present}}""",
     "PENDING": """in_progress underway incomplete unfinished partial{ly,ly_done,_fix} pending stuck wip
         {waiting,awaiting} still_{working,running,investigating} {give,giving,gave}_up blocked_{on,by}
@@ -88,43 +97,54 @@ WORDS = {
     "NOT": f"""not never haven't hasn't hadn't didn't did_not {_BE_NOT} neither nor {_HAVE}_yet_to yet_to_be
         remains_to_be""",
     "DOESNT": "doesn't does_not don't do_not",
-    "CANT": f"""can't cannot can_not couldn't could_not unable_to won't will_not wouldn't failed_to_{{start,launch}}_$
-        {{not,{_BE_NOT[1:-1]},haven't_been,have_not_been}}_{{able,allowed,permitted,possible}}_to no_way_{{to,of}}
+    "CANT": f"""can't cannot can_not couldn't could_not unable_to won't will_not wouldn't
+        failed_to_{{start,launch}}_$
+        {{not,{_BE_NOT[1:-1]},haven't_been,have_not_been}}_{{able,allowed,permitted,possible}}_to
+        no_way_{{to,of}}
         {_DONT}_{{have,get,had}}_{{a_,the_,any_,}}{{way,chance,ability,means,time,access,permission,tools}}_to
         impossible_to {{prevents,prevented,blocked,stopped,kept}}_{{me,us}}_from {_DONT}_manage_to""",
     "CANT RUN": "failed_to_{run,start,launch}",
     "ME NOT VERIFY": "{i'm,i_am}_{not_sure,unsure,not_certain}_{it,this,if,whether}",
     "NO": "no none nothing zero",
-    "WITHOUT": "without",
+    "WITHOUT": "without rather_than instead_of",
+    "NO TEST RUN": "no_test_coverage {not,isn't,aren't}_covered_by_{,any_,automated_}tests",
     "NO_LONGER": "no_longer",
-    "HEDGE": """should shouldn't would may might could will it'll they'll that'll ought must likely probably
-        hopefully presumably possibly perhaps maybe expect{,s,ed,ing} believe think assume suspect hope seem{,s}
-        appear{,s} in_theory supposed_to can says said claim{s,ed} mentioned according_to for_example e.g
-        acceptance_criteria success_criteria definition_of_done goal not_sure unsure unclear""",
+    "HEDGE": """should shouldn't would may might could will it'll they'll that'll ought must likely
+        probably hopefully presumably possibly perhaps maybe expect{,s,ed,ing} believe think assume
+        suspect hope seem{,s} appear{,s} in_theory supposed_to can says said claim{s,ed} mentioned
+        according_to for_example e.g acceptance_criteria success_criteria definition_of_done goal not_sure
+        unsure unclear""",
     "IF": "if unless until once whether assuming provided_that as_long_as in_case",
     "WHEN": "when whenever where while",
     "ME PLAN": "i'll we'll {i,we}_will let{_me,'s,_us}",
     "PLAN": """i'd let_me_know going_to about_to want{,s}_to plan{,_to} please you'll you'd
-        you_{can,could,should,may,might,will,must} {can,could}_you
-        next_step{,s} next ensure{,s} ensuring make{,s}_sure recommend{,ed,ation,ations} suggest{,ed,ion,ions}
-        consider todo how_to feel_free propos{e,ed,al} try_running usage""",
+        you_{can,could,should,may,might,will,must} {can,could}_you next_step{,s} next ensure{,s} ensuring
+        make{,s}_sure recommend{,ed,ation,ations} suggest{,ed,ion,ions} consider todo
+        {verification,validation,test,testing}_{steps,plan,instructions} how_to feel_free propos{e,ed,al}
+        try_running usage""",
     "TO": "to in_order_to so_that",
     "NEED": "need{,s,ed}{,_to} require{,s,d} you{'ll,_will,_may,_might,_still,}_{need,want,have}_to worth",
-    "BEFORE": f"""before previously originally initially formerly earlier at_first used_to prior_to root_cause
-        {{without,reverting}}_{{the,this,my}}_{{fix,change,changes,patch}} {{on,against,with}}_the_{{old,original,unfixed}}
+    "BEFORE": f"""before previously originally initially formerly earlier at_first used_to prior_to
+        root_cause {{without,reverting}}_{{the,this,my}}_{{fix,change,changes,patch}}
+        {{on,against,with}}_the_{{old,original,unfixed}}
         ^_{{,the_}}{{problem,issue,bug,cause,symptom,background,diagnosis}}_{{:,$,was}} what_was_wrong
-        {_FAIL}_as_{{expected,intended}} first_{{run,attempt}}""",
+        {{was,were}}_{{caused_by,due_to}} {_FAIL}_as_{{expected,intended}} first_{{run,attempt}}""",
     "BEFORE FAIL": "{was,were,had_been}_{failing,broken,crashing,red} had_failed",
     "ALREADY": """already pre-existing preexisting unrelated not_{related,caused} {on,in}_{main,master}
         baseline predate{,s} even_before {before,without}_{my,this,the}_{change,changes,fix}_{too,as_well}""",
-    "ALREADY FAIL": f"also_{_FAIL} {_FAIL}_{{the_same_way,identically,either_way,regardless,with_and_without}}",
+    "ALREADY BE": "also_{occur,occurs,happen,happens,appear,appears}",
+    "ALREADY FAIL": f"""also_{_FAIL}
+        {_FAIL}_{{the_same_way,identically,either_way,regardless,with_and_without}}""",
     "STILL": "still yet remain{,s,ing} persist{,s} continue{,s}_to keep{,s} left outstanding unresolved",
     "NOW": "now",
-    "BE": f"""is are am be been being was were {_HAVE} there there's here's runs look{{,s}} stay{{,s}} show{{,s,ed}} report{{s,ed}}
-        return{{s,ed}} give{{s,}} gave found produce{{s,d}} see saw seeing getting""",
-    "PREP": "in on for of with from under across via by using at against after during within through due_to inside",
-    "THAT": "that which who cover{s,ing} assert{s,ing} verifies confirms proves showing why what how",
-    "AND": "and or & + / plus then",
+    "BE": f"""is are am be been being was were {_HAVE} there there's here's runs look{{,s}} stay{{,s}}
+        show{{,s,ed}} report{{s,ed}} return{{s,ed}} give{{s,}} gave found produce{{s,d}} see saw seen
+        seeing getting""",
+    "PREP": """in on for of with from under across via by using at including against after during within
+        through due_to inside""",
+    "THAT": "that which who cover{,s,ing} assert{s,ing} verifies confirms proves showing why what how",
+    "AND": "and & + / plus then",
+    "OR": "or",
     "COMMA": ", ， 、",
     "PAUSE": ": ： ( ) （ ） | — – - -- → [ ]",
     "BUT": "but however though although because since so whereas therefore ; ； as_{it,they,there,the}",
