@@ -15,6 +15,8 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "install": ("install:install", "Add the sidecar's hooks to your agents."),
     "uninstall": ("install:uninstall", "Take the hooks out again."),
     "service": ("service:service", "Keep the sidecar running in the background."),
+    "run": ("run:run", "Run an agent once, with a sidecar of its own."),
+    "doctor": ("doctor:doctor", "Check that your agents are being watched."),
 }
 
 
