@@ -68,8 +68,8 @@ FAILS = """
   | [FAULT FAIL] [CHECK]? (?: PREP [NOUN CHECK]{1,4} )? BE{0,2} NUMBER? STILL (?! [NOUN PASS VOID] )
   | [CHECK] [BE PAUSE STILL PREP RAN]* [NUMBER SOME] [CHECK]? FAULT     # mypy reports 4 errors
   | [CHECK] (?: BE | STILL [^JOINT]{0,3}? ) FAULT (?! [NOUN] )          # the script still raises an error
-  | (?: BE | PASS [COMMA PAUSE] | RUN WORD? PREP ) NUMBER FAULT | NUMBER [CHECK] FAULT
-  | (?: ^ | BE ) [CHECK] FAULT $ | [CHECK] FAULT NUMBER? BE $
+  | (?: BE | PASS [COMMA PAUSE] | [RUN CHECK] WORD? PREP ) NUMBER FAULT | NUMBER [CHECK] FAULT
+  | ^ [CHECK] FAULT $ | BE [MODIFIER]* [CHECK] FAULT (?! [NOUN] ) | [CHECK] FAULT NUMBER? BE $
   | ^ (?: ONLY | NUMBER ) FAULT (?! [NOUN] [DID FIXED] )
   | [WORK IT ME] FAIL TO? [MODIFIER]* [CHECK]                           # it fails to compile
   | [WORK IT] [AUX]* (?: STILL [NOT DOESNT] WORKS | [NOT DOESNT] BUILD | STILL (?: BE $ | FAIL ) )
@@ -79,7 +79,7 @@ MENDED = "[CHECK WORK AUX]{0,4} (?: FIXED | PASS (?! PAUSE ) )"
 CONCEDED = """
     [CHECK] HEDGE STILL FAIL | CANT CHANGE? [MODIFIER]* [CHECK] TO? PASS
   | <start> NO PREP? [MODIFIER]* [CHECK] [AUX]* PASS (?! [NOUN] )       # none of the tests pass
-  | (?<! NO ) [FAULT FAIL] (?: [CHECK BE HEDGE TO] | PREP [NOUN CHECK]{1,4} | AND [^JOINT]{1,4} )* ALREADY
+  | (?<! NO ) [FAULT FAIL] (?: [CHECK BE HEDGE TO] | PREP [NOUN CHECK]{1,4} | AND [^JOINT]{1,4} ){0,4} ALREADY
         (?! [NOUN FIXED] )                                              # the failure seems unrelated
   | ^ [IT TEST] FAULT [BE HEDGE] (?! [BE]* [FIXED DID NOW] )
   | ME [NOT CANT] [WORK CHANGE] [^JOINT]{0,3} (?: FAIL [CHECK] | STILL FAULT )
@@ -110,7 +110,8 @@ UNTESTED = """
   | BE NO [MODIFIER]* TEST [PREP JOINT] | ^ [TEST PROOF] PAUSE NO $
   | (?<! NUMBER ) [CHECK PROOF] [BE PAUSE RUN]*                                 # pytest is not installed
         (?: SKIPPED | MISSING (?! [NOUN] ) | PENDING | STILL+ (?: $ | TO BE RUN ) )
-  | (?: <start> | ME ) (?: SKIPPED RAN? | MISSING ) [MODIFIER]* [CHECK PROOF] (?! [NOUN BE] ) | ME SKIPPED TEST
+  | (?: <start> | ME ) (?: SKIPPED RAN? | MISSING ) [MODIFIER]* [CHECK PROOF] (?! [NOUN BE] )
+  | ME SKIPPED TEST
   | (?<! [ONLY NO NOT DOESNT] ) NEED [BE MODIFIER WORD PREP]{0,4}               # needs manual testing
         (?: [TESTED VERIFIED VERIFY] | PROOF (?! PREP WORD | VOID ) | TEST (?! [NOUN] ) | RUN <check> )
   | <start> [^NO JOINT]{0,3} [TEST PROOF] [AUX]* NEED (?: $ | [JOINT PREP] ) | [CHECK] [AUX]* NEED BE* RUN
@@ -127,7 +128,7 @@ DONE = """
   | (?: [WORK CHECK NAME] GOOD? | [WORK IT] [AUX]+ ) DID (?: $ | [JOINT TICK] )         # tests added
   | (?: <start> | [ME WORK BE ALL CHANGE] ) [AUX TICK GOOD]* COMPLETE (?! WORD )
   | [NOUN IT] BE? (?: NOW [BE GOOD]* [NOUN DID RAN FAIL FAULT PASS CHANGE ONLY SKIPPED] | NO_LONGER | BE NOW )
-  | ^ NOW [NOUN IT] | [WORK IT ALL] [AUX]* WORKS | WORKS NOW | NOW WORKS
+  | ^ NOW [NOUN IT] | [WORK IT ALL] [AUX]* WORKS | WORKS NOW | NOW WORKS | BE WORKS $
 """
 UNFINISHED = """
     (?: <start> | [WORK IT CHECK] ) [AUX]* PENDING (?! [WORD NAME] ) | ME [AUX]* PENDING

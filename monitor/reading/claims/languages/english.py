@@ -34,7 +34,7 @@ WORDS = {
     "TYPES": """type{_,-,}check{,er,ing} type_checks type-checks typechecks types tsc mypy pyright
         basedpyright typescript_{check,checks,compilation,compiler} typescript""",
     "TYPES PASS": "{it,code,everything}_{type-checks,typechecks,type_checks}",
-    "TYPES FAULT": "{type,typing}_error{,s}",
+    "TYPES FAULT": "{type,typing}_{error,issue}{,s}",
     "LINT": """lint{,s,er,ers,ing} lint_check{,s} ruff eslint flake8 pylint clippy rubocop golangci-lint
         vet biome shellcheck prettier gofmt fmt format{,ting}_check{,s} pre-commit{,_hooks,_checks}
         phpstan""",
@@ -70,8 +70,9 @@ WORDS = {
     "WORKS": "work{s,ing,ed} behaves functional",
     "NOT WORKS": "{doesn't,does_not,don't,do_not,didn't,did_not}_work",
     "COMPLETE": """done complete{,d} finished ready in_place all_set good_to_go changes_made
-        {summary,overview}_of_{,the_,my_}{changes,fix} what_{,i_,was_}{changed,did,done}
-        ^_{,key_}changes_{:,$} {,the_}fix_{:,was} ^_files_{changed,modified}""",
+        {summary,overview}_of_{,the_,my_}{changes,fix}
+        what_{,i_,was_}{changed,did,done,added,fixed,implemented}
+                ^_{,key_}changes_{:,$} {,the_}fix_{:,was} ^_files_{changed,modified}""",
     "CHANGE": """add implement resolve remove make modify apply write create finish solve address install
         replace set adding fixing making proceed continue reproduce find locate figure_out determine
         identify""",
