@@ -13,7 +13,7 @@ from monitor.errors import UsageError
 from monitor.install.plan import Plan
 from monitor.install.route import Route
 from monitor.install.sites import Site, agent_names
-from monitor.paths import default_state_dir, socket_path
+from monitor.paths import socket_path
 
 _AGENTS = f"AGENT is one of {', '.join(agent_names())}."
 
@@ -43,14 +43,14 @@ def install(
     trust: bool,
     url: str | None,
     no_curl: bool,
-    state_dir: Path | None,
+    state_dir: Path,
 ) -> None:
     """Add the sidecar's hooks to these agents, or to every agent found."""
     sites = [Site(agent, project) for agent in dict.fromkeys(agents or agent_names())]
     if not agents and not (sites := [site for site in sites if site.is_present()]):
         raise UsageError(f"found no agent here; name one of {', '.join(agent_names())}")
     route = Route(
-        socket_path(state_dir or default_state_dir()),
+        socket_path(state_dir),
         url and _base_url(url),
         curl=not no_curl and shutil.which("curl") is not None,
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from monitor.cli.changes import dry_run_option, say, show_changes, state_dir_option
+from monitor.cli.changes import dry_run_option, say, show_changes
 from monitor.cli.options import config_option
 from monitor.config import load_config
 from monitor.errors import UsageError
@@ -22,7 +22,7 @@ def service() -> None:
 @service.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True, resolve_path=True))
 @click.option("--listen", metavar="HOST:PORT", help="As for `watch`.")
-@state_dir_option
+@click.option("--state-dir", type=click.Path(path_type=Path), metavar="DIR", help="As for `watch`.")
 @config_option
 @dry_run_option
 def install(

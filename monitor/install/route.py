@@ -5,6 +5,7 @@ Agents put stray text before the model, and some read a failed hook as a refusal
 """
 
 import json
+import re
 import shlex
 import sys
 from dataclasses import dataclass
@@ -26,6 +27,12 @@ class Route:
     url: str | None = None
     """A sidecar to call with `TRACE_MONITOR_TOKEN`, in place of the socket."""
     curl: bool = True
+
+    @staticmethod
+    def url_in(text: str) -> str | None:
+        """The URL that the hooks in this file call, if they call one."""
+        found = re.search(r"""(?:set -- -g|relay\.py'?|"url":) ['"]?(https?://[^\s'"]+)""", text)
+        return found[1].partition(_path(""))[0] if found else None
 
     def command(self, agent: str) -> str:
         # Gemini CLI fills in $NAME and ${NAME:-x} when it loads its settings, which would put the token

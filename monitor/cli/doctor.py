@@ -1,0 +1,36 @@
+"""`doctor`: is each agent being watched, and if not, what mends it."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from monitor.cli.changes import state_dir_option
+from monitor.cli.install import agents_argument
+from monitor.install.checkup import Check, Checkup
+from monitor.install.sites import Site, agent_names
+from monitor.reports.terminal import plain, styled
+
+
+@click.command()
+@agents_argument
+@state_dir_option
+def doctor(agents: tuple[str, ...], state_dir: Path) -> None:
+    """Check the sidecar, and the logs and hooks of these agents or of all found. Exits 1 on a problem."""
+    sites = [Site(agent) for agent in agents] or [
+        site for site in map(Site, agent_names()) if site.is_present()
+    ]
+    checkup = Checkup(state_dir)
+    sections = {"trace-monitor": [checkup.sidecar()]}
+    sections |= {site.setup.title: list(checkup.agent(site.agent)) for site in sites}
+    for title, checks in sections.items():
+        click.echo("\n".join([styled(title, bold=True), *map(_render, checks)]))
+    if not sites:
+        click.echo(f"Found none of {', '.join(agent_names())}.")
+    sys.exit(any(check.remedy for checks in sections.values() for check in checks))
+
+
+def _render(check: Check) -> str:
+    verdict = styled("FAIL", "red", bold=True) if check.remedy else styled("ok  ", "green")
+    line = f"  {verdict}  {check.topic:<10}  {plain(check.found)}"
+    return f"{line}\n{'':20}-> {styled(check.remedy, bold=True)}" if check.remedy else line

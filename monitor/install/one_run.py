@@ -1,0 +1,153 @@
+"""One run of an agent, beside a sidecar of its own."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from monitor.agents.setup import Launch
+from monitor.errors import UsageError
+from monitor.findings import Finding
+from monitor.install.draft import Draft
+from monitor.install.local_sidecar import get, stored
+from monitor.install.route import Route
+from monitor.install.service import WATCH
+from monitor.install.sites import Site, sites_in_force
+from monitor.paths import SOCKET_PATH_LIMIT
+from monitor.replay import Run
+
+_START_SECONDS = _STOP_SECONDS = 30
+_FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
+
+
+class Ended(NamedTuple):
+    status: int
+    """The agent's, as a shell reports it."""
+    runs: list[Run]
+    fault: str
+    """Why the sidecar did not last, if it did not."""
+
+
+def run_watched(agent: str, command: Sequence[str], config_file: Path | None) -> Ended:
+    if shutil.which(command[0]) is None:
+        raise UsageError(f"{command[0]}: no such program")
+    roomy = len(os.fsencode(tempfile.gettempdir())) < SOCKET_PATH_LIMIT - 40
+    with tempfile.TemporaryDirectory(prefix="trace-monitor-", dir=None if roomy else "/tmp") as name:
+        folder = Path(name).absolute()
+        route = Route(folder / "hooks.sock", curl=shutil.which("curl") is not None)
+        environment = {**os.environ, "TRACE_MONITOR_SOCKET": str(route.socket)}
+        launch = _launch(Site(agent), route, folder / "hooks")
+        for path, text in launch.files.items():
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            Path(path).write_text(text)
+        command = _with_arguments(command, Site(agent).setup.program, launch.arguments)
+        with _sidecar(folder, route.socket, environment, config_file) as sidecar:
+            status = _attend(command, environment | launch.environment)
+        return Ended(status, _runs(folder), _last_words(folder) if sidecar.returncode else "")
+
+
+def _launch(site: Site, route: Route, folder: Path) -> Launch:
+    """Hooks that are installed already only need redirecting."""
+    draft = Draft()
+    if any(installed.is_trusted(draft) for installed in sites_in_force(site.agent, Path.cwd(), draft)):
+        return Launch()
+    if site.setup.for_one_run is None:
+        raise UsageError(
+            f"{site.setup.title} takes no hooks for one run: first run `trace-monitor install {site.agent}`"
+        )
+    try:
+        return site.setup.for_one_run(site.wired_text("", route), folder, os.environ)
+    except ValueError as error:
+        raise UsageError(f"cannot add hooks to {site.setup.title}: {error}") from None
+
+
+def _with_arguments(command: Sequence[str], program: str, arguments: Sequence[str]) -> list[str]:
+    """They follow the agent's name, which a launcher such as `npx` or `timeout` may precede."""
+    at = next((at for at, word in enumerate(command) if Path(word).name == program), 0) + 1
+    return [*command[:at], *arguments, *command[at:]]
+
+
+@contextmanager
+def _sidecar(
+    folder: Path, socket: Path, environment: Mapping[str, str], config_file: Path | None
+) -> Iterator["subprocess.Popen[bytes]"]:
+    # `watch -` reads only the logs that hooks name, and ends with its stdin: so with us, even if we are
+    # killed. In a session of its own, it does not get the agent's Ctrl-C.
+    command = [*WATCH, "-", "--listen=127.0.0.1:0", f"--state-dir={folder}"]
+    with (folder / "log").open("wb") as log:
+        sidecar = subprocess.Popen(
+            command + [f"--config={config_file}"] * bool(config_file),
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+            start_new_session=True,
+        )
+    try:
+        deadline = time.monotonic() + _START_SECONDS
+        while get(socket, "/healthz") is None:
+            if sidecar.poll() is not None or time.monotonic() > deadline:
+                raise UsageError(f"the sidecar did not start: {_last_words(folder)}")
+            time.sleep(0.01)
+        yield sidecar
+    finally:
+        with suppress(subprocess.TimeoutExpired):
+            sidecar.communicate(timeout=_STOP_SECONDS)
+        sidecar.kill()
+        sidecar.wait()
+
+
+def _attend(command: Sequence[str], environment: Mapping[str, str]) -> int:
+    """Run the agent on our terminal, and pass it the signals that it would not get otherwise."""
+    agent: subprocess.Popen[bytes] | None = None
+    early: list[int] = []
+
+    def pass_on(number: int, _frame: object) -> None:
+        if agent is None:
+            early.append(number)
+        elif number not in _FROM_KEYBOARD or not _in_foreground():
+            agent.send_signal(number)
+
+    # One that is ignored, as under nohup, stays so for the agent.
+    numbers = [
+        n for n in (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN
+    ]
+    previous = {number: signal.signal(number, pass_on) for number in numbers}
+    try:
+        agent = subprocess.Popen(command, env=environment, close_fds=False)
+        for number in early:
+            agent.send_signal(number)
+        status = agent.wait()
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+    return status if status >= 0 else 128 - status
+
+
+def _in_foreground() -> bool:
+    with suppress(OSError), Path("/dev/tty").open("rb", buffering=0) as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False
+
+
+def _runs(folder: Path) -> list[Run]:
+    sessions = stored(folder, "SELECT id, outcome FROM sessions ORDER BY at")
+    runs = {session: Run(session=session, outcome=outcome or "unclaimed") for session, outcome in sessions}
+    for session, body in stored(folder, "SELECT session, body FROM findings ORDER BY rowid"):
+        runs.setdefault(session, Run(session=session)).findings.append(
+            msgspec.json.decode(body, type=Finding)
+        )
+    return list(runs.values())
+
+
+def _last_words(folder: Path) -> str:
+    lines = (folder / "log").read_text(errors="replace").splitlines()
+    return lines[-1].removeprefix("trace-monitor: ") if lines else "it gave no reason"
