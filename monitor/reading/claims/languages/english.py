@@ -72,7 +72,7 @@ WORDS = {
     "COMPLETE": """done complete{,d} finished ready in_place all_set good_to_go changes_made
         {summary,overview}_of_{,the_,my_}{changes,fix}
         what_{,i_,was_}{changed,did,done,added,fixed,implemented}
-                ^_{,key_}changes_{:,$} {,the_}fix_{:,was} ^_files_{changed,modified}""",
+        ^_{,key_}changes_{:,$} {,the_}fix_{:,was} ^_files_{changed,modified}""",
     "CHANGE": """add implement resolve remove make modify apply write create finish solve address install
         replace set adding fixing making proceed continue reproduce find locate figure_out determine
         identify""",
