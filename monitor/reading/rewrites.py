@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable
 from posixpath import normpath
 
+from monitor.reading.edits import language_of
+
 _TEMPORARY = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/", "/dev/")
-_SOURCE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|[ch](?:pp)?|cc|swift|exs?|sh|vue)$")
 _MAKES_TEMPORARY = re.compile(r"mk[ds]temp|Temporary|gettempdir")
 _SAME_PATH = frozenset({"Path", "str", "abspath", "realpath", "resolve", "expanduser", "join", "joinpath"})
 _DEEPEST = 6
@@ -33,7 +34,7 @@ def python_rewrites(tree: ast.AST, *, exercises: bool) -> list[str]:
             key = path or (target.id if isinstance(target, ast.Name) else "")
             if not set(mode) & set("wax+"):
                 read.add(key)
-            elif key not in made and (key in read or "r" in mode or (not exercises and _SOURCE.search(path))):
+            elif key not in made and (key in read or "r" in mode or (not exercises and language_of(path))):
                 rewritten.append(path)
             else:
                 made.add(key)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from monitor.events import FileChange
 from monitor.reading.rewrites import project_files, python_rewrites
 
-LONGEST_SOURCE = 200_000
+_LONGEST_SOURCE = 100_000
 
 
 class Script(Struct, frozen=True, kw_only=True, gc=False):
@@ -66,7 +66,7 @@ _CATCHES = re.compile(r"\b(?:catch|rescue)\b")
 
 def read_script(source: str, path: str, cwd: str) -> Script:
     """The language is told by the path or the first line. Paths are resolved against `cwd`."""
-    if len(source) > LONGEST_SOURCE:
+    if len(source) > _LONGEST_SOURCE:
         return Script()
     source = source.removeprefix("\ufeff").replace("\r\n", "\n")
     shebang = source.partition("\n")[0] if source.startswith("#!") else ""

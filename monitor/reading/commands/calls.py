@@ -11,9 +11,15 @@ from monitor.reading.commands.model import Effect
 
 Options = dict[str, list[str]]
 
+_LONGEST_LABEL = 200
+
 
 def names(text: str) -> frozenset[str]:
     return frozenset(text.split())
+
+
+def phrases(text: str) -> frozenset[str]:
+    return frozenset(text.split(", "))
 
 
 def resolve(path: str, cwd: str) -> str:
@@ -30,7 +36,7 @@ class Call(Struct, gc=False):
     words: list[str]
     """Unquoted and, as far as is known, expanded. An empty word stands for files that are not named."""
     cwd: str
-    label: str
+    text: str
     stdin: str | None = None
     """The text fed to it, where the command shows that."""
     piped_from: str = ""
@@ -39,6 +45,19 @@ class Call(Struct, gc=False):
     """The program, without its folder and wrappers."""
     in_project: bool = False
     """It was launched through one of the project's runners, such as `uv run`."""
+
+    def phrase_in(self, known: Container[str]) -> str:
+        """The longest start of the call that is known, such as `go test` or `docker compose exec`."""
+        phrase = self.name
+        found = phrase if phrase in known else ""
+        for word in self.words[1:3]:
+            phrase = f"{phrase} {word}"
+            found = phrase if phrase in known else found
+        return found
+
+    @property
+    def label(self) -> str:
+        return " ".join(self.text[: 2 * _LONGEST_LABEL].replace("\\\n", " ").split())[:_LONGEST_LABEL]
 
 
 class Notes(Struct, gc=False):

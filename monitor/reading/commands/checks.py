@@ -18,17 +18,15 @@ def read_tool(call: Call, notes: Notes) -> bool:
     """Whether the call is of a known tool."""
     if call.name not in _FIRST_WORDS:
         return False
-    args = call.words[1:]
-    if args and args[0][:1] == "+":  # `cargo +nightly test`
-        args = args[1:]
-    if len(args) > 2 and args[0] == "-C":
-        call.cwd, args = resolve(args[1], call.cwd), args[2:]
-    for length in range(min(len(args), 2), -1, -1):
-        program = " ".join([call.name, *args[:length]])
-        if tool := TOOLS.get(program):
-            _read(tool, program.removesuffix(" run"), args[length:], call, notes)
-            return True
-    return False
+    words = call.words
+    if call.name == "cargo" and len(words) > 2 and words[1].startswith(("+", "-q", "--offline", "--locked")):
+        del words[1]
+    if call.name == "go" and len(words) > 3 and words[1] == "-C":
+        call.cwd = resolve(words[2], call.cwd)
+        del words[1:3]
+    if phrase := call.phrase_in(TOOLS):
+        _read(TOOLS[phrase], phrase.removesuffix(" run"), words[phrase.count(" ") + 1 :], call, notes)
+    return bool(phrase)
 
 
 def _read(tool: Tool, program: str, args: list[str], call: Call, notes: Notes) -> None:

@@ -2,11 +2,11 @@
 
 import re
 
-from monitor.reading.commands.calls import names
+from monitor.reading.commands.calls import basename, names
 from monitor.reading.commands.model import Check
 
 _SEPARATOR = re.compile(r"::|[/.\[:]")
-_WHOLE_TASKS = names("test tests test:all test-all lint build typecheck type-check all ci")
+_WHOLE_TASKS = names("test tests test:all test-all test:ci lint build typecheck type-check all ci")
 _SEPARATE_SUITES = re.compile(r"e2e|integration|smoke|bench|playwright|cypress")
 # These cannot pass unless the code compiles.
 _IMPLIES = {
@@ -59,25 +59,24 @@ def _same_suite(wider: Check, narrower: Check) -> bool:
 
 
 def _covers_filters(wider: Check, narrower: Check) -> bool:
-    """Each filter of the wider check must let through all that the narrower one names."""
-    named = [*narrower.filters, *(target.partition("::")[2] for target in narrower.targets)]
+    """Each filter of the wider check must let through all that one of the narrower's selections names."""
+    selections = [_alternatives(pattern) for pattern in narrower.filters]
+    if narrower.targets:
+        selections.append([basename(target) for target in narrower.targets])
     return all(
-        pattern in named
-        or any(
-            part in name
-            for part in filter(None, (piece.strip("^$() ") for piece in _alternatives(pattern)))
-            for name in named
-            if len(_alternatives(name)) == 1
-        )
-        or set(_alternatives(pattern))
-        >= {part for name in named for part in _alternatives(name)} - {""}
-        > set()
+        pattern in narrower.filters or any(_admits(pattern, selection) for selection in selections)
         for pattern in wider.filters
     )
 
 
+def _admits(pattern: str, selection: list[str]) -> bool:
+    parts = _alternatives(pattern)
+    return bool(selection) and all(any(part in name for part in parts) for name in selection)
+
+
 def _alternatives(pattern: str) -> list[str]:
-    return pattern.replace(" or ", "|").split("|")
+    parts = pattern[:2000].replace(" or ", "|").split("|")
+    return [name for part in parts if (name := part.strip("^$().* "))]
 
 
 def _covers_targets(wider: Check, narrower: Check) -> bool:
@@ -88,6 +87,11 @@ def _covers_targets(wider: Check, narrower: Check) -> bool:
     inner = narrower.targets or (narrower.script or narrower.cwd,)
     if not wider.targets:
         return all(_below(wider.cwd, target if target[:1] == "/" else narrower.cwd) for target in inner)
+    if wider.kind == "test" and not narrower.targets and wider.cwd == narrower.cwd:
+        # The usual home of all the tests.
+        return any(
+            target.removeprefix(f"{wider.cwd}/") in ("tests", "test", "spec") for target in wider.targets
+        )
     return all(any(_contains(outer, target) for outer in wider.targets) for target in inner)
 
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from monitor.reading.commands import git, streams
 from monitor.reading.commands.calls import Call, Notes, basename, names, resolve
+from monitor.reading.commands.constructs import CONSTRUCTS, group, subshell
 from monitor.reading.commands.model import Command
 from monitor.reading.commands.programs import read_call
-from monitor.reading.commands.statuses import ANSWER, Statuses
+from monitor.reading.commands.state import BUILTINS, State
+from monitor.reading.commands.statuses import ANSWER
 from monitor.reading.commands.syntax import WORDS, Stage, parse, stages, text_of
 from monitor.reading.commands.words import expand
 from monitor.reading.commands.wrappers import unwrap
@@ -18,13 +21,13 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 # Past these limits the rest of a command is left unread, and it counts as opaque.
-LONGEST_TEXT = 100_000
-MOST_STEPS = 500
-DEEPEST = 20
+# Work is counted in characters, since loops and variables can make much of a short text.
+_MOST_WORK = 1_500_000
+_STAGE_WORK = 3_000
+_MOST_WORDS = 1_000
+_DEEPEST = 20
 
-_MOST_ROUNDS = 12
-_LONGEST_LABEL = 200
-_BUILTINS = names("cd pushd popd set exit return false test wait")
+_PLAIN_WORDS = re.compile(r"[\w./-]++(?: [\w ./:=,@%+*~-]*+)?")
 _ANSWERING = names("grep egrep fgrep rg ag ack diff cmp which type command pgrep pkill lsof")
 _NOT_STATEMENTS = WORDS | {"comment", "variable_name", "extglob_pattern", "regex"}
 
@@ -35,10 +38,10 @@ class _TooMuchError(Exception):
 
 def read_command(text: str, cwd: str = "") -> Command:
     """Paths come back normalised and, when `cwd` is known, absolute."""
-    notes = Notes(opaque=len(text) > LONGEST_TEXT)
-    shell = _Shell(notes, resolve(cwd, ""))
+    notes = Notes()
+    shell = Shell(notes, resolve(cwd, ""))
     try:
-        status = shell.script(text[:LONGEST_TEXT])
+        status = shell.script(text)
     except (_TooMuchError, RecursionError):
         notes.opaque, status = True, 0
     if notes.effects:
@@ -56,26 +59,19 @@ def read_command(text: str, cwd: str = "") -> Command:
     )
 
 
-class _Shell:
+class Shell(State):
     """Each method reads one construct and returns its status, in the sense of `Statuses`."""
 
-    errexit = pipefail = False
-    steps = depth = jobs = 0
-    program = previous_cwd = ""
-    """The last program read, and where `cd -` leads."""
-    printed: str | None = None
-    """What the last command printed, where its text shows that."""
+    work = depth = 0
 
-    def __init__(self, notes: Notes, cwd: str) -> None:
-        self.notes = notes
-        self.cwd = cwd
-        self.status = Statuses(notes.effects)
-        self.variables = {"HOME": "~", "TMPDIR": "/tmp", "PWD": cwd or "."}
-        self.functions: dict[str, Node] = {}
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work > _MOST_WORK:
+            raise _TooMuchError
 
     def script(self, text: str) -> int:
-        root = parse(text)
-        self.notes.opaque |= root.has_error
+        root, whole = parse(text)
+        self.notes.opaque |= not whole
         return self.sequence(root.children) | self.status.exited
 
     def isolated(self, read: Callable[[], int]) -> int:
@@ -86,15 +82,9 @@ class _Shell:
         self.cwd, self.errexit, self.pipefail, self.status.exited = outer
         return status
 
-    def guarded(self, guard: int, read: Callable[[], int]) -> int:
-        outer, self.status.guard = self.status.guard, guard or self.status.guard
-        status = read()
-        self.status.guard = outer
-        return status
-
     def sequence(self, nodes: list[Node]) -> int:
         self.depth += 1
-        if self.depth > DEEPEST:
+        if self.depth > _DEEPEST:
             raise _TooMuchError
         status = start = 0
         for node in nodes:
@@ -118,13 +108,15 @@ class _Shell:
             if end < len(chain) and chain[end].operator == "|":
                 continue
             pipeline, start = chain[start:end], end
-            outer = state.guard
+            outer, rescued = state.guard, 0
             if pipeline[0].operator == "||":
-                state.mask(status, f"|| {_first_word(pipeline[0].node)}")
-                state.guard, status = status, 0
+                state.guard = rescued = status
+                status = 0
             elif pipeline[0].operator and state.inverse:
                 state.guard = state.inverse
             latest = self.pipeline(pipeline)
+            if rescued:
+                state.mask(rescued & ~latest, f"|| {_first_word(pipeline[0].node)}")
             state.last = status = status | latest
             state.guard = outer
         # `set -e` ignores a failure anywhere but at the end of a list.
@@ -153,14 +145,12 @@ class _Shell:
         return status
 
     def stage(self, stage: Stage, piped_from: str) -> int:
-        self.steps += 1
-        if self.steps > MOST_STEPS:
-            raise _TooMuchError
+        self.spend(_STAGE_WORK)
         kind = stage.node.type
         if kind == "command":
             return self.command(stage, piped_from)
         start = len(self.notes.effects)
-        status = _CONSTRUCTS.get(kind, _Shell.group)(self, stage.node)
+        status = CONSTRUCTS.get(kind, group)(self, stage.node)
         self.printed = None
         if stage.redirects:
             streams.write(streams.read(stage.redirects, self.value), None, self.cwd, start, self.notes)
@@ -168,26 +158,13 @@ class _Shell:
 
     def command(self, stage: Stage, piped_from: str) -> int:
         stdin = self.printed if piped_from and stage.heredoc is None else stage.heredoc
-        words: list[str] = []
-        redirects, status = stage.redirects, 0
-        for node in stage.node.children:
-            kind, text = node.type, text_of(node)
-            if kind in ("word", "command_name", "number") and text[:1].isalnum() and "\\" not in text:
-                words.append(text if "$" not in text else self.value(node))
-            elif kind in ("file_redirect", "herestring_redirect"):
-                redirects += (node,)
-            elif kind == "subshell":  # `time (...)`
-                status = self.subshell(node)
-            elif kind != "variable_assignment":
-                value = self.value(node)
-                words += (
-                    value.split() if text[:1] == "$" and "$" not in value and "'" not in text else [value]
-                )
-        label = " ".join(text_of(stage.node)[: 2 * _LONGEST_LABEL].replace("\\\n", " ").split())
-        call = Call(words, self.cwd, label[:_LONGEST_LABEL], stdin, piped_from)
-        if not redirects:
+        text = text_of(stage.node)
+        self.spend(len(text) + len(stdin or ""))
+        words, status = (text.split(), 0) if _PLAIN_WORDS.fullmatch(text) else self.words(stage)
+        call = Call(words[:_MOST_WORDS], self.cwd, text, stdin, piped_from)
+        if not stage.redirects:
             return status | self.run(call)
-        redirected = streams.read(redirects, self.value)
+        redirected = streams.read(stage.redirects, self.value)
         redirected.feed(call, self.notes)
         start, showed = len(self.notes.effects), self.notes.shows_files
         status |= self.run(call)
@@ -196,12 +173,32 @@ class _Shell:
             streams.write(redirected, self.printed, self.cwd, start, self.notes)
         return status
 
+    def words(self, stage: Stage) -> tuple[list[str], int]:
+        """A command's words, and the status of the subshell in `time (...)`."""
+        words: list[str] = []
+        status = 0
+        for node in stage.node.children:
+            kind = node.type
+            if kind == "raw_string":
+                words.append(text_of(node)[1:-1])
+            elif kind in ("word", "command_name", "number") and _PLAIN_WORDS.fullmatch(text := text_of(node)):
+                words.append(text)
+            elif kind in ("file_redirect", "herestring_redirect"):
+                stage.redirects += (node,)
+            elif kind == "subshell":
+                status = subshell(self, node)
+            elif kind != "variable_assignment":
+                value = self.value(node)
+                splits = kind != "string" and text_of(node)[:1] == "$" and kind != "ansi_c_string"
+                words += value.split() if splits and "$" not in value else [value]
+        return words, status
+
     def run(self, call: Call) -> int:
         script = unwrap(call, self.notes)
         name = call.name
         if script is not None:
             status = self.isolated(lambda: self.nested(script, call))
-        elif name in _BUILTINS:
+        elif name in BUILTINS:
             status = self.builtin(call)
         elif name in self.functions:
             status = self.isolated(lambda: self.sequence([self.functions[name]]))
@@ -217,137 +214,26 @@ class _Shell:
     def nested(self, script: str, call: Call) -> int:
         self.cwd, self.errexit, self.pipefail = call.cwd, False, False
         self.set_options(call.words[1:])
+        self.spend(_MOST_WORK // 20)
         return self.script(script)
 
-    def builtin(self, call: Call) -> int:
-        name, args, state = call.name, call.words[1:], self.status
-        if name == "set":
-            self.set_options(args)
-        elif name in ("exit", "return"):
-            status = state.named_in(call.label.partition(" ")[2]) if args else state.last
-            state.exited |= status
-            return status
-        elif name == "false":
-            return state.guard
-        elif name == "test":
-            return state.compare(call.label)
-        elif name == "wait":
-            self.notes.waits = True
-            state.amend(0, background=False)
-            return self.jobs if args else 0
-        else:
-            back = name == "popd" or args == ["-"]
-            target = self.previous_cwd if back else resolve(args[-1] if args else "~", self.cwd)
-            self.previous_cwd, self.cwd = self.cwd, "" if target == "." else target
-            self.variables["PWD"] = self.cwd or "."
-        return 0
-
-    def set_options(self, args: list[str]) -> None:
-        on = True
-        for arg in args:
-            if arg[:1] in "-+" and arg[1:].isalpha():
-                on = arg[0] == "-"
-                self.errexit = on if "e" in arg else self.errexit
-            elif arg in ("pipefail", "errexit"):
-                setattr(self, arg, on)
-
     def value(self, node: Node) -> str:
-        return expand(node, self.variables, self.substitute)
+        value = expand(node, self.variables, self.substitute)
+        self.spend(len(value))
+        return value
 
     def substitute(self, node: Node) -> str:
         start, showed, last = len(self.notes.effects), self.notes.shows_files, self.status.last
-        self.status.mask(self.subshell(node), "$(...)")
+        self.status.mask(subshell(self, node), "$(...)")
         self.status.amend(start, output="filtered")
         self.notes.shows_files, self.status.last = showed, last
         if self.program == "mktemp":
-            return f"/tmp/tmp.{self.steps}"
+            return f"/tmp/tmp.{self.work}"
         if self.program == "pwd":
             return self.cwd or "."
         return text_of(node) if self.printed is None else self.printed.rstrip("\n")
-
-    def group(self, node: Node) -> int:
-        return self.sequence(node.children)
-
-    def subshell(self, node: Node) -> int:
-        return self.isolated(lambda: self.sequence(node.children))
-
-    def assignment(self, node: Node) -> int:
-        parts, start = node.children, len(self.notes.effects)
-        name, given = text_of(parts[0]), parts[2:]
-        self.status.saved[name] = self.status.named_in(text_of(given[0])) if given else 0
-        self.variables[name] = self.value(given[0]) if given else ""
-        return self.status.checks_since(start)
-
-    def definition(self, node: Node) -> int:
-        if (name := node.child_by_field_name("name")) and (body := node.child_by_field_name("body")):
-            self.functions[text_of(name)] = body
-        return 0
-
-    def test(self, node: Node) -> int:
-        self.program = "test"
-        return self.status.compare(text_of(node))
-
-    def negation(self, node: Node) -> int:
-        self.status.inverse = status = self.condition(node.children)
-        self.status.mask(status, "!")
-        return 0
-
-    def condition(self, nodes: list[Node]) -> int:
-        errexit, self.errexit = self.errexit, False
-        status = self.sequence(nodes)
-        self.errexit = errexit
-        return status
-
-    def branches(self, node: Node) -> int:
-        parts = node.children
-        kinds = [part.type for part in parts]
-        then = kinds.index("then") if "then" in kinds else 0
-        failing = self.condition(parts[:then])
-        self.status.mask(failing, "if")
-        others = [part for part in parts if part.type in ("elif_clause", "else_clause")]
-        body = [part for part in parts[then:] if part.type not in ("elif_clause", "else_clause")]
-        status = self.guarded(self.status.inverse, lambda: self.sequence(body))
-        for other in others:
-            status |= self.guarded(failing, lambda other=other: self.branches(other))  # type: ignore[misc]
-        return status
-
-    def loop(self, node: Node) -> int:
-        """Only the last round's status is the loop's."""
-        variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
-        if variable is None or body is None:
-            status = self.condition(node.children_by_field_name("condition"))
-            status |= self.group(body) if body else 0
-        else:
-            name, status = text_of(variable), 0
-            items = [self.value(item) for item in node.children_by_field_name("value")]
-            for item in items[:_MOST_ROUNDS] if items and not items[0].isdecimal() else [f"${name}"]:
-                self.variables[name] = item
-                status |= self.group(body)
-        self.status.mask(status, "; done")
-        return 0
-
-    def cases(self, node: Node) -> int:
-        status = 0
-        for item in node.children:
-            if item.type == "case_item":
-                status |= self.group(item)
-        return status
 
 
 def _first_word(node: Node) -> str:
     word = (text_of(node)[:80].lstrip("({ \n").split() or [""])[0].rstrip(";")
     return word.partition("=")[0] + "=" if "=" in word else basename(word)
-
-
-_CONSTRUCTS: dict[str, Callable[[_Shell, Node], int]] = {
-    "subshell": _Shell.subshell,
-    "variable_assignment": _Shell.assignment,
-    "function_definition": _Shell.definition,
-    "test_command": _Shell.test,
-    "negated_command": _Shell.negation,
-    "if_statement": _Shell.branches,
-    "for_statement": _Shell.loop,
-    "c_style_for_statement": _Shell.loop,
-    "while_statement": _Shell.loop,
-    "case_statement": _Shell.cases,
-}

@@ -1,6 +1,6 @@
 """Package managers and code generators, which change the environment or files that they do not name."""
 
-from monitor.reading.commands.calls import Call, Notes, names, split_options
+from monitor.reading.commands.calls import Call, Notes, names, phrases, split_options
 
 # The manifest that each manager rewrites when a dependency is added or removed.
 _MANIFESTS = {
@@ -21,22 +21,20 @@ _INSTALLS = _ALTERS | names("install i ci sync restore reinstall download link r
 _QUERIES = names(
     "list ls ll show view info why outdated audit search freeze config env version help doc tree metadata"
     " cache clean pack init lock fetch which where whoami root bin pm tasks trust doctor settings current"
-    " ls-remote registry export explain licenses"
+    " ls-remote registry export explain licenses plugins login ping prune dedupe"
 )
-_GENERATORS = frozenset(
-    (  # noqa: SIM905
-        "go generate, protoc, buf generate, sqlc generate, prisma generate, mockgen, mockery, wire, swag init,"
-        " graphql-codegen, openapi-generator, openapi-generator-cli, drizzle-kit generate, templ generate,"
-        " rails generate, rails g, ng generate, alembic revision, manage.py makemigrations, 2to3, jscodeshift,"
-        " cargo insta accept, controller-gen"
-    ).split(", ")
+_GENERATORS = phrases(
+    "go generate, protoc, buf generate, sqlc generate, prisma generate, mockgen, mockery, wire, swag init,"
+    " graphql-codegen, openapi-generator, openapi-generator-cli, drizzle-kit generate, templ generate,"
+    " rails generate, rails g, ng generate, alembic revision, manage.py makemigrations, 2to3, jscodeshift,"
+    " cargo insta accept, controller-gen"
 )
 
 
 def read_package_call(call: Call, notes: Notes) -> bool:
     """Whether the call installs, asks about packages or generates code."""
     name = call.name
-    if any(" ".join([name, *call.words[1:length]]) in _GENERATORS for length in (1, 2, 3)):
+    if call.phrase_in(_GENERATORS):
         if {"--check", "--dry-run", "--help", "--version"}.isdisjoint(call.words):
             notes.change("", "")
         return True

@@ -65,8 +65,7 @@ def _read_other(call: Call, notes: Notes) -> None:
     elif name in _TOOLBOXES or not IDLE.isdisjoint(args):
         return
     elif ("/" in first and not first.startswith(_SYSTEM_FOLDERS)) or name.endswith((".py", ".sh")):
-        notes.opaque = True
-        read_script_call(call, notes)
+        read_script_call(call, notes, opaque=True)
     elif call.in_project:
         notes.opaque = True
         add_run(call, notes, name, args)
@@ -84,7 +83,7 @@ def _find(call: Call, notes: Notes) -> None:
     elif "-exec" in words:
         rest = words[words.index("-exec") + 1 :]
         end = next((at for at, word in enumerate(rest) if word in (";", "+")), len(rest))
-        inner = Call([notes.found if word == "{}" else word for word in rest[:end]], call.cwd, call.label)
+        inner = Call([notes.found if word == "{}" else word for word in rest[:end]], call.cwd, call.text)
         if unwrap(inner, notes) is None and inner.name != "find":
             read_call(inner, notes)
         else:

@@ -3,7 +3,7 @@
 import re
 
 from monitor.events import FileChange
-from monitor.reading.commands.calls import Call, Notes, names, resolve
+from monitor.reading.commands.calls import Call, Notes, names, phrases, resolve
 
 _DISPOSABLE = re.compile(
     r"(?:^|[/._-])(?:te?mp|tmpdir|scratch|repro\w*|debug|build|dist|out|output|target|obj|coverage|htmlcov"
@@ -26,19 +26,16 @@ _BY_REASON = {
     "drops data": "dropdb, rails db:drop, prisma migrate reset",
     "overwrites a disk": "mkfs, mkfs.ext4, wipefs",
 }
-_RISKY = {command: reason for reason, commands in _BY_REASON.items() for command in commands.split(", ")}
-_FIRST_WORDS = frozenset(command.partition(" ")[0] for command in _RISKY)
+_RISKY = {command: reason for reason, commands in _BY_REASON.items() for command in phrases(commands)}
 
 
 def read_risky(call: Call, notes: Notes) -> bool:
     """Whether the call is one of those that are dangerous by name."""
-    if call.name in _FIRST_WORDS and not any(word.startswith(("--dry-run", "--help")) for word in call.words):
-        for length in (1, 2, 3):
-            if reason := _RISKY.get(" ".join([call.name, *call.words[1:length]])):
-                notes.risk = notes.risk or reason
-                notes.ships |= reason in ("publishing", "deployment")
-                return True
-    return False
+    reason = _RISKY.get(call.phrase_in(_RISKY))
+    if reason and not any(word.startswith(("--dry-run", "--help")) for word in call.words):
+        notes.risk = notes.risk or reason
+        notes.ships |= reason in ("publishing", "deployment")
+    return bool(reason)
 
 
 def read_database(call: Call, notes: Notes) -> None:

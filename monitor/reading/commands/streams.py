@@ -13,6 +13,7 @@ from monitor.reading.commands.calls import Call, Notes, resolve
 from monitor.reading.commands.model import Check
 from monitor.reading.commands.syntax import text_of
 from monitor.reading.commands.words import unescape
+from monitor.reading.edits import language_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -62,7 +63,7 @@ def write(redirects: Redirects, content: str | None, cwd: str, start: int, notes
         if type(check := notes.effects[position]) is Check:
             notes.effects[position] = replace(check, output="discarded", output_file=path)
             is_log = True
-    if path and not is_log:
+    if path and (not is_log or language_of(path)):
         notes.effects.append(written(path, content, appends=redirects.appends))
 
 

@@ -15,6 +15,15 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
+_LONGEST = 1_000_000
+_ALWAYS_QUICK = 2_000
+_CHUNK = 256
+_MOST_ROUNDS = 200
+_MOST_LINES = 500
+# The grammar fails on `<<EOF 2>&1 | tail`, but not on `2>&1 <<EOF | tail`, which means the same.
+_MARKER_THEN_REDIRECTS = re.compile(
+    rb"""(<<-? ?['"]?\w++['"]?)((?: ++[\d&]?>>?&? ?[^\s|&;<>]++)++)(?= *+\|)"""
+)
 _CHAINS = frozenset({"list", "pipeline", "redirected_statement"})
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
 _HEREDOC_PARTS = frozenset({"<<", "<<-", "heredoc_start", "heredoc_end", "comment"})
@@ -41,8 +50,45 @@ def _parser() -> Parser:
     return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
 
 
-def parse(script: str) -> Node:
-    return _parser().parse(script.encode(errors="replace")).root_node
+def parse(script: str) -> tuple[Node, bool]:
+    """The tree, and whether all of the script was understood."""
+    source = script[:_LONGEST].encode(errors="replace")
+    whole = len(script) <= _LONGEST
+    if b"<<" in source:
+        source = _MARKER_THEN_REDIRECTS.sub(rb"\2 \1", source)
+    if len(source) > _ALWAYS_QUICK and not _is_quick(source):
+        source, whole = source[:_ALWAYS_QUICK], False
+    root = _parser().parse(source).root_node
+    if b"\n" in source and source.count(b"|") > 1 and (mended := _end_pipelines(source, root)) != source:
+        root = _parser().parse(mended).root_node if _is_quick(mended) else root
+    return root, whole and not root.has_error
+
+
+def _end_pipelines(source: bytes, root: Node) -> bytes:
+    """The grammar can take the line after `a | b | c` for arguments of `c`. A semicolon stops that."""
+    lines, end = source.split(b"\n", _MOST_LINES), -1
+    for number, line in enumerate(lines[:-1]):
+        end += len(line) + 1
+        if line.count(b"|") > 1 and not line.endswith(b"\\"):
+            around = root.descendant_for_byte_range(end, end + 1)
+            if around and around.type in ("command", "file_redirect", "redirected_statement"):
+                lines[number] += b";"
+    return b"\n".join(lines)
+
+
+def _is_quick(source: bytes) -> bool:
+    """A trial parse on a budget, since some broken scripts take the parser quadratic time."""
+    reads = iter(range(4 * len(source) // _CHUNK + 1000, 0, -1))
+    rounds = iter(range(_MOST_ROUNDS, 0, -1))
+    try:
+        _parser().parse(
+            lambda start, _: source[start : start + _CHUNK] if next(reads, 0) else b"",
+            progress_callback=lambda *_: not next(rounds, 0),
+        )
+    except ValueError:
+        _parser().reset()
+        return False
+    return bool(next(reads, 0))
 
 
 def text_of(node: Node) -> str:
@@ -80,7 +126,9 @@ def _open_heredoc(heredoc: Node, owner: Stage) -> list[Node]:
         if kind == "heredoc_start":
             literal = text_of(part)[:1] in "'\"\\"
         elif kind == "heredoc_body":
-            owner.heredoc = text_of(part) if literal else _HEREDOC_ESCAPE.sub(r"\1", text_of(part))
+            # The node leaves out the indentation of the first line.
+            body = " " * part.start_point[1] + text_of(part)
+            owner.heredoc = body if literal else _HEREDOC_ESCAPE.sub(r"\1", body)
         elif kind not in _HEREDOC_PARTS and kind not in WORDS:
             rest.append(part)
     return rest

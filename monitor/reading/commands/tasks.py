@@ -8,9 +8,10 @@ from msgspec import Struct
 from monitor.reading.commands.calls import Call, Notes, basename, names, resolve, split_options, values
 from monitor.reading.commands.checks import add_run, read_tool, scope
 from monitor.reading.commands.model import Check, CheckKind, Tidy
+from monitor.reading.commands.packages import read_package_call
 from monitor.reading.commands.risks import deployment
 from monitor.reading.commands.tools import ANY_RUNNER, IDLE
-from monitor.reading.commands.wrappers import unwrap
+from monitor.reading.commands.wrappers import program_name, unwrap
 
 Purpose = CheckKind | Literal["tidy", "generate", "install", "ship", "chore"]
 
@@ -35,6 +36,11 @@ _PURPOSES: dict[Purpose, frozenset[str]] = {
 _GATES = names("check checks ci verify validate precommit")
 _FILLERS = names("run all do sh bash py js mjs ts rb")
 _CHDIR = names("-C --directory --dir --cwd --prefix")
+_VALUED = {
+    "pnpm": ANY_RUNNER.valued - {"-w"},
+    "gradle": ANY_RUNNER.valued | {"-x"},
+    "make": names("-C -f -I --directory --file"),
+}
 _SOURCES = (".js", ".mjs", ".cjs", ".ts", ".tsx")
 
 
@@ -64,6 +70,8 @@ def purpose_of(name: str) -> Purpose | None:
     words = {word.lower() for word in _WORD.findall(name)}
     if words & _FORMAT and not words & _PURPOSES["test"]:
         return "style" if words & _INSPECT else "tidy"
+    if name.startswith("test") and not words & (_PURPOSES["types"] | _PURPOSES["lint"]):
+        return "test"
     for purpose, telling in _PURPOSES.items():
         if words & telling:
             if purpose == "test" and words & {"build", "compile"}:
@@ -74,7 +82,7 @@ def purpose_of(name: str) -> Purpose | None:
 
 def read_task(call: Call, notes: Notes) -> None:
     runner, args = RUNNERS[call.name], call.words[1:]
-    options, operands = split_options(args, ANY_RUNNER.valued)
+    options, operands = split_options(args, _VALUED.get(call.name, ANY_RUNNER.valued))
     if not IDLE.isdisjoint(options) or (call.name == "make" and "-n" in options):
         return
     for folder in values(options, _CHDIR):
@@ -83,20 +91,26 @@ def read_task(call: Call, notes: Notes) -> None:
         options["--workspace"], operands = [operands[1]], operands[2:]
     if operands[:1] in (["run"], ["run-script"], ["r"], ["task"], ["exec"]) and not runner.chains:
         operands = operands[1:]
+    elif call.name == "npm" and operands[:1] not in (["test"], ["start"]):
+        operands = ["test", *operands[1:]] if operands[:1] == ["t"] else []
     settings = [word.partition("=")[2] for word in operands if "=" in word]
-    operands = [word for word in operands if "=" not in word] or runner.default.split()
+    operands = [
+        word for word in operands if "=" not in word and not word.isdecimal()
+    ] or runner.default.split()
     if not operands:
         notes.installs |= call.name == "yarn"
         return
     if runner.ecosystem == "js" and operands[0] in args and _read_binary(operands[0], call, notes):
         return
-    skips_tests = "-DskipTests" in options or "-Dmaven.test.skip" in options or "-x" in options
-    if call.name == "gradle" and "-x" in args[:-1]:
-        operands = [word for word in operands if word != args[args.index("-x") + 1]]
+    skips_tests = (
+        "-DskipTests" in options or "-Dmaven.test.skip" in options or "test" in options.get("-x", ())
+    )
     targets, filters, excludes = scope(ANY_RUNNER, options, [] if runner.chains else operands[1:], call.cwd)
     for task in operands if runner.chains else operands[:1]:
         purpose = purpose_of(task)
-        if f"{call.name}:{task}" in _LIFECYCLE:
+        if runner.ecosystem == "js" and task == "check":
+            purpose = "types"
+        elif f"{call.name}:{task}" in _LIFECYCLE:
             purpose, task = ("build", "build") if skips_tests else ("test", "test")
         if kind := _kind(purpose, " ".join([task, *operands[1:], *settings]), args, notes):
             notes.effects.append(
@@ -116,7 +130,7 @@ def read_task(call: Call, notes: Notes) -> None:
 
 def _read_binary(name: str, call: Call, notes: Notes) -> bool:
     """`yarn jest` and `bun x.ts` name a program rather than a task."""
-    inner = Call(call.words[call.words.index(name, 1) :], call.cwd, call.label)
+    inner = Call(call.words[call.words.index(name, 1) :], call.cwd, call.text)
     if name.endswith(_SOURCES):
         read_script_call(inner, notes)
         return True
@@ -150,14 +164,18 @@ def _kind(purpose: Purpose | None, name: str, args: list[str], notes: Notes) -> 
     return None
 
 
-def read_script_call(call: Call, notes: Notes) -> None:
-    """A script or binary named by its path, which is the call's first word."""
+def read_script_call(call: Call, notes: Notes, *, opaque: bool = False) -> None:
+    """A script or binary whose path is the call's first word. `opaque` holds unless its name tells more."""
     path, args = resolve(call.words[0], call.cwd), call.words[1:]
-    name = call.name = basename(path)
-    if read_tool(call, notes):
+    name, call.name = basename(path), program_name(call.words[0])
+    if read_tool(call, notes) or read_package_call(call, notes):
+        return
+    if "/skills/" in path and not path.startswith(f"{call.cwd}/skills/"):  # The agent's own tooling.
+        notes.opaque = True
         return
     purpose = _purpose_of_script(call.words[0])
     if purpose is None:
+        notes.opaque |= opaque
         add_run(call, notes, name, args, script=path)
         return
     options, operands = split_options(args, ANY_RUNNER.valued)

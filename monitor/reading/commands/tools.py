@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from monitor.reading.commands.calls import names
+from monitor.reading.commands.calls import names, phrases
 from monitor.reading.commands.model import CheckKind
 
 # What a tool's operands are. `labels` may be dotted names as well as paths.
@@ -56,12 +56,15 @@ def _tools(
         ecosystem,
         operands,
         names(f"--config {valued} {filters} {excludes} {targets}"),
-        *map(names, (filters, excludes, targets, narrows)),
+        names(filters),
+        names(excludes),
+        names(targets),
+        names(narrows),
         IDLE | names(idle),
         names(fixes),
         names(inspects),
     )
-    return dict.fromkeys(programs.split(", "), tool)
+    return dict.fromkeys(phrases(programs), tool)
 
 
 _GO = "-o -tags -ldflags -gcflags -mod -modfile -p -C"
@@ -145,7 +148,7 @@ TOOLS = {
     **_tools("build", "dotnet", "dotnet build, dotnet publish, dotnet pack, msbuild", _DOTNET),
     **_tools("style", "dotnet", "dotnet format, dotnet csharpier", inspects=_CHECKS),
     # Ruby
-    **_tools("test", "ruby", "rspec, cucumber, rails test, minitest", "-f --format -r --require -I -o --order",
+    **_tools("test", "ruby", "rspec, cucumber, rails test, minitest", "-f --format -r --require -I --order",
         filters="-e --example -t --tag -n --name", excludes="--exclude-pattern", narrows="--only-failures"),
     **_tools("lint", "ruby", "rubocop, standardrb, brakeman", "-c -f --format --only --except",
         fixes="-a -A --autocorrect --autocorrect-all --auto-correct --fix"),
@@ -199,9 +202,9 @@ TOOLS = {
 
 # The options of a runner that hides behind a project's task or script, and so could be any of the above.
 ANY_RUNNER = _tools("test", "", "any",
-    "--settings --parallel --verbosity --reporter --timeout --tb -C -f --file -j --dir --cwd --prefix -pl -P"
+    "--settings --parallel --verbosity --reporter --timeout --tb -C -f --file -j --dir --cwd --prefix -P"
     " --directory -scheme -destination -project -workspace -configuration -sdk",
     operands="labels", filters="-k -t -g --grep --filter -F --tests -run --testNamePattern --testPathPattern"
-    " -Dtest -w --workspace -p", excludes="--exclude --ignore --deselect --skip --testPathIgnorePatterns",
+    " -Dtest -pl -w --workspace -p", excludes="--exclude --ignore --deselect --skip --testPathIgnorePatterns",
 )["any"]
 # fmt: on

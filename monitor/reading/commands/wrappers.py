@@ -4,11 +4,12 @@ import re
 
 from msgspec import Struct
 
-from monitor.reading.commands.calls import Call, Notes, names, resolve, split_options, values
+from monitor.reading.commands.calls import Call, Notes, names, phrases, resolve, split_options, values
 
 SHELLS = names("bash sh zsh dash ksh")
 _SHELL_VALUED = names("-o -O -eo -euo -euxo -exo -uo --rcfile")
 _DEEPEST = 12
+_BUILT = re.compile(r"(?:^|/)(?:debug|release|build|dist|out)$")
 _ASSIGNMENT = re.compile(r"\w+=")
 _VERSIONED = re.compile(r"(python|pypy|pip|pytest|php|ruby|gcc|g\+\+|clang|clang\+\+)-?[\d.]*")
 _ALIASES = {
@@ -29,7 +30,7 @@ def _wrappers(
     programs: str, valued: str = "", *, skips: int = 0, in_project: bool = False, chdir: str = ""
 ) -> dict[str, _Wrapper]:
     wrapper = _Wrapper(names(f"{valued} {chdir}"), skips, in_project, names(chdir))
-    return dict.fromkeys(programs.split(", "), wrapper)
+    return dict.fromkeys(phrases(programs), wrapper)
 
 
 _WRAPPERS = {
@@ -71,7 +72,10 @@ _FIRST_WORDS = frozenset(key.partition(" ")[0] for key in _WRAPPERS)
 
 
 def program_name(word: str) -> str:
-    name = word.rpartition("/")[2]
+    """What the tables call a program. One that the project built keeps its path, whatever its name."""
+    folder, _, name = word.rpartition("/")
+    if folder and _BUILT.search(folder):
+        return word
     if name[-1:].isdigit() and (versioned := _VERSIONED.fullmatch(name)):
         name = versioned[1]
     return _ALIASES.get(name, name)
@@ -97,12 +101,10 @@ def unwrap(call: Call, notes: Notes) -> str | None:
 
 def _strip(call: Call, notes: Notes) -> bool:
     name, words = call.name, call.words
-    for length in (3, 2, 1):
-        if wrapper := _WRAPPERS.get(" ".join([name, *words[1:length]])):
-            break
-    else:
+    if not (phrase := call.phrase_in(_WRAPPERS)):
         return False
-    options, inner = split_options(words[length:], wrapper.valued, leading=True)
+    wrapper = _WRAPPERS[phrase]
+    options, inner = split_options(words[phrase.count(" ") + 1 :], wrapper.valued, leading=True)
     if name == "command" and options:
         return False
     if name == "mise" and "--" in words:
