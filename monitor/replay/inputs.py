@@ -111,15 +111,28 @@ def _workers(inputs: Sequence[Input], config: Config) -> Iterator[ReplayEach]:
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # Forked workers skip the imports. At Ctrl-C they end at once, with no traceback.
-    context = get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(count, context, signal.signal, (signal.SIGINT, signal.SIG_DFL))
+    context = get_context("fork" if sys.platform == "linux" else "spawn")  # Forked workers skip the imports.
+    pool = ProcessPoolExecutor(count, context, _end_with_parent)
     try:
         yield partial(pool.map, work)
     except BrokenExecutor:
         raise UsageError("a worker process was killed, perhaps for lack of memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _end_with_parent() -> None:
+    """Left alone, a worker prints a traceback at Ctrl-C, and waits for ever if its parent is killed."""
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def wait() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    Thread(target=wait, daemon=True).start()
 
 
 def _size(path: str) -> int:

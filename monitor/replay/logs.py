@@ -4,6 +4,7 @@
 # ruff: noqa: PTH112, PTH118, PTH120, PTH208
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -13,17 +14,20 @@ from pathlib import Path
 from monitor.decoding import Complain, Decoder, layout_of, read_stream
 from monitor.events import Event
 from monitor.sources.files import open_regular, read_whole
+from monitor.sources.lines import trim
 from monitor.sources.rows import read_rows
 
 # The first read is small, since a log is often opened only to learn whose it is.
 _FIRST_READ, _LATER_READS = 2**13, 2**18
 _FOREIGN_RECORDS_BEFORE_GIVING_UP = 1000
+_RECORD_START = re.compile(rb'^[ \t]*\{[ \t]*"', re.MULTILINE)
 
 
 class Log:
     """A file, or a folder with a file per record. References say `name`, if given. Raises `OSError`."""
 
-    def __init__(self, path: str, complain: Complain, name: str = "") -> None:
+    def __init__(self, path: str, complain: Complain, name: str = "", *, found: bool = False) -> None:
+        self._found = found
         if os.path.isdir(path):
             path = os.path.join(path, min((n for n in os.listdir(path) if n.endswith(".json")), default=""))
         self.layout, format = layout_of(path)
@@ -60,8 +64,12 @@ class Log:
     def _read_lines(self) -> Iterator[list[Event]]:
         sizes = chain([_FIRST_READ], repeat(_LATER_READS))
         with open_regular(self.path) as file:
+            # A file that was only found in a folder, perhaps among thousands, has to show a record at once.
+            if self._found and not _RECORD_START.search(trim(os.pread(file.fileno(), _FIRST_READ, 0))):
+                return
+            patience = 0 if self._found else _FOREIGN_RECORDS_BEFORE_GIVING_UP
             for batch in read_stream(lambda _: file.read(next(sizes)), self.decoder):
-                if self.decoder.format is None and self.decoder.skipped > _FOREIGN_RECORDS_BEFORE_GIVING_UP:
+                if self.decoder.format is None and self.decoder.skipped > patience:
                     return
                 yield batch
 
@@ -91,7 +99,7 @@ def _subagents_in(folder: Path, pattern: str) -> dict[str, list[tuple[str, str]]
     found: dict[str, list[tuple[str, str]]] = {}
     for path in sorted(map(str, folder.glob(pattern))):
         with suppress(OSError):
-            log = Log(path, lambda _ref, _cause: None)
+            log = Log(path, lambda _ref, _cause: None, found=True)
             if (first := log.first_event()) and first.agent:
                 found.setdefault(first.session, []).append((first.agent, log.path))
     return found

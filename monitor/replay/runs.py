@@ -45,7 +45,7 @@ def replay(path: str, config: Config, *, found: bool = False, name: str = "") ->
         replayed.complaints.append(f"{ref}: skipped: {cause}")
 
     try:
-        log = Log(path, complain, name)
+        log = Log(path, complain, name, found=found)
         if found and log.layout == "files":
             return Replayed(path=path, part_of=log.path)
         first = log.first_event()
