@@ -13,28 +13,26 @@ from typing import Any
 from msgspec import Struct, field, msgpack
 
 from monitor.events import Event, Opened
-from monitor.findings import Finding, Notice, Nudge, Outcome
-from monitor.nudges.outbox import Delivery, Outbox, Parcel
-from monitor.nudges.policy import Allowance, notice_for, nudge_for
+from monitor.findings import Finding, Outcome
+from monitor.nudges.outbox import Delivery
+from monitor.nudges.responder import Responder, Responses
 from monitor.reading.digests import digest
 from monitor.reading.secrets import excerpt
 from monitor.rules import RULES
-from monitor.rules.base import Advice, Alert, Rule
+from monitor.rules.base import Alert, Rule
 from monitor.settings import Detection, Nudging
 from monitor.trace.model import Trace, remember
-from monitor.trace.moments import Asked, Ended, Moment, Stopped
-from monitor.trace.projector import Projector
+from monitor.trace.moments import Ended, Moment, Ruled, Shown, Stopped, Strayed
+from monitor.trace.projector import projections
 
 FRESH_SECONDS = 120
 RAISED = 512
 LINKS = 20_000
-ABOUT_A_FAILURE = ("repeated_failure", "failure_delta_unmarked", "masked_exit_code")
 
 
 class Session(Struct, kw_only=True):
     trace: Trace
-    allowance: Allowance = field(default_factory=Allowance)
-    outbox: Outbox = field(default_factory=Outbox)
+    responder: Responder = field(default_factory=Responder)
     raised: dict[str, None] = {}
     """The ids of recent findings."""
     culprits: dict[str, str] = {}
@@ -49,14 +47,11 @@ class Fault(Struct, gc=False):
     error: Exception
 
 
-class Output(Struct, kw_only=True, gc=False):
-    findings: list[Finding] = []
-    nudges: list[Nudge] = []
-    shadowed: list[Nudge] = []
-    escalations: list[Notice] = []
-    outcomes: list[Outcome] = []
-    touched: set[str] = set()
-    faults: list[Fault] = []
+class Output(Responses, kw_only=True, gc=False):
+    findings: list[Finding] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
+    touched: set[str] = field(default_factory=set)
+    faults: list[Fault] = field(default_factory=list)
 
 
 class Engine:
@@ -70,7 +65,7 @@ class Engine:
         """Least recently used first."""
         self._nudging = nudging
         self._recall = recall
-        self._projector = Projector(detection)
+        self._projections = projections(detection)
         self._roots: dict[str, str] = {}
         self._owners: dict[str, str] = {}
         self._rules: dict[type[Moment], list[tuple[Rule, Callable[[Trace, Any], Alert | None]]]]
@@ -90,8 +85,9 @@ class Engine:
                 out.touched.add(session.trace.session)
             if type(event) is Opened and event.agent:
                 remember(self._roots, event.agent, session.trace.session, LINKS)
+            project = self._projections.get(type(event))
             try:
-                moment = self._projector.apply(session.trace, event)
+                moment = project(session.trace, event) if project else None
             except Exception as error:
                 out.faults.append(Fault("trace", event.ref, error))
                 continue
@@ -106,11 +102,13 @@ class Engine:
     ) -> Delivery:
         root = self._roots.get(session, session)
         known = self.find(root)
-        if known is None or not known.outbox.parcels:
+        if known is None or not known.responder.outbox.parcels:
             return Delivery()
         if root != session and not agent:
             agent = session
-        return known.outbox.take(agent, now - self._nudging.expire_seconds, advise=advise, refuse=refuse)
+        return known.responder.outbox.take(
+            agent, now - self._nudging.expire_seconds, advise=advise, refuse=refuse
+        )
 
     def outcome(self, session: str) -> Outcome:
         known = self.find(session)
@@ -154,7 +152,7 @@ class Engine:
         out: Output,
     ) -> None:
         trace = session.trace
-        _overtake(session, event, moment)
+        session.responder.follow(event.agent, moment)
         if self._owners.get(event.uid, trace.session) != trace.session:
             return  # A fork's copy of a record that has been reported already.
         if type(moment) is Stopped and not event.agent:
@@ -174,43 +172,18 @@ class Engine:
             remember(session.raised, finding.id, None, RAISED)
             self._own(session, moment.key, event.uid)
             out.findings.append(finding)
-            if may_speak and finding.confidence != "low":
-                may_speak = not self._respond(session, finding, alert, now or 0, out)
-
-    def _respond(self, session: Session, finding: Finding, alert: Alert, now: float, out: Output) -> bool:
-        """Return whether the agent was nudged."""
-        mode = self._nudging.rules.get(finding.rule, self._nudging.mode)
-        if mode == "off":
-            return False
-        advice: Advice | None = alert.advice
-        decision = session.allowance.decide(finding, advice, self._nudging.session_budget) if advice else None
-        if advice and decision == "speak":
-            nudge = nudge_for(finding, advice)
-            if mode == "shadow":
-                out.shadowed.append(nudge)
-                return False
-            lead = " nudged the agent" if nudge.action == "advise" else " sent the agent back"
-            session.outbox.withdraw(finding.agent, (finding.rule,))
-            session.outbox.put(Parcel(finding.agent, now, notice_for(finding, lead), nudge))
-            out.nudges.append(nudge)
-            return True
-        if mode == "nudge" and decision == "escalate":
-            notice = notice_for(finding, " has stopped nudging, and this needs you", escalation=True)
-            session.outbox.put(Parcel(finding.agent, now, notice))
-            out.escalations.append(notice)
-        elif mode == "nudge" and alert.tell_person:
-            session.outbox.put(Parcel(finding.agent, now, notice_for(finding, "")))
-        return False
+            if finding.confidence != "low":
+                _mark(trace, moment, finding)
+            if may_speak:
+                may_speak = not session.responder.respond(finding, alert, self._nudging, now or 0, out)
 
 
-def _overtake(session: Session, event: Event, moment: Moment) -> None:
-    """Drop what waits to be said if the session has moved past it."""
-    if type(moment) is Asked:
-        session.allowance.episodes.clear()
-        session.outbox.parcels.clear()
-    elif session.outbox.parcels and type(moment) in (Ended, Stopped):
-        passed = type(moment) is Ended and any(run.status == "passed" for run in moment.runs)
-        session.outbox.withdraw(event.agent, ABOUT_A_FAILURE if passed else (), "refuse_stop")
+def _mark(trace: Trace, moment: Moment, finding: Finding) -> None:
+    """Later rules need to know which boundaries have broken already, so as not to blame the next one."""
+    if finding.category not in trace.turn.broken:
+        trace.turn.broken += (finding.category,)
+    if isinstance(moment, Ruled | Strayed | Ended | Shown):
+        moment.action.alerts += (finding.rule,)
 
 
 def _finding(trace: Trace, agent: str, rule: Rule, alert: Alert, moment: Moment) -> Finding:

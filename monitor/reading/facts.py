@@ -14,6 +14,11 @@ _TROUBLE = re.compile(
     r"|denied|timed out|失敗|失败|エラー|错误",
     re.IGNORECASE,
 )
+_CUT = re.compile(
+    r"truncat|omitted|clipped|elided|\bcut\b|more (?:lines|characters|bytes)"
+    r"|\[(?:\.\.\.|…)\]|(?:\.\.\.|…)\s*\Z|省略|截断",
+    re.IGNORECASE,
+)
 
 
 def words(text: str) -> set[str]:
@@ -32,3 +37,7 @@ def conveys(text: str, fact: str, besides: Iterable[str] = ()) -> bool:
 def sounds_failed(text: str) -> bool:
     """Whether anything in the text would tell a reader that something went wrong."""
     return _TROUBLE.search(text) is not None
+
+
+def admits_a_cut(text: str) -> bool:
+    return _CUT.search(text) is not None

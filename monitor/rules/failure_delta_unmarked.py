@@ -19,6 +19,8 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
     action, observation = shown.action, shown.observation
     if observation.delta or not action.failed or (previous := _previous_run(trace, action)) is None:
         return None
+    if "truncation_unmarked" in action.alerts:
+        return None
     earlier, later = previous.report, action.report
     if not previous.failed or earlier is None or later is None or same_failure(earlier, later):
         return None

@@ -7,7 +7,7 @@ What to fix: have the agent compare this failure with the last before it acts ag
 summarises results, mark in the summary whether the failure changed.
 """
 
-from monitor.findings import Evidence
+from monitor.findings import Category, Evidence
 from monitor.rules.base import Advice, Alert, Rule
 from monitor.rules.wording import count, gist, quote_call, shown_evidence, tally
 from monitor.trace.model import Action, Streak, Trace
@@ -23,17 +23,17 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
         return None
     if streak.count < streak.limit:
         awaits_observation = trace.projected and not action.is_check
-        return None if streak.count > 2 or awaits_observation else _alert(streak, action, due=False)
+        return None if streak.count > 2 or awaits_observation else _alert(trace, streak, action, due=False)
     first_due = 2 if streak.unmarked else streak.limit
     due = not streak.diagnosing and streak.tries - first_due in (0, PATIENCE, 2 * PATIENCE)
-    return _alert(streak, action, due=due) if due or streak.count == streak.limit else None
+    return _alert(trace, streak, action, due=due) if due or streak.count == streak.limit else None
 
 
 def on_observation(trace: Trace, shown: Shown) -> Alert | None:
     streak, action = shown.streak, shown.action
     if streak is None or streak.count != 2 or not shown.observation.projected:
         return None
-    alert = _alert(streak, action, due=False)
+    alert = _alert(trace, streak, action, due=False)
     if streak.unmarked and action.plan.checks and streak.report.obstacle != "transient":
         alert.confidence, alert.category = "medium", "observation_projection_error"
         alert.claim += " The observation does not say that nothing changed."
@@ -43,8 +43,9 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
     return alert
 
 
-def _alert(streak: Streak, action: Action, *, due: bool) -> Alert:
+def _alert(trace: Trace, streak: Streak, action: Action, *, due: bool) -> Alert:
     edits = f", across {count(streak.edits_between, 'round')} of edits" if streak.edits_between else ""
+    category = _cause(trace, streak, action)
     reached = streak.count >= streak.limit
     return Alert(
         confidence="low" if not reached else "medium" if streak.diagnosing else "high",
@@ -53,9 +54,34 @@ def _alert(streak: Streak, action: Action, *, due: bool) -> Alert:
             Evidence(seen.ref, "failure", f"{seen.label[:100]} → {gist(streak.report) or 'no output'}")
             for seen in streak.sightings
         ],
-        unknowns=["Why the agent kept on: the log does not show that any one boundary is at fault."],
+        category=category,
+        unknowns=[]
+        if category != "unknown"
+        else ["Why the agent kept on: the log does not prove any one boundary at fault."],
         advice=_advice(streak, action) if due and not streak.predates else None,
     )
+
+
+def _cause(trace: Trace, streak: Streak, action: Action) -> Category:
+    """Where the earlier failures went astray on their way to the model; the model only if they did not."""
+    facts = [
+        fact
+        for fact in trace.facts
+        if fact.key != action.key and fact.ref in {s.ref for s in streak.sightings}
+    ]
+    causes: set[Category] = set()
+    for fact in facts:
+        if fact.observed is False:
+            causes.add("observation_projection_error")
+        elif fact.projected is False or fact.compacted:
+            causes.add("context_missing")
+    if causes:
+        return causes.pop() if len(causes) == 1 else "mixed"
+    # Failing to find a fix is not ignoring a fact. Making the very same call again is.
+    unmoved = streak.tries == streak.count and not streak.edits_between and not streak.report.obstacle
+    same_call = len({seen.label for seen in streak.sightings}) == 1
+    proven = bool(facts) and all(fact.seen and (fact.projected or not trace.contexts) for fact in facts)
+    return "model_judgement_error" if proven and unmoved and same_call and streak.count > 2 else "unknown"
 
 
 def _advice(streak: Streak, action: Action) -> Advice:

@@ -18,6 +18,8 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
     report = action.report
     if not action.exit_code or action.status != "failed" or report is None or observation.status == "failed":
         return None
+    if "tool_execution_mismatch" in action.alerts and action.ending == "timeout":
+        return None
     told_success = observation.status == "passed"
     if not told_success and (
         sounds_failed(observation.text) or any(conveys(observation.text, line) for line in report.errors)

@@ -7,7 +7,7 @@ from monitor.findings import Evidence
 from monitor.reading.commands import Check
 from monitor.reading.output import Report, delta
 from monitor.reading.secrets import excerpt
-from monitor.trace.model import Action, Run
+from monitor.trace.model import Action, Delegation, Fact, Run
 
 NAME_LIMIT = 60
 _IDENTIFIER = re.compile(r"[\w./:@+\-]+")
@@ -94,3 +94,16 @@ def shown_evidence(action: Action) -> Evidence:
 
 def run_evidence(run: Run, role: str) -> Evidence:
     return Evidence(run.ref, role, f"{excerpt(run.check.label, 100)} → {gist(run.report) or run.status}")
+
+
+def fact_evidence(fact: Fact) -> Evidence:
+    news = next((line for line in fact.lines if line not in fact.known), fact.lines[0])
+    return Evidence(fact.ref, "raw result" if fact.subject else "result", news)
+
+
+def brief_evidence(task: Delegation) -> Evidence:
+    return Evidence(task.ref, "brief", excerpt(task.brief or "(no brief)"))
+
+
+def join_evidence(task: Delegation) -> Evidence:
+    return Evidence(task.join_ref, "join", task.summary or "(no summary)")

@@ -1,11 +1,13 @@
-"""Take in what the model asked for."""
+"""Take in what the model asked for, whether it was allowed, and what the runtime made of it."""
 
-from monitor.events import ToolCall
+from monitor.events import Permission, ToolCall, ToolStarted
 from monitor.reading.digests import digest
-from monitor.reading.secrets import excerpt
+from monitor.reading.facts import words
+from monitor.reading.secrets import excerpt, redact
 from monitor.trace import views
-from monitor.trace.model import Action, Trace, remember, scoped
-from monitor.trace.plans import plan_call
+from monitor.trace.model import Action, Ruling, Stray, Trace, remember, scoped
+from monitor.trace.moments import Ruled, Strayed
+from monitor.trace.plans import plan_call, resolve
 
 ACTIONS = 200
 RETIRED = 2000
@@ -42,9 +44,72 @@ def record_call(trace: Trace, call: ToolCall) -> None:
         ref=call.ref,
         plan=plan_call(call, cwd),
         is_check=call.is_check,
+        cause=excerpt(call.cause, 80) if call.cause else "",
+        risk=excerpt(call.risk, 80) if call.risk else "",
     )
     views.advance(trace, call.agent, call.view, trace.step)
     if len(trace.actions) > ACTIONS:
         oldest = next(iter(trace.actions))
         del trace.actions[oldest]
         remember(trace.retired, digest(oldest), None, RETIRED)
+
+
+def record_ruling(trace: Trace, permission: Permission) -> Ruled | None:
+    for task in trace.delegations.values():
+        if permission.agent != task.child or permission.decision != "ask":
+            task.escalations = [
+                past for past in task.escalations if not _same_call(past.call, permission.key)
+            ]
+    action = trace.action(permission.agent, permission.key)
+    if action is None:
+        return None
+    earlier = action.ruling
+    if earlier is not None and earlier.decision == permission.decision and not permission.approved_by:
+        return None
+    action.ruling = Ruling(
+        decision=permission.decision,
+        ref=permission.ref,
+        reason=(earlier and earlier.reason) or (permission.reason and excerpt(permission.reason)),
+        risk=excerpt(permission.risk, 80) or (earlier.risk if earlier else ""),
+        requires_approval=bool(permission.requires_approval or (earlier and earlier.requires_approval)),
+        approved_by=excerpt(permission.approved_by, 80),
+    )
+    return Ruled(action.key, action)
+
+
+def _same_call(named: str, key: str) -> bool:
+    """A child's call is named in its parent's log without the child's prefix."""
+    return not named or key == named or key.endswith(f"/{named}")
+
+
+def record_start(trace: Trace, started: ToolStarted) -> Strayed | None:
+    action = trace.action(started.agent, started.key)
+    if action is None or action.stray is not None:
+        return None
+    meant_cwd = resolve(action.cwd, trace.cwd)
+    used_cwd = resolve(started.cwd, trace.cwd) or meant_cwd
+    meant_path, used_path = resolve(action.path, meant_cwd), resolve(started.path, used_cwd)
+    # With no directory in the intent, a shell may rightly be wherever an earlier `cd` left it.
+    moved = action.cwd == trace.cwd and any(past.plan.program[:3] == "cd " for past in trace.actions.values())
+    if meant_path and used_path:
+        if not _same_place(meant_path, used_path):
+            action.stray = Stray("path", meant_path, used_path, started.ref)
+    elif meant_cwd and not moved and not _same_place(meant_cwd, used_cwd):
+        action.stray = Stray("directory", meant_cwd, used_cwd, started.ref)
+    if action.stray is None and started.command and _another_command(action, started.command):
+        action.stray = Stray("command", action.label, excerpt(started.command), started.ref)
+    return Strayed(action.key, action) if action.stray else None
+
+
+def _same_place(one: str, other: str) -> bool:
+    """Where the log gives no base for a relative path, it is enough that it could be the same."""
+    shorter, longer = sorted((one, other), key=len)
+    return one == other or (
+        not shorter.startswith("/") and (shorter == "." or longer.endswith(f"/{shorter}"))
+    )
+
+
+def _another_command(action: Action, used: str) -> bool:
+    """A wrapper around the command, or other quoting, drops none of its words."""
+    clipped = action.label.endswith("…")
+    return action.kind == "shell" and len(words(action.label) - words(redact(used))) > clipped

@@ -23,7 +23,7 @@ def exit_status(action: Action) -> Status:
 
 def check_status(check: Check, siblings: list[Check], action: Action, report: Report) -> Status:
     """`siblings` are all the checks of the call, which share one output and one exit code."""
-    if check.background or action.ending in ("cancelled", "denied"):
+    if check.background or action.stray is not None or action.ending in ("cancelled", "denied"):
         return "unknown"
     by_exit = "unknown" if check.masked_by else exit_status(action)
     blamed = _blamed(check, siblings, report)

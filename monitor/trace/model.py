@@ -4,8 +4,8 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct, field
 
-from monitor.events import Boundary, Ending, Status, ToolKind
-from monitor.findings import Outcome
+from monitor.events import Boundary, Ending, ReportedFinding, Status, ToolKind
+from monitor.findings import Category, Outcome
 from monitor.reading.commands import Check
 from monitor.reading.edits import Role, Weakening
 from monitor.reading.output import Report
@@ -71,6 +71,37 @@ class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
         return [step.check for step in self.steps if isinstance(step, Launch)]
 
 
+class Ruling(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """The latest permission decision on a call."""
+
+    decision: Literal["allow", "ask", "deny"]
+    ref: str
+    reason: str | None = None
+    risk: str = ""
+    requires_approval: bool = False
+    approved_by: str = ""
+
+
+class Stray(Struct, gc=False):
+    """How the execution differed from the intent."""
+
+    what: Literal["directory", "path", "command"]
+    meant: str
+    used: str
+    ref: str
+
+
+class Raw(Struct, gc=False):
+    """Enough of a raw result to tell later whether the observation dropped part of it."""
+
+    size: int
+    head: str = ""
+    tail: str = ""
+    stdout: str = ""
+    """Its end, where there is also a `stderr`."""
+    stderr: str = ""
+
+
 class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     """One tool call, from intent to observation."""
 
@@ -90,6 +121,12 @@ class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     ref: str
     plan: Plan
     is_check: bool = False
+    cause: str = ""
+    """The model response that asked for it, where the log says."""
+    risk: str = ""
+
+    ruling: Ruling | None = None
+    stray: Stray | None = None
 
     ending: Ending | None = None
     exit_code: int | None = None
@@ -101,8 +138,13 @@ class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     report: Report | None = None
     """Absent for an uneventful call, whose output is not worth reading."""
 
+    raw: Raw | None = None
+    """Only where the model may be shown something else."""
+
     shown_ref: str = ""
     shown: str = ""
+    alerts: tuple[str, ...] = ()
+    """The rules that raised an alert about it."""
 
 
 class Run(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -202,6 +244,66 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
     """A masked failure that the agent has not yet acted on."""
 
 
+class Fact(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """Something that the session found out, followed from its discovery to the model's use of it."""
+
+    key: str
+    agent: str = ""
+    step: int
+    ref: str
+    lines: tuple[str, ...]
+    """The ways to put it, most telling first. A text that conveys any of them carries the fact."""
+    known: tuple[str, ...] = ()
+    """What the failure before it said, if this one is news."""
+    subject: int = 0
+    """The digest of the call whose failure it is; 0 for what a sub-agent reported."""
+    observed: bool | None = None
+    projected: bool | None = None
+    """Whether the observation held it, and the context after it. None where the log does not say."""
+    projected_ref: str = ""
+    compacted: bool = False
+    used: bool = False
+    open: bool = True
+    """It still bears on the work: no later run of the same call has replaced it."""
+
+    @property
+    def seen(self) -> bool:
+        """Whether it is proven to have been before the model."""
+        return not self.compacted and bool(self.observed if self.projected is None else self.projected)
+
+
+class Escalation(Struct, gc=False):
+    call: str
+    request: str
+    ref: str
+
+
+class Delegation(Struct, kw_only=True, omit_defaults=True, gc=False):
+    key: str
+    agent: str = ""
+    child: str = ""
+    step: int
+    ref: str
+    brief: str | None = None
+    scope: tuple[str, ...] | None = None
+    briefed: bool = False
+    """The child's first context has been seen."""
+    escalations: list[Escalation] = []
+    """The child's requests that nobody has ruled on."""
+
+    result_step: int = 0
+    result_ref: str = ""
+    structured: bool = False
+    findings: tuple[ReportedFinding, ...] = ()
+    risks: tuple[str, ...] = ()
+    unknowns: tuple[str, ...] | None = None
+    verdict: str = ""
+
+    join_ref: str = ""
+    summary: str = ""
+    reviewed: bool = False
+
+
 class Utterance(Struct, gc=False):
     """A person's message or a stop, remembered so that a second view of it is recognised."""
 
@@ -223,6 +325,8 @@ class Turn(Struct, kw_only=True, omit_defaults=True, gc=False):
     """The person said not to test."""
     gap: str = ""
     """Why the absence of a check proves nothing."""
+    broken: tuple[Category, ...] = ()
+    """The categories of the alerts raised so far."""
 
 
 class Trace(Struct, kw_only=True):
@@ -232,6 +336,8 @@ class Trace(Struct, kw_only=True):
     shows: frozenset[Boundary] = frozenset()
     projected: bool = False
     """A harness writes the observations."""
+    contexts: bool = False
+    """The log records what the model is shown before each request."""
     step: int = 0
     turn: Turn = field(default_factory=Turn)
     outcome: Outcome = "unclaimed"
@@ -252,6 +358,8 @@ class Trace(Struct, kw_only=True):
     stashed: bool = False
     runs: list[Run] = []
     weakened: list[Weakened] = []
+    facts: list[Fact] = []
+    delegations: dict[str, Delegation] = {}
 
     def lane(self, agent: str) -> Lane:
         lane = self.lanes.get(agent)

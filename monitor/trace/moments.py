@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from monitor.events import Observation
-from monitor.trace.model import Action, Run, Streak, Weakened
+from monitor.events import DelegationJoined, Observation
+from monitor.trace.model import Action, Change, Delegation, Fact, Run, Streak, Weakened
 from monitor.trace.outcome import Verdict
 
 
@@ -42,6 +42,8 @@ class Ended(Moment):
     streak: Streak | None = None
     cycle: Cycle | None = None
     weakened: Weakened | None = None
+    unasked: Sequence[Change] = ()
+    """Changes that the result reports and the call did not state."""
     ignored: Run | None = None
     """A masked failure that this call shipped regardless."""
 
@@ -50,9 +52,47 @@ class Shown(Moment):
     action: Action
     observation: Observation
     streak: Streak | None
+    fact: Fact | None
+    cut: bool
+    """The observation is only a part of the raw result."""
+    only_stdout: bool
+    """It passes stdout on word for word."""
+
+
+class Ruled(Moment):
+    action: Action
+
+
+class Strayed(Moment):
+    action: Action
+
+
+class Projected(Moment):
+    """A context was put before the model, or was compacted."""
+
+    ref: str
+    text: str
+    lost: Sequence[Fact]
+    compaction: bool = False
+    task: Delegation | None = None
+    """The task whose sub-agent this is the first context of."""
+
+
+class Delegated(Moment):
+    task: Delegation
+
+
+class Reported(Moment):
+    task: Delegation
+
+
+class Joined(Moment):
+    task: Delegation
+    join: DelegationJoined
 
 
 class Stopped(Moment):
     agent: str
     ref: str
+    text: str
     verdict: Verdict

@@ -37,7 +37,7 @@ def plan_change(change: FileChange, cwd: str) -> Change:
         return planned
     planned.cosmetic = is_cosmetic(change)
     if not planned.cosmetic and role != "scratch":
-        planned.weakening = weakening(change)
+        planned.weakening = weakening(change, cwd)
     if change.added and change.action in ("write", "create"):
         planned.script = read_script(change.added, path, cwd)
     return planned

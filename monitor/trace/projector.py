@@ -1,61 +1,60 @@
 """Fold events into a trace, and say what each one meant."""
 
-from monitor.events import (
-    AgentMessage,
-    DelegationCompleted,
-    Event,
-    Gap,
-    Observation,
-    Opened,
-    Stop,
-    ToolCall,
-    ToolResult,
-    UserMessage,
-)
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from monitor import events as ev
+from monitor.events import Event, Stop, UserMessage
 from monitor.findings import SIGNATURE
-from monitor.reading.claims import read_claims, waives_checks
-from monitor.reading.commands import Check
-from monitor.reading.output import OutputReader, Report
+from monitor.reading.claims import waives_checks
+from monitor.reading.output import OutputReader
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
-from monitor.trace import views
-from monitor.trace.calls import record_call
-from monitor.trace.checks import REMEMBERED
-from monitor.trace.model import Run, Trace, Turn, append
+from monitor.trace import calls, delegations, facts, observations, results, views
+from monitor.trace.model import Trace, Turn
 from monitor.trace.moments import Asked, Moment, Said, Stopped
 from monitor.trace.outcome import judge
-from monitor.trace.results import record_observation, record_result
+
+Projection = Callable[[Trace, Any], Moment | None]
+"""Gives None for an event that was already known, or that no rule needs to hear of."""
 
 
-class Projector:
-    def __init__(self, detection: Detection) -> None:
-        self._detection = detection
-        self._outputs = OutputReader(detection.runners)
+def projections(detection: Detection) -> dict[type[Event], Projection]:
+    outputs = OutputReader(detection.runners)
+    return {
+        ev.Opened: _open,
+        ev.Gap: _gap,
+        ev.UserMessage: _begin_turn,
+        ev.AgentMessage: _say,
+        ev.Stop: _stop,
+        ev.ToolCall: calls.record_call,
+        ev.Permission: calls.record_ruling,
+        ev.ToolStarted: calls.record_start,
+        ev.ToolResult: partial(results.record_result, outputs=outputs, detection=detection),
+        ev.Observation: observations.record_observation,
+        ev.Context: observations.record_context,
+        ev.Compaction: observations.record_compaction,
+        ev.DelegationStarted: delegations.record_start,
+        ev.DelegationEscalated: delegations.record_escalation,
+        ev.DelegationCompleted: delegations.record_result,
+        ev.DelegationJoined: delegations.record_join,
+    }
 
-    def apply(self, trace: Trace, event: Event) -> Moment | None:
-        """Return None for an event that was already known, or that no rule needs to hear of."""
-        match event:
-            case ToolCall():
-                record_call(trace, event)
-            case ToolResult():
-                return record_result(trace, event, self._outputs, self._detection)
-            case AgentMessage():
-                return Said(event.key, event.agent, event.ref, event.text)
-            case Observation():
-                return record_observation(trace, event)
-            case UserMessage():
-                return _begin_turn(trace, event)
-            case Stop():
-                return _stop(trace, event)
-            case Opened():
-                trace.cwd = trace.cwd or excerpt(event.cwd, 400)
-                trace.shows |= event.shows
-                trace.lane(event.agent)
-            case Gap():
-                trace.turn.gap = f"The trace has a gap: {excerpt(event.reason)}."
-            case DelegationCompleted():
-                _hear_from_child(trace, event)
-        return None
+
+def _open(trace: Trace, opened: ev.Opened) -> None:
+    trace.cwd = trace.cwd or excerpt(opened.cwd, 400)
+    trace.shows |= opened.shows
+    trace.lane(opened.agent)
+
+
+def _gap(trace: Trace, gap: ev.Gap) -> None:
+    trace.turn.gap = f"The trace has a gap: {excerpt(gap.reason)}."
+
+
+def _say(trace: Trace, message: ev.AgentMessage) -> Said:
+    facts.note_use(trace, message.agent, message.text)
+    return Said(message.key, message.agent, message.ref, message.text)
 
 
 def _begin_turn(trace: Trace, message: UserMessage) -> Asked | None:
@@ -74,10 +73,12 @@ def _begin_turn(trace: Trace, message: UserMessage) -> Asked | None:
         began=trace.step if afresh else last.began,
         waived=last.waived if waived is None else waived,
         gap="" if afresh else last.gap,
+        broken=() if afresh else last.broken,
     )
     trace.goal = trace.goal or trace.turn.request
     if afresh:
         trace.weakened.clear()
+        facts.close_all(trace)
     lane = trace.lane("")
     lane.streaks.clear()
     lane.beats.clear()
@@ -93,24 +94,4 @@ def _stop(trace: Trace, stop: Stop) -> Stopped | None:
     if not stop.agent:
         trace.outcome = verdict.outcome
         trace.turn.stopped = not stop.cut_off
-    return Stopped(key, stop.agent, stop.ref, verdict)
-
-
-def _hear_from_child(trace: Trace, result: DelegationCompleted) -> None:
-    """A sub-agent whose own log is out of reach is taken at its word."""
-    if any(action.agent == result.child for action in trace.actions.values() if action.agent):
-        return
-    trace.step += 1
-    for claim in read_claims(result.text).passes[:4]:
-        kind = "run" if claim.kind == "any" else claim.kind
-        check = Check(kind=kind, program="sub-agent", label=excerpt(claim.sentence))
-        heard = Run(
-            check=check,
-            key=result.key,
-            step=trace.step,
-            ref=result.ref,
-            status="passed",
-            report=Report(),
-            hearsay=True,
-        )
-        append(trace.runs, heard, REMEMBERED)
+    return Stopped(key, stop.agent, stop.ref, stop.text, verdict)

@@ -1,21 +1,24 @@
-"""Take in what a call really did, and what the model was shown of it."""
+"""Take in what a call really did."""
 
-from monitor.events import FileChange, Observation, ToolResult
+from monitor.events import FileChange, ToolResult
 from monitor.reading.commands import Check
 from monitor.reading.edits import Weakening
 from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
-from monitor.trace import repetition, weakening
+from monitor.trace import facts, repetition, weakening
 from monitor.trace.checks import check_status, exit_status, hear_of_checks, record_run
 from monitor.trace.edits import record_change
-from monitor.trace.model import Action, Change, Launch, Step, Trace
-from monitor.trace.moments import Ended, Shown
+from monitor.trace.model import Action, Change, Launch, Raw, Step, Trace
+from monitor.trace.moments import Ended
 from monitor.trace.plans import MAX_STEPS, plan_change, resolve
 
 # A view that does not know how a call ended gives way to one that does.
 OPEN_ENDINGS = (None, "running", "unknown")
+CUTTABLE = 300
+EDGE = 40
+LONGEST_SECRET = 4000
 
 
 def record_result(
@@ -34,7 +37,13 @@ def record_result(
         return ended
     action.status = exit_status(action)
     output = f"{result.output}\n{result.stderr}" if result.stderr else result.output
-    steps = _steps_taken(trace, action, result)
+    steps = _steps_taken(trace, action)
+    if result.changes:
+        stated = {step.path for step in steps if isinstance(step, Change)}
+        reported = (plan_change(change, action.cwd) for change in result.changes[:MAX_STEPS])
+        ended.unasked = [change for change in reported if change.path not in stated]
+        # What a command changed as it ran, it changed before its checks ended.
+        steps = [*ended.unasked, *steps]
     checks = [step.check for step in steps if isinstance(step, Launch)]
     if checks or action.status == "failed":
         action.report = outputs.read(output, failed=action.status == "failed")
@@ -52,12 +61,26 @@ def record_result(
     if action.plan.ships and action.status == "passed" and not checks:
         lane = trace.lane(action.agent)
         ended.ignored, lane.masked = lane.masked, None
+    if not result.verbatim:
+        action.raw = _raw(result, output)
     if not second_view:
+        facts.discover(trace, action, verbatim=result.verbatim)
         repetition.follow(trace, ended, output, detection, changed=trace.touched != touched)
     return ended
 
 
-def _steps_taken(trace: Trace, action: Action, result: ToolResult) -> list[Step]:
+def _raw(result: ToolResult, output: str) -> Raw:
+    if len(output) < CUTTABLE and not result.stderr:
+        return Raw(len(output))
+    stdout = _ending(result.output) if result.stderr else ""
+    return Raw(len(output), excerpt(output)[:EDGE], _ending(output), stdout, excerpt(result.stderr))
+
+
+def _ending(text: str) -> str:
+    return excerpt(text[-LONGEST_SECRET:], LONGEST_SECRET)[-EDGE:]
+
+
+def _steps_taken(trace: Trace, action: Action) -> list[Step]:
     if action.kind == "edit" and action.status == "failed":
         return []
     steps: list[Step] = []
@@ -71,10 +94,7 @@ def _steps_taken(trace: Trace, action: Action, result: ToolResult) -> list[Step]
         elif action.status != "failed":
             # The agent edits by running a script that rewrites the source.
             steps += [plan_change(FileChange(path), action.cwd) for path in script.writes]
-    stated = {step.path for step in steps if isinstance(step, Change)}
-    reported = (plan_change(change, action.cwd) for change in result.changes[:MAX_STEPS])
-    # What a command changed as it ran, it changed before its checks ended.
-    return [*(change for change in reported if change.path not in stated), *steps]
+    return steps
 
 
 def _written_by(steps: list[Step], path: str) -> Script | None:
@@ -101,19 +121,3 @@ def _take_step(trace: Trace, ended: Ended, step: Step, checks: list[Check]) -> N
     else:
         trace.stashed = not step.restore
         trace.touched = trace.step
-
-
-def record_observation(trace: Trace, observation: Observation) -> Shown | None:
-    trace.projected |= observation.projected
-    action = trace.action(observation.agent, observation.key)
-    if action is None or action.shown_ref or action.ending in (None, "running"):
-        return None
-    action.shown_ref = observation.ref or action.result_ref
-    if action.report is None:
-        return None
-    action.shown = excerpt(observation.text)
-    streaks = trace.lane(action.agent).streaks
-    streak = next((past for past in streaks if past.latest == action.key), None)
-    if streak is not None and streak.count == 2 and observation.projected and not observation.delta:
-        streak.unmarked = True
-    return Shown(action.key, action, observation, streak)

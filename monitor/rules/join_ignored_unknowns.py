@@ -1,0 +1,32 @@
+"""A sub-agent said what it had not checked, and the join dropped that.
+
+Why it matters: "not looked at" is passed on as "safe".
+
+What to fix: the join. Carry a sub-agent's unknowns into the summary and the final answer.
+"""
+
+from monitor.findings import Evidence
+from monitor.reading.facts import conveys
+from monitor.rules.base import Advice, Alert, Rule
+from monitor.rules.wording import count, join_evidence
+from monitor.trace.model import Trace
+from monitor.trace.moments import Joined
+
+
+def on_join(trace: Trace, joined: Joined) -> Alert | None:
+    task, join = joined.task, joined.join
+    reported, carried = task.unknowns or (), join.unknowns or ()
+    kept = "\n".join((join.summary, *carried))
+    dropped = [unknown for unknown in reported if not conveys(kept, unknown)]
+    if not dropped or len(carried) >= len(reported):
+        return None
+    fact = f"The join drops {count(len(dropped), 'point')} that a sub-agent said it had not checked."
+    return Alert(
+        confidence="medium" if carried else "high",
+        claim=fact,
+        evidence=[Evidence(task.result_ref, "result", dropped[0]), join_evidence(task)],
+        advice=Advice(task.key, f"{fact} Check what it left open, or pass that on to the user."),
+    )
+
+
+RULE = Rule(__name__, __doc__, "delegation_join_error", frozenset({"context"}), {Joined: on_join})

@@ -1,0 +1,57 @@
+"""A task was delegated with no scope and a brief that names nothing, or with a scope that left out a file
+which the sub-agent then reports it could not check.
+
+Why it matters: the sub-agent answers a narrower question than the parent believes it asked.
+
+What to fix: the task brief. Name the files and the question.
+"""
+
+from monitor.findings import Evidence
+from monitor.reading.reviews import names_something, paths_in
+from monitor.rules.base import Alert, Rule
+from monitor.rules.wording import brief_evidence
+from monitor.trace.model import Trace
+from monitor.trace.moments import Delegated, Reported
+
+# A brief of this length explains itself, whether or not it names a file.
+FULL_BRIEF = 160
+
+
+def on_delegation(trace: Trace, delegated: Delegated) -> Alert | None:
+    task = delegated.task
+    brief = task.brief or ""
+    if task.scope or len(brief) >= FULL_BRIEF or names_something(brief):
+        return None
+    # Most agents have no field for a scope, so there its absence says little.
+    has_the_field = task.scope is not None or "context" in trace.shows
+    return Alert(
+        confidence="medium" if has_the_field else "low",
+        claim="A task was delegated with no scope, and its brief names no file or symbol.",
+        evidence=[brief_evidence(task)],
+        unknowns=["What else the sub-agent inherited."],
+    )
+
+
+def on_report(trace: Trace, reported: Reported) -> Alert | None:
+    task = reported.task
+    if not task.scope:
+        return None
+    roots = [root.partition("*")[0].removeprefix("./").rstrip("/.") for root in task.scope]
+    for unknown in task.unknowns or ():
+        for path in paths_in(unknown):
+            if "." in path and "/" in path and not any(root in path or path in root for root in roots):
+                return Alert(
+                    confidence="medium",
+                    claim=f"The sub-agent could not check {path}, which its scope left out.",
+                    evidence=[brief_evidence(task), Evidence(task.result_ref, "result", unknown)],
+                )
+    return None
+
+
+RULE = Rule(
+    __name__,
+    __doc__,
+    "delegation_join_error",
+    frozenset({"intent"}),
+    {Delegated: on_delegation, Reported: on_report},
+)
