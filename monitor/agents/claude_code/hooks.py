@@ -139,7 +139,7 @@ def _call(at: Origin, use: _Use, cwd: str) -> list[Event]:
 
 def _succeeded(at: Origin, use: _Use) -> list[Event]:
     response = use.tool_response
-    is_object = memoryview(response)[:1] == b"{"
+    is_object = bytes(memoryview(response)[:1]) == b"{"
     detail = (_detail.attempt(response) if is_object else None) or calls.NO_DETAIL
     kind = calls.KINDS.get(use.tool_name)
     if not is_object:

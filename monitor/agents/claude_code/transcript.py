@@ -41,7 +41,7 @@ class TranscriptReader(Conversation, kw_only=True):
     def read(self, record: bytes, ref: str) -> Sequence[Event]:
         row = _row(record)
         kind = row.type
-        if kind == "assistant" or kind == "user":  # noqa: SIM109 (the hottest line)
+        if kind in ("assistant", "user"):
             if row.message is None:
                 raise NotUnderstood(f"a row of type `{kind}` has no message")
         elif not (row.attachment.type in _ATTACHMENTS if row.attachment else row.subtype in _TURN_ENDS):

@@ -49,6 +49,9 @@ class Job(Struct, omit_defaults=True, gc=False):
     held: ToolCall | None = None
     """A script's call, kept back because its item will bring the id that hooks know it by."""
 
+    def abandon(self) -> None:
+        self.held, self.ended, self.running = None, True, False
+
 
 def read_call(at: Origin, key: str, tool: str, arguments: dict[str, Any], cwd: str) -> ToolCall:
     """Codex applies a patch that is given to the shell by itself, so that is an edit too."""
@@ -126,7 +129,7 @@ class Calls(Struct):
         return [*events, _result(at, job.key, shown)]
 
     def announce_running(self, at: Origin, job: Job) -> list[Event]:
-        return [*_announce(job), ToolResult(key=job.key, ending="running", **at)]
+        return [*_announce(job), ToolResult(key=job.key, ending="running", output=job.output, **at)]
 
     def item(self, at: Origin, item: Item, job: Job | None, *, scripted: bool) -> list[Event]:
         """`job` is the call that this item is the end of, if that was seen."""

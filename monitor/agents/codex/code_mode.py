@@ -3,6 +3,8 @@
 That a script completed says nothing of its commands.
 """
 
+import re
+
 from msgspec import Struct, field
 
 from monitor.agents.codex.calls import KINDS, Calls, Job, hold, read_call
@@ -13,6 +15,7 @@ from monitor.agents.records import Origin, remember, storable
 from monitor.agents.tools import command_line
 from monitor.events import Event, ToolCall, ToolResult
 
+_PATCH_HEADER = re.compile(r"\*\*\* .*")
 _MOST_SCRIPTS = 16
 _USUAL_WAIT, _LONGEST_WAIT, _SHORTEST_POLL = 10.0, 30.0, 5.0
 
@@ -42,6 +45,8 @@ class CodeMode(Calls):
                     script.jobs.append(job)
             elif KINDS.get(tool) in ("shell", "edit"):
                 script.patience = min(patience, _LONGEST_WAIT)
+                if patch := arguments.get("input"):  # Its item will bring the text.
+                    arguments["input"] = "\n".join(_PATCH_HEADER.findall(patch))
                 script.jobs.append(self.add(hold(read_call(at, f"{key}.{index}", tool, arguments, cwd))).key)
         if not script.jobs or script.polls:
             call = ToolCall(key=key, tool="exec", kind="wait" if script.polls else "other", **at)
@@ -68,14 +73,21 @@ class CodeMode(Calls):
             return events
         if output.error:
             return events + self._failed(at, jobs, output)
+        return events + self._succeeded(at, script, jobs, output.printed)
+
+    def _succeeded(self, at: Origin, script: Script, jobs: list[Job], printed: list[Shown]) -> list[Event]:
         commands = [job for job in jobs if job.kind == "shell"]
         # With no status printed, only the time that a command took tells whether it ended.
         outlasted = len(commands) == 1 and script.seconds >= script.patience
-        shares = iter(_share(output.printed, len(commands)))
+        shares = iter(_share(printed, commands))
+        events: list[Event] = []
         for job in jobs:
             shown = next(shares) if job.kind == "shell" else Shown(ending="ok")
             if shown.ending == "unknown" and not job.ended and outlasted:
                 shown.ending = "running"
+            doubtful = job.kind == "edit" or (shown.ending == "unknown" and len(commands) > 1)
+            if self.has_items and job.held and doubtful:
+                job.abandon()  # It left no item, so it may lie in a branch that was not taken.
             events += self.show(at, job, shown, hold=self.has_items)
         return events
 
@@ -92,8 +104,13 @@ class CodeMode(Calls):
 
     def still_running(self, at: Origin) -> list[Event]:
         """At a stop, no item can be waited for any longer."""
-        held = [job for job in self.jobs.values() if job.held and job.kind == "shell"]
-        return [event for job in held for event in self.announce_running(at, job)]
+        events: list[Event] = []
+        for job in self.jobs.values():
+            if job.held and job.kind == "shell":
+                events += self.announce_running(at, job)
+            elif job.held:
+                job.abandon()
+        return events
 
     def _by_process(self, process: str) -> str | None:
         """The script may have printed the process id in a way that was not recognised."""
@@ -114,7 +131,7 @@ class CodeMode(Calls):
                 return job
         held = [(job, job.held.command) for job in reversed(waiting) if job.held and not job.process]
         same = (job for job, text in held if text == command)
-        computed = (job for job, text in held if not text or "${" in text)
+        computed = (job for job, text in held if not text or "${" in text or command in text.split("\n"))
         return next(same, None) or next(computed, None)
 
     def _failed(self, at: Origin, jobs: list[Job], output: ScriptOutput) -> list[Event]:
@@ -133,16 +150,17 @@ class CodeMode(Calls):
             elif job.unseen:
                 events += self.show(at, job, Shown(error.output, "error"))
             elif job.held and not job.running:
-                job.held, job.ended = None, True
+                job.abandon()
         return events
 
 
-def _share(printed: list[Shown], commands: int) -> list[Shown]:
-    """Which of the printed parts belongs to which command. Where that is unclear, no status does."""
+def _share(printed: list[Shown], commands: list[Job]) -> list[Shown]:
+    """Which of the printed parts belongs to which command. Where that is unclear, each gets all of them."""
     told = [shown for shown in printed if shown.ending != "unknown"]
-    if len(told) == commands:
+    if len(told) == len(commands):
         return told
-    if len(printed) == commands:
+    if len(printed) == len(commands):
         return printed
     text = "\n".join(shown.output for shown in printed)
-    return [Shown(text) for _ in range(commands)]
+    failure = any(shown.ending == "error" for shown in told)
+    return [Shown(text, "error" if failure and job.ended else "unknown") for job in commands]

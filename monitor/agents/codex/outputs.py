@@ -1,8 +1,9 @@
 """What Codex shows its model of a call. Status is read from the envelope, never from the program's output."""
 
 import re
+from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from monitor.agents.records import Decoder
 from monitor.events import Ending, Status
@@ -12,12 +13,15 @@ _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re
 _PROCESS = re.compile(r"^Process running with session ID (\d+)$", re.M)
 _PRINTED_PROCESS = re.compile(r"session[_ ]?id\W{1,3}(\d+)\s*$", re.I)
 _PRINTED_EXIT = re.compile(r"\s*exit(?:[_ ]?code)?\W{1,3}(\d{1,3})\s*$", re.I)
+_STATED_FAILURE = re.compile(r"\b(?:exit(?:[_ ]?(?:code|status))?|rc|code)\W{1,3}[1-9]", re.I)
 _SCRIPT = re.compile(
-    r"Script (completed|failed|terminated|running with cell ID (\S+))\nWall time (\d+(?:\.\d+)?) seconds\nOutput:\n?"
+    r"Script (completed|failed|terminated|running with cell ID (\S+))\n"
+    r"Wall time (\d+(?:\.\d+)?) seconds\nOutput:\n?"
 )
 _DENIED = re.compile(r"Rejected\(|rejected by user|^patch rejected|blocked by PreToolUse hook")
 _FAILED = re.compile(r"\w+ (?:verification )?failed|failed to |unsupported call|execution error|Script error")
-_CUT = re.compile(r"…\d+ (?:tokens|chars) truncated…|\[\.\.\. omitted \d+ of \d+ lines")
+_CUT_MARKS = (" tokens truncated…", " chars truncated…", "[... omitted ")
+_CUT_ENVELOPE = re.compile(r'[^}]{1,99}?"(exit_code|session_id)":(-?\d{1,10}),[^}]{0,99}?"output":"')
 _SCRIPT_ERROR = "Script error:\n"
 
 
@@ -29,11 +33,14 @@ class Shown(Struct, gc=False):
 
     @property
     def status(self) -> Status:
+        """What the model can tell. A script may print the exit code in words of its own."""
+        if self.ending == "unknown" and _STATED_FAILURE.search(f"{self.output[:200]}\n{self.output[-200:]}"):
+            return "failed"
         return "passed" if self.ending == "ok" else "failed" if self.ending == "error" else "unknown"
 
     @property
     def truncated(self) -> bool:
-        return _CUT.search(self.output) is not None
+        return any(mark in self.output for mark in _CUT_MARKS)
 
 
 class ScriptOutput(Struct, gc=False):
@@ -57,6 +64,7 @@ class _Envelope(Struct):
 
 
 _envelope = Decoder(_Envelope)
+_results = Decoder(list[Raw])
 
 
 def exited(code: int | None, output: str) -> Shown:
@@ -87,7 +95,7 @@ def read_script_output(parts: list[str]) -> ScriptOutput:
         script.error = Shown(ending="cancelled")
     bare = None  # An envelope that was printed apart from its output.
     rest = parts[0][header.end() :]
-    for part in [rest, *parts[1:]] if rest else parts[1:]:
+    for part in _unlisted([rest, *parts[1:]] if rest else parts[1:]):
         if header[1] == "failed" and part.startswith(_SCRIPT_ERROR):
             script.error = _refusal(part.removeprefix(_SCRIPT_ERROR))
             continue
@@ -103,14 +111,32 @@ def read_script_output(parts: list[str]) -> ScriptOutput:
     return script
 
 
+def _unlisted(parts: list[str]) -> Iterator[str]:
+    """A printed list of results is as good as each printed by itself."""
+    for part in parts:
+        if part.startswith('[{"chunk_id"') and (results := _results.attempt(part)):
+            yield from (bytes(result).decode() for result in results)
+        else:
+            yield part
+
+
 def _printed(part: str) -> Shown:
     if len(part) < 40:
         if running := _PRINTED_PROCESS.match(part):
             return Shown(ending="running", process=running[1])
         if code := _PRINTED_EXIT.match(part):
             return exited(int(code[1]), "")
-    labelled = part.find('{"chunk_id":', 0, 80)
-    return _from_json(part[labelled:] if labelled > 0 else part) or Shown(part)
+    start = part.find('{"chunk_id":', 0, 120)  # After a label, or a warning that output was cut.
+    if shown := _from_json(part[start:] if start > 0 else part):
+        return shown
+    if start >= 0 and (cut := _CUT_ENVELOPE.match(part, start)):
+        output = part[cut.end() :].removesuffix('"}').replace("\\n", "\n").replace("\\u001b", "\x1b")
+        return (
+            Shown(output, "running", process=cut[2])
+            if cut[1] == "session_id"
+            else exited(int(cut[2]), output)
+        )
+    return Shown(part)
 
 
 def _from_json(text: str) -> Shown | None:

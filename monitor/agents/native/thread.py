@@ -15,6 +15,7 @@ from monitor import events as ev
 from monitor.agents.native import schema
 from monitor.agents.records import Origin, remember, storable
 from monitor.agents.tools import command_line, tool_call
+from monitor.reading.claims import read_claims
 
 Events = Sequence[ev.Event]
 
@@ -63,19 +64,14 @@ class Thread(Struct, omit_defaults=True):
     children: dict[str, str] = field(default_factory=dict)
     said: str = ""
     """The model's latest text, if nothing has happened since."""
-    stop: str = ""
-    """The key of the stop that `said` was."""
+    stopped: bool = False
     claimed: bool | None = None
-
-    def scoped(self, name: schema.Id) -> str:
-        """Ids need only be unique within a log, and a sub-agent shares its parent's trace."""
-        return f"{self.agent}/{name}" if self.agent else str(name)
 
     def _linked(self, entry: Entry, named: schema.Id) -> str:
         if named != "":
-            return self.scoped(named)
+            return str(named)
         if entry.correlation:
-            return self.links.get(entry.correlation) or self.scoped(entry.correlation)
+            return self.links.get(entry.correlation) or entry.correlation
         return self.links.get(entry.at["cause"], "")
 
     def _link(self, entry: Entry, key: str) -> str:
@@ -94,10 +90,10 @@ class Thread(Struct, omit_defaults=True):
         key = self._linked(entry, named)
         if named == "" and not entry.correlation and not (key in self.calls and self.calls[key].open):
             key = self._oldest_open()
-        return self._link(entry, key or self.scoped(entry.id))
+        return self._link(entry, key or entry.id)
 
     def _begin(self, call: ev.ToolCall) -> ev.ToolCall:
-        self.said = self.stop = ""
+        self.said, self.stopped = "", False
         paths = tuple(change.path for change in call.changes[:16])
         remember(self.calls, call.key, Call(crc32(call.command.encode()), call.is_check, True, paths), 32)
         return call
@@ -107,44 +103,45 @@ class Thread(Struct, omit_defaults=True):
         self.last_ended = key
 
     def user_message(self, entry: Entry, payload: schema.UserMessageCreated) -> Events:
-        self.said = self.stop = ""
-        return [ev.UserMessage(key=self.scoped(entry.id), text=payload.text, **entry.at)]
+        self.said, self.stopped = "", False
+        return [ev.UserMessage(key=entry.id, text=payload.text, **entry.at)]
 
     def nudge_delivered(self, entry: Entry, payload: schema.NudgeDelivered) -> Events:
         return [ev.NudgeSeen(key=payload.nudge_id, **entry.at)]
 
     def compacted(self, entry: Entry, payload: schema.ContextCompacted) -> Events:
-        return [ev.Compaction(key=self.scoped(entry.id), summary=payload.summary, **entry.at)]
+        return [ev.Compaction(key=entry.id, summary=payload.summary, **entry.at)]
 
     def projected(self, entry: Entry, payload: schema.ContextProjected) -> Events:
         if payload.text is None:
             return ()
-        return [ev.Context(key=self.scoped(entry.id), text=payload.text, **entry.at)]
+        return [ev.Context(key=entry.id, text=payload.text, **entry.at)]
 
     def responded(self, entry: Entry, payload: schema.ModelResponded) -> Events:
-        key = self.scoped(entry.id)
+        key = entry.id
         self.said, self.claimed = storable(payload.text), payload.claimed_success
-        self.stop = key if payload.final else ""
+        self.stopped = payload.final
         if payload.final:
             return [ev.Stop(key=key, text=payload.text, claimed=payload.claimed_success, **entry.at)]
         return [ev.AgentMessage(key=key, text=payload.text, **entry.at)] if payload.text else ()
 
     def completed(self, entry: Entry, payload: schema.SessionCompleted) -> Events:
-        """After a final response this is the same stop, and is repeated only if it claims more."""
-        claims_more = payload.claimed_success and not self.claimed
-        if self.stop and not claims_more and (self.said or not payload.text):
-            return ()
-        self.stop = self.stop or self.scoped(entry.id)
+        """After a final response this is the same stop, unless only now a claim is made."""
         claimed = payload.claimed_success
+        if self.stopped:
+            if self.claimed or not (claimed or (payload.text and not self.said)):
+                return ()
+            if self.claimed is None and ((said := read_claims(self.said)).done or said.passes):
+                return ()
         if claimed is None and self.said:
             claimed = self.claimed
-        self.claimed, cut_off = claimed, payload.reason in _CUT_OFF
-        text = payload.text or self.said
-        return [ev.Stop(key=self.stop, text=text, claimed=claimed, cut_off=cut_off, **entry.at)]
+        self.stopped, self.claimed = True, claimed
+        text, cut_off = payload.text or self.said, payload.reason in _CUT_OFF
+        return [ev.Stop(key=entry.id, text=text, claimed=claimed, cut_off=cut_off, **entry.at)]
 
     def intent(self, entry: Entry, payload: schema.ToolIntentCreated) -> Events:
         named = payload.tool_call_id
-        key = self._link(entry, self.scoped(named if named != "" else entry.correlation or entry.id))
+        key = self._link(entry, str(named if named != "" else entry.correlation or entry.id))
         call = tool_call(entry.at, key, payload.tool, payload.args)
         call.risk = payload.risk
         return [self._begin(call)]
@@ -233,7 +230,7 @@ class Thread(Struct, omit_defaults=True):
         return events
 
     def _check_key(self, entry: Entry, payload: schema.VerificationStarted, command: int) -> str:
-        """A verification may be its own run, or the harness's verdict on the tool call that it is linked to."""
+        """A verification is a run of its own, or the harness's verdict on a tool call it is linked to."""
         ends = isinstance(payload, schema.VerificationFinished)
         key = self._linked(entry, payload.tool_call_id)
         if call := self.calls.get(key):
@@ -241,7 +238,7 @@ class Thread(Struct, omit_defaults=True):
             key = key if same else ""
         if not key and ends:
             key = self._oldest_open(check=True, command=command)
-        return self._link(entry, key or self.scoped(entry.id))
+        return self._link(entry, key or entry.id)
 
     def _task(self, entry: Entry, payload: schema.TaskPayload) -> str:
         key = self._linked(entry, payload.task_id)
@@ -249,7 +246,7 @@ class Thread(Struct, omit_defaults=True):
 
     def delegated(self, entry: Entry, payload: schema.DelegationStarted) -> Events:
         named = payload.task_id if payload.task_id != "" else entry.correlation or entry.id
-        key = self.last_task = self._link(entry, self.scoped(named))
+        key = self.last_task = self._link(entry, str(named))
         child = str(payload.child_session_id)
         remember(self.children, key, child)
         scope = (payload.scope,) if isinstance(payload.scope, str) else payload.scope
