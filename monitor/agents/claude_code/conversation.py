@@ -18,7 +18,7 @@ from monitor.agents.claude_code.prompts import typed_text
 from monitor.agents.claude_code.rows import Block, Detail, Message, text_of
 from monitor.agents.hooking import nudges_seen
 from monitor.agents.records import Origin, remember
-from monitor.events import Boundary, DelegationCompleted, Event, UserMessage
+from monitor.events import Boundary, DelegationCompleted, Event, ToolResult, UserMessage
 
 SHOWS: frozenset[Boundary] = frozenset(
     ("goal", "decision", "intent", "permission", "execution", "observation", "verification")
@@ -62,10 +62,17 @@ class Conversation(Reader, kw_only=True):
             if tool in _KILLS:
                 events += self.report(at, Report(task=task, status="killed", output=""))
             elif task:
-                events += self.report(at, read_poll(task, shown, detail))
+                events = self._polled(at, events, read_poll(task, shown, detail))
             elif not detail.agent_id:
                 events.append(DelegationCompleted(key=key, text=shown, **at))
         return events
+
+    def _polled(self, at: Origin, own: list[Event], report: Report) -> list[Event]:
+        """The output belongs to the task. The poll keeps it only if the task was already said to succeed."""
+        task = self.tasks.get(report.task)
+        if task and not task.is_agent and isinstance(result := own[0], ToolResult):
+            result.output = (report.output or "") if task.status == "completed" else ""
+        return own + self.report(at, report)
 
     def report(self, at: Origin, report: Report) -> list[Event]:
         task = self.tasks.get(report.task)

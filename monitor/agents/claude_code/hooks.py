@@ -7,13 +7,13 @@ from msgspec import Raw, Struct, field
 
 from monitor.agents.base import Format, HookCall, Hooks
 from monitor.agents.claude_code import calls
-from monitor.agents.claude_code.background import read_notifications
+from monitor.agents.claude_code.background import read_notifications, read_poll
 from monitor.agents.claude_code.conversation import SHOWS
 from monitor.agents.claude_code.prompts import typed_text
 from monitor.agents.claude_code.rows import Detail, text_of
 from monitor.agents.hooking import SavedHooks, hook_reply, nudges_seen
 from monitor.agents.records import ABSENT, Decoder, Origin
-from monitor.events import Compaction, Event, Opened, Stop, ToolResult, UserMessage
+from monitor.events import Event, Opened, Stop, ToolResult, UserMessage
 from monitor.findings import Notice, Nudge
 
 _ADVISED = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
@@ -48,7 +48,6 @@ class _Payload(_Use, kw_only=True):
     tool_calls: tuple[_Use, ...] = ()
     last_assistant_message: str | None = None
     background_tasks: tuple[_Task, ...] = ()
-    compact_summary: str | None = None
 
 
 class _File(Struct):
@@ -105,6 +104,7 @@ def _logs(hook: _Payload) -> tuple[str, ...]:
 
 
 def _events(at: Origin, hook: _Payload) -> list[Event]:
+    """Compaction is left to the transcript: the two share no key, so it would count twice."""
     match hook.hook_event_name:
         case "PostToolUse" if hook.tool_use_id:
             return _call(at, hook, hook.cwd) + _succeeded(at, hook)
@@ -128,8 +128,6 @@ def _events(at: Origin, hook: _Payload) -> list[Event]:
             return [Stop(text=hook.last_assistant_message.strip(), busy=busy, **at)]
         case "StopFailure":
             return [Stop(text="", cut_off=True, **at)]
-        case "PostCompact":
-            return [Compaction(summary=hook.compact_summary, **at)]
     return []
 
 
@@ -150,6 +148,9 @@ def _succeeded(at: Origin, use: _Use) -> list[Event]:
         shown = ""
     elif use.tool_name == "Read":
         shown = answer.file.content if (answer := _read_response.attempt(response)) else ""
+        if calls.OUTPUT_FILE.search(str(use.tool_input.get("file_path"))):
+            # A failed task's notification has told of it. The poll is not a second failure.
+            shown = "" if read_poll("", shown, calls.NO_DETAIL).exit_code else shown
     else:
         shown = text_of(calls.decode_text.attempt(detail.content)) or bytes(response).decode(errors="replace")
     return calls.read_success(at, use.tool_use_id, shown, detail)

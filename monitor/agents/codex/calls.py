@@ -91,10 +91,9 @@ class Calls(Struct):
         if job.kind in ("shell", "edit"):
             return self.show(at, job, read_output(text))
         job.ended = True
-        events: list[Event] = [ToolResult(key=key, ending="ok", output=text, **at)]
         if key in self.polls and (polled := self.polled(self.polls.pop(key))):
-            events += self.show_poll(at, polled, read_output(text))
-        return events
+            return [ToolResult(key=key, ending="ok", **at), *self.show_poll(at, polled, read_output(text))]
+        return [ToolResult(key=key, ending="ok", output=text, **at)]
 
     def polled(self, process: str) -> Job | None:
         return next((job for job in reversed(self.jobs.values()) if job.process == process), None)

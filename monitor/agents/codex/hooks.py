@@ -12,7 +12,7 @@ from monitor.agents.codex.prompts import read_prompt
 from monitor.agents.codex.rows import SHOWS
 from monitor.agents.hooking import SavedHooks, hook_reply
 from monitor.agents.records import Decoder, Origin
-from monitor.events import Compaction, Event, Opened, Stop, ToolResult
+from monitor.events import Event, Opened, Stop, ToolResult
 from monitor.findings import Notice, Nudge
 
 _ADVISED = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "SessionStart", "SubagentStart")
@@ -73,8 +73,6 @@ def _events(at: Origin, hook: _Payload) -> list[Event]:
             return read_prompt(at, hook.prompt)
         case "Stop" | "SubagentStop" if hook.last_assistant_message:
             return [Stop(text=hook.last_assistant_message.strip(), **at)]
-        case "PostCompact":
-            return [Compaction(**at)]
     return []
 
 

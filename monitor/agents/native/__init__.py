@@ -10,7 +10,8 @@ from msgspec import field
 
 from monitor.agents.base import Agent, Format, Reader
 from monitor.agents.native import schema
-from monitor.agents.native.thread import Entry, Thread
+from monitor.agents.native.links import Entry
+from monitor.agents.native.thread import Thread
 from monitor.agents.records import Decoder, Origin, remember, seconds
 from monitor.events import Boundary, Event, Opened
 

@@ -1,23 +1,21 @@
-"""One native session's events, joined into calls and tasks.
+"""One native session's events, joined into calls.
 
 A record names its call by `toolCallId`, else `correlationId`, else the chain of `causationId`.
 With none of them it belongs to the oldest call that is still open.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import crc32
 
-import msgspec
 from msgspec import Struct, field
 
 from monitor import events as ev
 from monitor.agents.native import schema
-from monitor.agents.records import Origin, remember, storable
+from monitor.agents.native.delegations import Delegations
+from monitor.agents.native.links import Entry, Events
+from monitor.agents.records import remember, storable
 from monitor.agents.tools import command_line, tool_call
 from monitor.reading.claims import read_claims
-
-Events = Sequence[ev.Event]
 
 _ENDINGS: dict[str, ev.Ending] = {
     "ok": "ok",
@@ -33,15 +31,6 @@ _TOLD: dict[str, ev.Status] = {"ok": "passed", "error": "failed", "timeout": "fa
 _CUT_OFF = ("budget", "cancelled", "error")
 
 
-class Entry(NamedTuple):
-    """A record, without its payload."""
-
-    at: Origin
-    id: str
-    correlation: str
-    artifacts: Callable[[tuple[str, ...]], tuple[str, ...]]
-
-
 class Call(Struct, array_like=True, gc=False):
     command: int = 0
     """A checksum, to tell a verification that describes this call from one that follows it."""
@@ -50,35 +39,18 @@ class Call(Struct, array_like=True, gc=False):
     paths: tuple[str, ...] = ()
 
 
-class Thread(Struct, omit_defaults=True):
+class Thread(Delegations):
     """The state of one session or sub-agent."""
 
     session: str
     agent: str = ""
     records: int = 0
     calls: dict[str, Call] = field(default_factory=dict)
-    links: dict[str, str] = field(default_factory=dict)
-    """The call or task that an event id or a correlation id belongs to."""
     last_ended: str = ""
-    last_task: str = ""
-    children: dict[str, str] = field(default_factory=dict)
     said: str = ""
     """The model's latest text, if nothing has happened since."""
     stopped: bool = False
     claimed: bool | None = None
-
-    def _linked(self, entry: Entry, named: schema.Id) -> str:
-        if named != "":
-            return str(named)
-        if entry.correlation:
-            return self.links.get(entry.correlation) or entry.correlation
-        return self.links.get(entry.at["cause"], "")
-
-    def _link(self, entry: Entry, key: str) -> str:
-        remember(self.links, entry.id, key)
-        if entry.correlation:
-            remember(self.links, entry.correlation, key)
-        return key
 
     def _oldest_open(self, *, check: bool = False, command: int = 0) -> str:
         for key, call in self.calls.items():
@@ -240,59 +212,6 @@ class Thread(Struct, omit_defaults=True):
             key = self._oldest_open(check=True, command=command)
         return self._link(entry, key or entry.id)
 
-    def _task(self, entry: Entry, payload: schema.TaskPayload) -> str:
-        key = self._linked(entry, payload.task_id)
-        return self._link(entry, key if payload.task_id != "" or key in self.children else self.last_task)
-
-    def delegated(self, entry: Entry, payload: schema.DelegationStarted) -> Events:
-        named = payload.task_id if payload.task_id != "" else entry.correlation or entry.id
-        key = self.last_task = self._link(entry, str(named))
-        child = str(payload.child_session_id)
-        remember(self.children, key, child)
-        scope = (payload.scope,) if isinstance(payload.scope, str) else payload.scope
-        return [ev.DelegationStarted(key=key, child=child, brief=payload.brief, scope=scope, **entry.at)]
-
-    def escalated(self, entry: Entry, payload: schema.DelegationPermissionEscalated) -> Events:
-        key, call = self._task(entry, payload), str(payload.tool_call_id)
-        return [ev.DelegationEscalated(key=key, call=call, request=_text(payload.request or ""), **entry.at)]
-
-    def reported(self, entry: Entry, payload: schema.DelegationCompleted) -> Events:
-        key, result = self._task(entry, payload), payload.result or schema.TaskResult()
-        event = ev.DelegationCompleted(key=key, child=self.children.get(key, ""), structured=True, **entry.at)
-        if isinstance(result, str):
-            event.text = result
-            return [event]
-        event.findings = tuple(
-            ev.ReportedFinding(finding)
-            if isinstance(finding, str)
-            else ev.ReportedFinding(finding.claim, _texts(finding.evidence) or ())
-            for finding in result.findings
-        )
-        event.risks, event.unknowns = _texts(result.risks) or (), _texts(result.unknowns)
-        event.verdict = result.verdict
-        return [event]
-
-    def joined(self, entry: Entry, payload: schema.DelegationJoined) -> Events:
-        joined = ev.DelegationJoined(
-            key=self._task(entry, payload),
-            summary=payload.summary,
-            adopted=_texts(payload.adopted),
-            unknowns=_texts(payload.unknowns),
-            reviewed=payload.reviewed,
-            **entry.at,
-        )
-        return [joined]
-
 
 def _ending(status: str, exit_code: int | None) -> ev.Ending:
     return _ENDINGS.get(status) or ("unknown" if exit_code is None else "error" if exit_code else "ok")
-
-
-def _text(value: object) -> str:
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
-
-
-def _texts(values: schema.Texts) -> tuple[str, ...] | None:
-    if values is None:
-        return None
-    return tuple(_text(value) for value in (values if isinstance(values, list) else [values]) if value)
