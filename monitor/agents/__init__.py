@@ -1,6 +1,17 @@
 """Every agent that can be read. Adding one takes its module, an import and a line below."""
 
-from monitor.agents import claude_code, codex, native
+from monitor.agents import (
+    atif,
+    claude_code,
+    codex,
+    gemini_cli,
+    mini_swe_agent,
+    native,
+    opencode,
+    openhands,
+    otlp,
+    pi,
+)
 from monitor.agents.base import Agent, Format
 
 AGENTS: dict[str, Agent] = {
@@ -9,6 +20,13 @@ AGENTS: dict[str, Agent] = {
         native.AGENT,
         claude_code.AGENT,
         codex.AGENT,
+        pi.AGENT,
+        gemini_cli.AGENT,
+        opencode.AGENT,
+        openhands.AGENT,
+        mini_swe_agent.AGENT,
+        atif.AGENT,
+        otlp.AGENT,
     )
 }
 

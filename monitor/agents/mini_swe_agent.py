@@ -11,30 +11,30 @@ from pathlib import PurePath
 from typing import Any
 from zlib import crc32
 
-from msgspec import DecodeError, Struct, field, json
+from msgspec import Struct, field, json
 
 from monitor.agents.base import Agent, Format, Reader
+from monitor.agents.parts import EVERY_AGENT_SHOWS, At, recogniser
+from monitor.agents.records import Decoder
 from monitor.events import (
     AgentMessage,
-    Boundary,
     Ending,
     Event,
     Observation,
     Opened,
     Permission,
+    Status,
     Stop,
     ToolCall,
     ToolResult,
     UserMessage,
 )
 
-SHOWS: frozenset[Boundary] = frozenset(
-    {"goal", "decision", "intent", "execution", "observation", "verification"}
-)
+SHOWS = EVERY_AGENT_SHOWS
 
 _FENCE = re.compile(r"```(?:mswea_bash_command|bash)[ \t]*\r?\n")
 _RETURN_CODE = re.compile(r"\s*<returncode>(-?\d{1,9})</returncode>")
-_SUBMIT_WORDS = ("COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "MINI_SWE_AGENT_FINAL_OUTPUT")
+SUBMIT_WORDS = ("COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "MINI_SWE_AGENT_FINAL_OUTPUT")
 _FROM_THE_PERSON = ("Interrupted by user:", "The user added a new task:")
 
 
@@ -96,6 +96,9 @@ class _Label(Struct):
     trajectory_format: str = ""
 
 
+_decode = Decoder(_Trajectory)
+
+
 def _text(content: list[_Part] | str | None) -> str:
     if isinstance(content, list):
         return "\n".join(filter(None, (part.text or _text(part.content) for part in content)))
@@ -148,7 +151,7 @@ def _task(prompt: str) -> str:
 
 class TrajectoryReader(Reader, kw_only=True):
     def read(self, record: bytes, ref: str) -> Sequence[Event]:
-        return list(self._events(json.decode(record, type=_Trajectory)))
+        return list(self._events(_decode(record)))
 
     def _events(self, run: _Trajectory) -> Iterator[Event]:
         # A run has no id, and one task or file name serves many runs. Its opening tells them apart.
@@ -163,7 +166,7 @@ class TrajectoryReader(Reader, kw_only=True):
         last = len(run.messages) - 1
         for index, message in enumerate(run.messages):
             time = message.extra.timestamp if message.extra else None
-            at: dict[str, Any] = {"session": session, "ref": f"{self.path}#messages[{index}]", "time": time}
+            at: At = {"session": session, "ref": f"{self.path}#messages[{index}]", "time": time}
             if message.role == "exit" or (index == last and run.info.exit_status and not message.from_model):
                 yield from _ending(run.info.exit_status, message, said, waiting, at)
             elif message.from_model:
@@ -189,7 +192,7 @@ class TrajectoryReader(Reader, kw_only=True):
 
 
 def _ran(
-    call: ToolCall, message: _Message, ending: Ending, code: int | None, output: str, at: dict[str, Any]
+    call: ToolCall, message: _Message, ending: Ending, code: int | None, output: str, at: At
 ) -> Iterator[Event]:
     yield call
     if ending == "denied":
@@ -198,8 +201,8 @@ def _ran(
     cut = bool(message.extra) and "elided_chars" in shown and "elided_chars" not in output
     yield ToolResult(key=call.key, ending=ending, exit_code=code, output=output, verbatim=not cut, **at)
     if cut:
-        status = "passed" if ending == "ok" else "failed"
-        yield Observation(key=call.key, text=shown, status=status, truncated=True, **at)  # type: ignore[arg-type]
+        status: Status = "passed" if ending == "ok" else "failed"
+        yield Observation(key=call.key, text=shown, status=status, truncated=True, **at)
 
 
 def _ending(
@@ -207,29 +210,23 @@ def _ending(
     message: _Message,
     said: AgentMessage | None,
     waiting: list[ToolCall],
-    at: dict[str, Any],
+    at: At,
 ) -> Iterator[Event]:
     if status != "Submitted":
         yield Stop(text=said.text if said else "", cut_off=True, **at)
         return
     for call in waiting:
         yield call
-        if any(word in call.command for word in _SUBMIT_WORDS):
+        if any(word in call.command for word in SUBMIT_WORDS):
             # Version 1 accepts the submission whatever the status of the commands after the word.
-            passed = message.role == "exit" or call.command.rstrip("'\"").endswith(_SUBMIT_WORDS)
+            passed = message.role == "exit" or call.command.rstrip("'\"").endswith(SUBMIT_WORDS)
             yield ToolResult(key=call.key, ending="ok" if passed else "unknown", output=message.text, **at)
             break
         yield ToolResult(key=call.key, ending="unknown", **at)
-    yield Stop(
-        text=said.text if said else "", claimed=True, **at | {"ref": (said.ref if said else at["ref"])}
-    )
+    yield Stop(text=said.text if said else "", claimed=True, **dict(at, ref=said.ref) if said else at)
 
 
-def _recognises(record: bytes) -> bool:
-    try:
-        return json.decode(record, type=_Label).trajectory_format.startswith("mini-swe-agent")
-    except DecodeError:
-        return False
+_recognises = recogniser(_Label, lambda label: label.trajectory_format.startswith("mini-swe-agent"))
 
 
 AGENT = Agent(

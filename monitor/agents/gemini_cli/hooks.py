@@ -1,0 +1,87 @@
+"""Gemini CLI's `BeforeAgent`, `AfterTool` and `AfterAgent` hooks.
+
+A result reaches the session file only after its hook, so the hook reports it, under a key that the file's
+reader derives too. A sub-agent's tools fire hooks as if they were the parent's.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct, field
+
+from monitor.agents.base import HookCall
+from monitor.agents.gemini_cli.answers import final_answer, note_said
+from monitor.agents.gemini_cli.calls import SHOWS, Call, call_events
+from monitor.agents.hooking import hook_reply
+from monitor.agents.parts import At, prompted, seconds
+from monitor.agents.records import Decoder, storable
+from monitor.events import Event, Opened, Stop, UserMessage
+from monitor.findings import Notice, Nudge
+
+
+class _Part(Struct):
+    text: str = ""
+
+
+class _Response(Struct, rename="camel"):
+    llm_content: list[_Part | str] | _Part | str | None = None
+    return_display: Any = None
+    error: Any = None
+
+    @property
+    def text(self) -> str:
+        parts = self.llm_content if isinstance(self.llm_content, list) else [self.llm_content or ""]
+        return "\n".join(part if isinstance(part, str) else part.text for part in parts)
+
+
+class _Payload(Struct):
+    session_id: str
+    hook_event_name: str
+    transcript_path: str | None = None
+    cwd: str = ""
+    timestamp: str | None = None
+    prompt: str = ""
+    prompt_response: str = ""
+    tool_name: str = ""
+    tool_input: dict[str, Any] = {}
+    tool_response: _Response = field(default_factory=_Response)
+
+
+_decode = Decoder(_Payload)
+
+
+def read_hook(body: bytes) -> HookCall:
+    hook = _decode(body)
+    name, session = hook.hook_event_name, hook.session_id
+    ref = f"{name} hook {hook.timestamp or ''}".strip()
+    at: At = {"session": session, "view": "hook", "ref": ref, "time": seconds(hook.timestamp)}
+    events: list[Event] = [Opened(cwd=hook.cwd, shows=SHOWS, **at)]
+    if name == "BeforeAgent":
+        events.append(prompted(storable(hook.prompt), at))
+        if isinstance(events[-1], UserMessage):
+            note_said(session, "")
+    elif name == "AfterTool":
+        response = hook.tool_response
+        call = Call(
+            name=hook.tool_name,
+            args=hook.tool_input,
+            ending="error" if response.error else "ok",
+            shown=response.text,
+            display=response.return_display if isinstance(response.return_display, str) else "",
+        )
+        events += call_events(call, at | {"key": call.merge_key()})
+    elif name == "AfterAgent":
+        events.append(Stop(text=storable(final_answer(session, hook.prompt_response)), **at))
+        note_said(session, hook.prompt_response)
+    return HookCall(
+        name=name,
+        session=session,
+        events=events,
+        logs=(hook.transcript_path,) if hook.transcript_path else (),
+        can_advise=name == "AfterTool",
+        can_refuse=name == "AfterAgent",
+    )
+
+
+def reply(call: HookCall, nudges: Sequence[Nudge], notices: Sequence[Notice]) -> bytes:
+    return hook_reply(call, nudges, notices, block=call.can_refuse)

@@ -1,0 +1,108 @@
+"""Gemini CLI's `stream-json` output. It has no exit codes, so a command's status is unknown.
+
+Nor has it the process groups that join the session file to the hooks. Merged with those, each call would
+count twice, so a stream is a session of its own.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct, field
+
+from monitor.agents.base import Reader
+from monitor.agents.gemini_cli import calls
+from monitor.agents.parts import At, prompted, recogniser, seconds, tool_call
+from monitor.agents.records import Decoder, remember, storable
+from monitor.events import (
+    AgentMessage,
+    Ending,
+    Event,
+    Gap,
+    NudgeSeen,
+    Opened,
+    Permission,
+    Stop,
+    ToolResult,
+)
+from monitor.findings import SIGNATURE
+
+SHOWS = calls.SHOWS - {"observation"}
+
+
+class _Error(Struct):
+    type: str = ""
+    message: str = ""
+
+
+class _Record(Struct):
+    type: str
+    timestamp: str | None = None
+    session_id: str = ""
+    role: str = ""
+    content: str = ""
+    message: str = ""
+    tool_id: str = ""
+    tool_name: str = ""
+    parameters: Any = None
+    status: str = ""
+    output: str | None = None
+    error: _Error | None = None
+
+
+_decode = Decoder(_Record)
+
+
+class StreamReader(Reader, kw_only=True):
+    session: str = ""
+    said: str = ""
+    kinds: dict[str, str] = field(default_factory=dict)
+    """Of the calls that are running."""
+
+    def read(self, record: bytes, ref: str) -> Sequence[Event]:
+        return list(self._events(_decode(record), ref))
+
+    def _take_said(self) -> str:
+        said, self.said = self.said, ""
+        return said
+
+    def _events(self, record: _Record, ref: str) -> Iterator[Event]:
+        if record.type == "init":
+            self.session = f"{record.session_id}-stream"
+        at: At = {"session": self.session, "ref": ref, "view": "stream", "time": seconds(record.timestamp)}
+        match record.type:
+            case "init":
+                yield Opened(shows=SHOWS, **at)
+            case "message" if record.role == "user":
+                yield prompted(record.content, at)
+            case "message":
+                self.said = storable(self.said + record.content)
+            case "tool_use":
+                if said := self._take_said():
+                    yield AgentMessage(text=said, **at)
+                call = tool_call(record.tool_name, record.parameters, key=record.tool_id, **at)
+                remember(self.kinds, record.tool_id, call.kind)
+                yield call
+            case "tool_result":
+                yield from _result(record, self.kinds.pop(record.tool_id, ""), at | {"key": record.tool_id})
+            case "error" if record.message.startswith("Agent execution blocked"):
+                yield Stop(text=self._take_said(), **at)
+                if SIGNATURE in record.message:
+                    yield NudgeSeen(text=record.message.partition(": ")[2], **at)
+            case "result":
+                said = self._take_said()
+                yield Stop(text=said, cut_off=record.status != "success" or not said, **at)
+
+
+def _result(record: _Record, kind: str, at: At) -> Iterator[Event]:
+    ending: Ending = "error" if record.status != "success" else "unknown" if kind == "shell" else "ok"
+    if record.error and record.error.type == "policy_violation":
+        ending = "denied"
+        yield Permission(decision="deny", reason=record.error.message, **at)
+    yield ToolResult(ending=ending, output=record.output or "", **at)
+    if kind == "delegate":
+        yield Gap(reason="the stream leaves out what a sub-agent did", **at)
+
+
+recognises = recogniser(
+    _Record, lambda record: record.type == "init" and bool(record.session_id and record.timestamp)
+)

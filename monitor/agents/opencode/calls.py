@@ -1,0 +1,98 @@
+"""The states of an opencode tool call. The model is shown a command's output, but never its exit code."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct, field
+
+from monitor.agents.parts import At, tool_call
+from monitor.events import (
+    DelegationCompleted,
+    DelegationStarted,
+    Ending,
+    Event,
+    NudgeSeen,
+    Observation,
+    Permission,
+    ToolResult,
+)
+from monitor.findings import SIGNATURE
+
+_DENIALS = ("The user rejected permission", "The user has specified a rule")
+_LONGEST_ADVICE = 2000
+
+
+class Times(Struct):
+    start: float | None = None
+    end: float | None = None
+    compacted: float | None = None
+
+
+class Metadata(Struct, rename="camel"):
+    exit: Any = None
+    output: Any = None
+    output_path: str | None = None
+    session_id: str | None = None
+
+
+class State(Struct):
+    status: str
+    input: Any = None
+    output: str = ""
+    error: str = ""
+    metadata: Metadata | None = None
+    time: Times = field(default_factory=Times)
+
+
+def call_events(tool: str, state: State, at: At) -> Iterator[Event]:
+    call = tool_call(tool, state.input, **at)
+    yield call
+    if state.status == "running":
+        return
+    metadata = state.metadata or Metadata()
+    shown, advice = state.output, ""
+    start = shown.find(f"\n\n{SIGNATURE}", max(0, len(shown) - _LONGEST_ADVICE))
+    if start >= 0 and SIGNATURE not in str(metadata.output):
+        shown, advice = shown[:start], shown[start + 2 :]
+    if state.status == "error":
+        ending: Ending = "cancelled" if state.error == "Tool execution aborted" else "error"
+        if state.error.removeprefix("Error: ").startswith(_DENIALS):
+            ending = "denied"
+            yield Permission(decision="deny", **at)
+        yield ToolResult(ending=ending, output=state.error, **at)
+    elif call.kind == "shell":
+        yield from _command_result(shown, metadata, at)
+    else:
+        yield ToolResult(ending="error" if tool == "invalid" else "ok", output=shown, **at)
+    if call.kind == "delegate" and state.status == "completed":
+        child, brief = metadata.session_id or "", state.input.get("prompt") if state.input else None
+        result = shown.partition("<task_result>")[2].rpartition("</task_result>")[0]
+        yield DelegationStarted(child=child, brief=brief if isinstance(brief, str) else None, **at)
+        yield DelegationCompleted(child=child, text=result.strip() or shown, **at)
+    if advice:
+        yield NudgeSeen(text=advice, **dict(at, key=""))
+
+
+def _command_result(shown: str, metadata: Metadata, at: At) -> Iterator[Event]:
+    code = metadata.exit if isinstance(metadata.exit, int) else None
+    output, note = shown, ""
+    ending: Ending = "error" if code else "ok"
+    if code is None:
+        output, _, note = shown.replace("<bash_metadata>", "<shell_metadata>").partition(
+            "\n\n<shell_metadata>"
+        )
+        ending = "timeout" if "timeout" in note else "cancelled" if "abort" in note else "unknown"
+    spilled = metadata.output_path
+    if spilled and output.startswith("...output truncated..."):
+        output = output.split("\n\n", 2)[-1]  # The notice names a new file each time.
+    verbatim = not code and not spilled
+    yield ToolResult(
+        ending=ending,
+        exit_code=code,
+        output="" if output == "(no output)" else output,
+        artifacts=(spilled,) if spilled else (),
+        verbatim=verbatim,
+        **at,
+    )
+    if not verbatim:
+        yield Observation(text=shown, status="failed" if note else "unknown", truncated=bool(spilled), **at)

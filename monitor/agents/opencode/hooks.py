@@ -1,0 +1,71 @@
+"""What opencode's plugin forwards.
+
+The bridge sends these one at a time, in the order they happen:
+
+- `{hook: "event", directory, event}` for `session.created`, `session.updated`, `message.updated` and
+  `message.part.updated`.
+- `{hook: "tool.execute.after", directory, input, output}`, whose answer it awaits.
+
+The reply is empty, or holds some of:
+
+- `advice`: `output.output += "\\n\\n" + advice`.
+- `refusal`: `client.session.promptAsync` with it as a text part, for the event's `properties.sessionID`.
+- `notice`: `client.tui.showToast`, for the person.
+
+opencode has no stop hook. `experimental.text.complete` also fires for narration, before the calls that follow
+it are known, so a stop is taken from the `step-finish` part instead. A refusal answers that part.
+"""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+from monitor.agents.base import HookCall
+from monitor.agents.opencode.calls import Metadata, State, call_events
+from monitor.agents.opencode.records import EventReader, Record
+from monitor.agents.records import Decoder
+from monitor.events import Stop
+
+
+class _Input(Struct, rename={"session": "sessionID", "call": "callID"}):
+    session: str = ""
+    call: str = ""
+    tool: str = ""
+    args: Any = None
+
+
+class _Output(Struct):
+    output: str | None = None
+    metadata: Metadata | None = None
+
+
+class _Payload(Struct):
+    hook: str
+    event: Record | None = None
+    input: _Input = field(default_factory=_Input)
+    output: _Output = field(default_factory=_Output)
+
+
+_decode = Decoder(_Payload)
+# A part names neither its author nor its session's parent. Earlier events do, so hook calls share a reader.
+_reader = EventReader(path="", view="hook")
+
+
+def read_hook(body: bytes) -> HookCall:
+    payload = _decode(body)
+    if event := payload.event:
+        events = list(_reader.events(event, f"{event.type} hook {event.id}"))
+        at = _reader.at(event.properties.session if event.properties else "", "")
+        stopping = any(isinstance(stop, Stop) and not stop.cut_off for stop in events)
+        return HookCall(
+            name=event.type, session=at["session"], agent=at["agent"], events=events, can_refuse=stopping
+        )
+    call, output = payload.input, payload.output
+    at = _reader.at(call.session, f"{payload.hook} hook {call.call}")
+    # An MCP tool's result has another shape, and no text to add to. Its part follows as an event.
+    ended = payload.hook == "tool.execute.after" and output.output is not None
+    state = State(status="completed", input=call.args, output=output.output or "", metadata=output.metadata)
+    events = list(call_events(call.tool, state, at | {"key": call.call})) if ended else []
+    return HookCall(
+        name=payload.hook, session=at["session"], agent=at["agent"], events=events, can_advise=ended
+    )

@@ -1,0 +1,202 @@
+"""opencode's sessions, messages and parts. Every channel wraps these three, and may mix many sessions."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import Raw, Struct, field
+
+from monitor.agents.base import Reader
+from monitor.agents.opencode.calls import State, Times, call_events
+from monitor.agents.parts import EVERY_AGENT_SHOWS, At, prompted, recogniser
+from monitor.agents.records import Decoder, remember, storable
+from monitor.events import AgentMessage, Compaction, Event, Opened, Stop
+
+SHOWS = EVERY_AGENT_SHOWS
+
+_NAMES = {"session": "sessionID", "message": "messageID", "call": "callID", "parent": "parentID"}
+# `run --format json` does not mark a compaction's summary, but its template gives it away.
+_SUMMARY_HEADINGS = ("## Goal\n", "## Objective\n")
+_SPEAKING_AT_ONCE = 32
+_SESSIONS = 1024
+
+
+class _Info(Struct, rename=_NAMES):
+    """Of a session, or with a `role` of a message."""
+
+    id: str = ""
+    session: str = ""
+    parent: str | None = None
+    directory: str = ""
+    role: str = ""
+    summary: Raw = Raw()
+    error: Any = None
+
+
+class _Part(Struct, rename=_NAMES):
+    type: str
+    id: str = ""
+    session: str = ""
+    message: str = ""
+    text: str = ""
+    synthetic: bool = False
+    ignored: bool = False
+    time: Times = field(default_factory=Times)
+    call: str = ""
+    tool: str = ""
+    state: State | None = None
+    reason: str = ""
+
+
+class _Body(Struct, rename=_NAMES):
+    session: str = ""
+    info: _Info | None = None
+    part: _Part | None = None
+    parts: list[_Part] = []
+
+
+class Record(_Body):
+    """A database row has `data`, a server event `properties`; the rest are their own body."""
+
+    id: str = ""
+    type: str = ""
+    data: _Body | None = None
+    properties: _Body | None = None
+    error: Any = None
+
+
+class _Said(Struct):
+    text: str
+    ref: str
+    time: float | None
+
+
+_decode = Decoder(Record)
+
+
+def _seconds(milliseconds: float | None) -> float | None:
+    return milliseconds / 1000 if milliseconds else None
+
+
+class EventReader(Reader, kw_only=True):
+    view: str = "log"
+    roots: dict[str, str] = field(default_factory=dict)
+    authors: dict[str, str] = field(default_factory=dict)
+    """By message: `user`, `assistant`, `summary`, or `caller` once it has called a tool."""
+    said: dict[str, _Said] = field(default_factory=dict)
+    """By session: the text of the step under way."""
+    running: dict[str, None] = field(default_factory=dict)
+
+    def read(self, record: bytes, ref: str) -> Sequence[Event]:
+        entry = _decode(record)
+        if entry.properties or entry.part:
+            self.view = "stream"
+        return list(self.events(entry, ref))
+
+    def at(self, session: str, ref: str) -> At:
+        root = self.roots.get(session, session)
+        return {"session": root, "agent": "" if root == session else session, "ref": ref, "view": self.view}
+
+    def events(self, record: Record, ref: str) -> Iterator[Event]:
+        body = record.data or record.properties or record
+        if (info := body.info) and info.role:
+            yield from self._message(info, ref)
+        elif info and info.directory:
+            yield from self.open(info.id, ref, info)
+        elif record.type == "error" and record.session:
+            yield Stop(text="", cut_off=True, **self.at(record.session, ref))
+        for part in (body.part,) if body.part else body.parts:
+            yield from self.open(part.session, ref)
+            yield from self._part(part, self.at(part.session, ref))
+
+    def open(self, session: str, ref: str, info: _Info | None = None) -> Iterator[Event]:
+        parent = info.parent if info else None
+        known = self.roots.get(session)
+        root = self.roots.get(parent, parent) if parent else known or session
+        remember(self.roots, session, root, _SESSIONS)
+        if root != known:
+            yield Opened(cwd=info.directory if info else "", shows=SHOWS, **self.at(session, ref))
+
+    def _message(self, info: _Info, ref: str) -> Iterator[Event]:
+        if info.id not in self.authors:
+            remember(self.authors, info.id, "summary" if bytes(info.summary) == b"true" else info.role)
+        if info.error:
+            self.said.pop(info.session, None)
+            yield Stop(text="", cut_off=True, key=info.id, **self.at(info.session, ref))
+
+    def _part(self, part: _Part, at: At) -> Iterator[Event]:
+        author = self.authors.get(part.message)
+        if part.type == "text" and part.text and not (part.synthetic or part.ignored):
+            if author == "user":
+                yield prompted(part.text, at | {"uid": part.id})
+            elif part.time.end or not part.time.start:
+                earlier = self.said.get(part.session)
+                text = storable(f"{earlier.text}\n\n{part.text}" if earlier else part.text)
+                remember(
+                    self.said,
+                    part.session,
+                    _Said(text, at["ref"], _seconds(part.time.end)),
+                    _SPEAKING_AT_ONCE,
+                )
+        elif part.type == "tool" and part.state:
+            yield from self._tool(part, part.state, at)
+        elif part.type == "step-start":
+            self.said.pop(part.session, None)
+        elif part.type == "step-finish":
+            said = self.said.pop(part.session, None) or _Said("", at["ref"], None)
+            at = at | {"ref": said.ref, "time": said.time}
+            if author == "summary" or (author is None and said.text.startswith(_SUMMARY_HEADINGS)):
+                yield Compaction(summary=said.text, **at)
+            elif author != "caller" and part.reason not in ("tool-calls", "unknown"):
+                yield Stop(text=said.text, cut_off=part.reason not in ("stop", ""), key=part.message, **at)
+            elif said.text:
+                yield AgentMessage(text=said.text, **at)
+
+    def _tool(self, part: _Part, state: State, at: At) -> Iterator[Event]:
+        remember(self.authors, part.message, "caller")
+        if state.status == "pending" or state.time.compacted:
+            return
+        if state.status == "running":
+            if part.id in self.running:
+                return
+            remember(self.running, part.id, None)
+        else:
+            self.running.pop(part.id, None)
+        if said := self.said.pop(part.session, None):
+            yield AgentMessage(text=said.text, **dict(at, ref=said.ref, time=said.time))
+        time = _seconds(state.time.end or state.time.start)
+        yield from call_events(part.tool, state, at | {"key": part.call, "time": time})
+
+
+class _Export(Struct):
+    info: _Info
+    messages: list[Record]
+
+
+_decode_export = Decoder(_Export)
+
+
+class ExportReader(Reader, kw_only=True):
+    def read(self, record: bytes, ref: str) -> Sequence[Event]:
+        export, reader = _decode_export(record), EventReader(path=self.path)
+        # A sub-agent's export stands alone, so it is read as a run of its own.
+        export.info.parent = None
+        events = list(reader.open(export.info.id, self.path, export.info))
+        for index, message in enumerate(export.messages):
+            events += reader.events(message, f"{self.path}#messages[{index}]")
+        return events
+
+
+class _ExportLabel(Struct):
+    info: _Info
+    messages: Raw
+
+
+def _names_a_session(record: Record) -> bool:
+    body = record.data or record.properties or record
+    if record.type:
+        return body.session.startswith("ses_") and bool(body.info or body.part or record.error)
+    return bool(body.parts) and body.parts[0].session.startswith("ses_")
+
+
+is_event = recogniser(Record, _names_a_session)
+is_export = recogniser(_ExportLabel, lambda export: export.info.id.startswith("ses_"))

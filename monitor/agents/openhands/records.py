@@ -1,0 +1,179 @@
+"""OpenHands' events. They name no conversation, so the folder gives its id. Their times have no zone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct, field
+
+from monitor.agents.base import Reader
+from monitor.agents.parts import EVERY_AGENT_SHOWS, At, prompted, recogniser, seconds, tool_call
+from monitor.agents.records import Decoder, remember
+from monitor.events import (
+    AgentMessage,
+    Compaction,
+    DelegationCompleted,
+    DelegationStarted,
+    Ending,
+    Event,
+    NudgeSeen,
+    Opened,
+    Permission,
+    Stop,
+    ToolCall,
+    ToolResult,
+)
+from monitor.findings import SIGNATURE
+from monitor.reading.secrets import excerpt
+
+SHOWS = EVERY_AGENT_SHOWS
+SHELLS = ("terminal", "execute_bash")
+
+_CONVERSATION = re.compile(r"(?:^|/)(\w{8})-?(\w{4})-?(\w{4})-?(\w{4})-?(\w{12})/events(?:/|$)")
+_PASTE_MODE = re.compile(r"\x1b\[\?2004[hl]")
+_KINDS = (
+    "SystemPromptEvent",
+    "MessageEvent",
+    "ActionEvent",
+    "ObservationEvent",
+    "HookExecutionEvent",
+    "ConversationStateUpdateEvent",
+)
+
+
+class _Part(Struct):
+    text: str = ""
+
+
+class _Metadata(Struct):
+    working_dir: str | None = None
+    suffix: str = ""
+
+
+class _Content(Struct):
+    content: list[_Part] | str = ""
+    is_error: bool = False
+    exit_code: int | None = None
+    metadata: _Metadata | None = None
+
+    @property
+    def text(self) -> str:
+        return (
+            self.content if isinstance(self.content, str) else "\n".join(part.text for part in self.content)
+        )
+
+
+class _Record(Struct):
+    id: str
+    kind: str
+    source: str
+    timestamp: str | None = None
+    llm_message: _Content = field(default_factory=_Content)
+    thought: list[_Part] = []
+    tool_name: str | None = None
+    tool_call_id: str | None = None
+    action: dict[str, Any] | None = None
+    observation: _Content = field(default_factory=_Content)
+    error: str | None = None
+    rejection_reason: str = ""
+    summary: str | None = None
+
+
+_decode = Decoder(_Record)
+
+
+class EventReader(Reader, kw_only=True):
+    session: str = ""
+    cwd: str = ""
+    """The shell lasts, so a `cd` carries over."""
+    running: str = ""
+    """The command that has not exited. Later input to the terminal brings the rest of its result."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """For open calls: `input` to the terminal, or the tool's kind."""
+
+    def read(self, record: bytes, ref: str) -> Sequence[Event]:
+        event = _decode(record)
+        events: list[Event] = []
+        if not self.session:
+            folder = _CONVERSATION.search(self.path)
+            self.session = "-".join(folder.groups()) if folder else event.id
+            events.append(Opened(session=self.session, ref=ref, shows=SHOWS))
+        at: At = {"session": self.session, "ref": ref, "uid": event.id, "time": seconds(event.timestamp)}
+        key = event.tool_call_id or ""
+        match event.kind:
+            case "MessageEvent":
+                text = event.llm_message.text
+                if event.source == "agent" and text.strip():
+                    events.append(Stop(text=text, **at))
+                elif event.source == "user" or SIGNATURE in text:
+                    events.append(prompted(text, at))
+            case "ActionEvent":
+                events += self._action(event, key, at)
+            case "ObservationEvent" if event.tool_name != "finish":
+                events += self._observation(event.observation, key, at)
+            case "AgentErrorEvent":
+                events.append(ToolResult(key=key, ending="error", output=event.error or "", **at))
+            case "UserRejectObservation":
+                events += _rejection(event.rejection_reason, key, at)
+            case "Condensation":
+                events.append(Compaction(summary=event.summary, **at))
+            case "ConversationErrorEvent":
+                events.append(Stop(text="", cut_off=True, **at))
+        return events
+
+    def _action(self, event: _Record, key: str, at: At) -> Iterator[Event]:
+        tool, action = event.tool_name or "", event.action or {}
+        if thought := "\n".join(part.text for part in event.thought):
+            yield AgentMessage(text=thought, **at)
+        if tool == "finish":
+            yield Stop(text=str(action.get("message", "")), **at)
+        elif tool in SHELLS and (action.get("is_input") or not action.get("command")):
+            remember(self.roles, key, "input")
+            yield ToolCall(key=key, tool=tool, kind="wait", arguments=str(action.get("command", "")), **at)
+        else:
+            call = tool_call(tool, action, key=key, **at)
+            call.cwd = call.cwd or self.cwd
+            remember(self.roles, key, call.kind)
+            yield call
+            if call.kind == "delegate":
+                brief = action.get("prompt")
+                yield DelegationStarted(key=key, brief=brief if isinstance(brief, str) else None, **at)
+
+    def _observation(self, seen: _Content, key: str, at: At) -> Iterator[Event]:
+        role, output = self.roles.pop(key, ""), seen.text
+        ending: Ending = "error" if seen.is_error else "ok"
+        if seen.exit_code is None or (seen.is_error and seen.exit_code <= 0):
+            yield ToolResult(key=key, ending=ending, output=output, **at)
+            if role == "delegate":
+                yield DelegationCompleted(key=key, text=output, **at)
+            return
+        metadata, output = seen.metadata or _Metadata(), _PASTE_MODE.sub("", output)
+        if metadata.working_dir:
+            self.cwd = excerpt(metadata.working_dir, 400)
+        if role == "input":
+            yield ToolResult(key=key, ending="ok", **at)
+            key = self.running
+        elif "is NOT executed" in metadata.suffix:  # The terminal was still busy.
+            yield ToolResult(key=key, ending="cancelled", **at)
+            return
+        elif self.running:
+            yield ToolResult(key=self.running, ending="cancelled", **at)
+        self.running = key if seen.exit_code == -1 else ""
+        if self.running:
+            yield ToolResult(key=key, ending="running", output=output, **at)
+        elif key:
+            code = seen.exit_code
+            ending = "cancelled" if code == 130 and role == "input" else "error" if code else "ok"
+            yield ToolResult(key=key, ending=ending, exit_code=code, output=output, **at)
+
+
+def _rejection(reason: str, key: str, at: At) -> Sequence[Event]:
+    if SIGNATURE in reason:  # We held the call back to give advice. Nobody forbade it.
+        return [ToolResult(key=key, ending="cancelled", **at), NudgeSeen(text=reason, **at)]
+    return [
+        Permission(key=key, decision="deny", reason=reason, **at),
+        ToolResult(key=key, ending="denied", output=reason, **at),
+    ]
+
+
+recognises = recogniser(_Record, lambda event: event.kind in _KINDS)
