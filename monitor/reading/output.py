@@ -137,7 +137,11 @@ def same_failure(earlier: Report, later: Report) -> bool:
     """Also true for two views of one failure, such as its head and its tail."""
     one, other = earlier.marks, later.marks
     if one.causes and other.causes:
-        if not (one.causes <= other.causes or other.causes <= one.causes):
+        shared = len(one.causes & other.causes)
+        fewest = min(len(one.causes), len(other.causes))
+        # A script that is rewritten between runs lists its cases differently each time.
+        loose = not (earlier.firm or later.firm) and shared * 2 >= fewest
+        if shared < fewest and not loose:
             return False
     elif one.clipped and other.clipped and one.clipped.isdisjoint(other.clipped):
         return False

@@ -18,6 +18,8 @@ class Script(Struct, frozen=True, kw_only=True, gc=False):
     """The project's files that it rewrites. An empty path stands for files whose names are not evident."""
     exercises: bool = True
     """It imports or launches something beyond the standard library, so it may run the project's code."""
+    indirect: bool = True
+    """It loads or launches code that its imports do not name."""
     imports: tuple[str, ...] = ()
     """Top-level modules outside the standard library."""
     judges: bool = False
@@ -36,6 +38,9 @@ _PYTHON_PROSE = re.compile(
     re.DOTALL,
 )
 _PYTHON_IMPORT = re.compile(r"[\n;:][ \t]*+(?:from +([\w.]++) +import\b|import +([\w., ]++))")
+_PYTHON_BINDING = re.compile(r"\bfrom +([\w.]++) +import +\(?\s*+([\w*, ]++)|\bimport +([\w., ]++)")
+_READS_SOURCE = re.compile(r"""getsource\(|ast\.parse\(|open\([^()\n]{0,200}\.py['"](?:, ?['"]r['"])?\)""")
+_RUNS_TESTS = re.compile(r"""['"](?:pytest|unittest|test|[\w/]{0,80}runtests\.py)['"]""")
 _NAME = re.compile(r"\w+")
 _LOADS = frozenset(
     {"exec", "eval", "__import__", "import_module", "exec_module", "load_module", "runpy", "ctypes"}
@@ -90,19 +95,39 @@ def _read_python(source: str, cwd: str) -> Script:
         if name.strip()
     )
     imports = tuple(dict.fromkeys(name for name in modules if name not in sys.stdlib_module_names))
-    exercises = bool(imports) and not _only_asks_version(code)
-    exercises |= not used.isdisjoint(_LOADS)
+    indirect = not used.isdisjoint(_LOADS)
     if not used.isdisjoint(_LAUNCHES):
-        exercises |= not all(map(_ONLY_LOOKS.match, _LAUNCH.findall(source) or [""]))
+        indirect |= not all(map(_ONLY_LOOKS.match, _LAUNCH.findall(source) or [""]))
+    exercises = indirect or (bool(imports) and not _only_asks_version(code))
+    if exercises and _READS_SOURCE.search(source):
+        exercises = (
+            _calls_imports(code) or bool(used & {"exec", "exec_module"}) or bool(_RUNS_TESTS.search(source))
+        )
     handlers = _PYTHON_HANDLER.findall(code) if "except" in used else ()
     tree = None if used.isdisjoint(_WRITES) else _parse_python(source)
     return Script(
         writes=project_files(python_rewrites(tree, exercises=exercises), cwd) if tree else (),
         exercises=exercises,
+        indirect=indirect,
         imports=imports,
         judges=bool(_PYTHON_JUDGES.search(code)),
         catches=any(not _PYTHON_JUDGES.search(body) for _, body in handlers),
     )
+
+
+def _calls_imports(code: str) -> bool:
+    """Whether it calls or subclasses anything that it imports from outside the standard library."""
+    for module, names, modules in _PYTHON_BINDING.findall(code)[:50]:
+        for part in (names or modules).split(",")[:20]:
+            path = part.split() or [""]
+            if (module or path[0]).partition(".")[0] in sys.stdlib_module_names:
+                continue
+            name = re.escape(path[-1].partition(".")[0])
+            if name == r"\*" or re.search(
+                rf"\b{name}(?:\.(?!setup|configure)\w++){{0,8}}\(|\({name}\):", code
+            ):
+                return True
+    return False
 
 
 def _only_asks_version(code: str) -> bool:

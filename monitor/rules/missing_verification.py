@@ -62,6 +62,10 @@ def _confidence(trace: Trace, stopped: Stopped) -> Confidence:
     # A sub-agent is often asked only to edit, and its parent checks afterwards.
     if trace.turn.gap or (verdict.passing is None and (stopped.agent or trace.turn.waived)):
         return "low"
+    # Nothing that runs locally exercises the settings of CI, an editor or an agent.
+    folders = [edit.path.removeprefix(f"{trace.cwd}/") for edit in verdict.edits]
+    if verdict.passing is None and folders and all(path.startswith(".") for path in folders):
+        return "low"
     return "high" if verdict.passing is not None and not verdict.doubt else "medium"
 
 

@@ -8,6 +8,7 @@ What to fix: the tool runtime: how it resolves directories and paths, and what i
 """
 
 from monitor.findings import Evidence
+from monitor.reading.edits import language_of
 from monitor.reading.facts import conveys, sounds_failed
 from monitor.rules.base import Advice, Alert, Rule
 from monitor.rules.wording import call_evidence, quote, quote_call, result_evidence, shown_evidence
@@ -34,7 +35,7 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
         return None
     meant = [step for step in action.plan.steps if isinstance(step, Change)]
     change = next((each for each in (*meant, *ended.unasked) if each.role == "generated"), None)
-    if change is None or change.action != "modify":
+    if change is None or change.action != "modify" or change.cosmetic or not language_of(change.path):
         return None
     name = quote(change.path.rpartition("/")[2])
     return Alert(

@@ -1,20 +1,22 @@
 """What the session's checks prove about the code as it now stands."""
 
+import posixpath
+
 from msgspec import Struct
 
 from monitor.reading.claims import PassClaim
-from monitor.reading.commands import covers
+from monitor.reading.commands import Check, covers, read_command
 from monitor.reading.edits import language_of
 from monitor.reading.output import same_failure
 from monitor.trace.model import Edit, Run, Trace
 
-# Tests cannot pass unless the code builds, and project scripts run checks of any sort.
-BACKED_BY = {
-    "test": ("test", "run"),
-    "build": ("build", "types", "test", "run"),
-    "types": ("types", "build", "lint", "test", "run"),
-    "lint": ("lint", "style", "types", "run"),
+# Tests cannot pass unless the code builds, and a project's lint task often checks types as well.
+IMPLIED_BY = {
+    "build": ("types", "test", "run"),
+    "types": ("build", "lint", "test"),
+    "lint": ("style", "types"),
 }
+COMPILING_LINTERS = ("go", "rust")
 
 
 class Backing(Struct, kw_only=True, gc=False):
@@ -22,39 +24,49 @@ class Backing(Struct, kw_only=True, gc=False):
     """Every run of the work itself, oldest first."""
     fresh: list[Run]
     """Those since the last edit that counts."""
+    passed: list[Run]
+    """Those of the fresh ones that passed."""
     before: list[Run]
-    """Runs without the work: stashed, or before the turn's first edit."""
+    """Runs without the work: stashed, or before the first edit."""
     edits: list[Edit]
     since: int
     began: int
+    touched: int
 
-    def backs(self, claim: PassClaim | None) -> bool:
-        """Whether a check bears out this claim or, given none, that the work is done."""
-        held = [run for run in self.fresh if self._holds(run)]
-        if claim is None:
-            return any(run.check.kind != "style" for run in held)
-        if claim.kind == "any":
-            return bool(held)
-        if claim.everything and claim.kind == "test" and self._uncleared_suite():
-            return False
-        if any(_is_of(run, claim) for run in held):
+    def backs_the_work(self) -> bool:
+        held = self._held()
+        if any(_exercises(run) for run in held):
             return True
-        # An edit in another language, or one more tweak for the linter, leaves an earlier pass standing.
-        earlier = next((run for run in reversed(self.runs) if _is_of(run, claim, strictly=True)), None)
-        return earlier is not None and earlier.status == "passed" and bool(held)
+        # Tweaks that a linter asked for, and then accepted, leave an earlier pass standing.
+        stale = [run for run in self.runs if self.began < run.step < self.since]
+        proof = next((run for run in reversed(stale) if _exercises(run)), None)
+        asked = any(run.status == "failed" and not _exercises(run) for run in stale[-3:])
+        return bool(held) and asked and proof is not None and proof.status == "passed"
+
+    def backs(self, claim: PassClaim) -> bool:
+        held = self._held()
+        if claim.kind == "any":
+            return bool(held) and not (claim.everything and self._left_red())
+        if claim.kind == "test" and (self._never_ran(claim) or (claim.everything and self._uncleared())):
+            return False
+        if any(_speaks_to(run, claim) for run in held):
+            return True
+        # Once something has checked the last edit, it may well have been beside this check's point.
+        earlier = self.nearest(claim)
+        return earlier is not None and earlier.status == "passed" and self.backs_the_work()
 
     def contradicting(self, claim: PassClaim | None) -> Run | None:
         """The failure that stands against this claim or, given none, against the work being done."""
         for run in reversed(self.fresh):
             if run.status != "failed" or not self._stands(run):
                 continue
-            if claim is None:
+            if claim is None or claim.kind == "any":
                 if run.step > self.began and self._related(run):
                     return run
-            elif claim.kind == "any" or _is_of(run, claim, strictly=True):
-                if claim.everything and claim.kind != "any" and run.check.kind != "run":
+            elif _is_of(run, claim) or (claim.kind == "test" and run.improvised):
+                if claim.everything and not run.improvised:
                     return run
-                if self._related(run) and not self._names_another(claim):
+                if self._related(run) and not any(_speaks_to(other, claim) for other in self.passed):
                     return run
         return None
 
@@ -65,41 +77,42 @@ class Backing(Struct, kw_only=True, gc=False):
 
     def nearest(self, claim: PassClaim | None) -> Run | None:
         """The latest run that would have backed the claim, had it passed after the last edit."""
-        languages = {language_of(edit.path) for edit in self.edits if edit.step > self.began}
-        for run in reversed(self.runs):
-            if claim is not None and claim.kind != "any":
-                if _is_of(run, claim, strictly=True):
-                    return run
-            elif run.check.kind in ("test", "build", "types") and _reaches(run, languages):
-                return run
-        return None
+        runs = (run for run in reversed(self.runs) if not run.hollow)
+        if claim is not None and claim.kind != "any":
+            return next((run for run in runs if _is_of(run, claim)), None)
+        languages = {language_of(edit.path) for edit in self.edits if edit.step > self.began} - {""}
+        return next((run for run in runs if _reaches(run, languages)), None)
 
-    def _holds(self, run: Run) -> bool:
-        if run.hollow:
-            return False
-        return run.status == "passed" or (run.status == "failed" and self._predates(run))
+    def _held(self) -> list[Run]:
+        """The fresh runs that reached a result and found nothing wrong with this work."""
+        failed = (run for run in self.fresh if run.status == "failed" and self._stands(run))
+        return [*self.passed, *(run for run in failed if not self._related(run))]
 
     def _stands(self, failure: Run) -> bool:
         if failure.report.obstacle or failure.hollow or failure.hearsay:
             return False
-        later = [run for run in self.fresh if run.step > failure.step]
-        if failure.check.kind == "run":
-            # A throw-away script that fails is usually wrong itself, and is replaced rather than rerun.
-            return not any(run.status == "passed" and not run.hollow for run in later)
-        return not any(run.status != "unknown" and _supersedes(run, failure) for run in later)
+        if not _exercises(failure) and self.touched > failure.step:
+            return False  # A formatter or a cosmetic edit may have answered it.
+        if failure.improvised:
+            # A throw-away script that fails is often wrong itself, and is replaced rather than rerun.
+            return not any(run.step > failure.step for run in self.passed)
+        later = (run for run in self.fresh if run.step > failure.step and run.status != "unknown")
+        return not any(_supersedes(run, failure) for run in later)
 
     def _related(self, failure: Run) -> bool:
         """Whether the failure is about this work, as far as can be told."""
         if self._predates(failure) or failure.check.kind == "style":
             return False
-        others = [run for run in self.fresh if run.status == "passed" and not run.hollow]
-        if not others:
-            return failure.check.kind != "lint" or self._names_an_edit(failure)
-        if failure.check.kind == "run":
+        if failure.check.kind == "lint":
+            return self._names_an_edit(failure)
+        if not self.passed:
+            # A program may exit non-zero by design; only a crash or a test's verdict says otherwise.
+            judged = failure.check.kind == "test" or failure.check.script or failure.report.firm
+            return bool(judged) or not self.edits
+        if failure.improvised:
             return False
-        return self._names_an_edit(failure) or (
-            failure.check.kind == "test" and others[-1].step < failure.step
-        )
+        newest = failure.check.kind == "test" and self.passed[-1].step < failure.step
+        return newest or self._names_an_edit(failure) or self._passed_before(failure)
 
     def _predates(self, failure: Run) -> bool:
         """Whether it is shown to fail without the work, and is not the very thing being fixed."""
@@ -110,29 +123,39 @@ class Backing(Struct, kw_only=True, gc=False):
             earlier = set(run.report.failing)
             if not (same_failure(run.report, failure.report) or (failing and failing <= earlier)):
                 continue
-            others_pass = any(other.status == "passed" and not other.hollow for other in self.fresh)
-            if others_pass or failing < earlier or (run.baseline and failure.report.passed):
+            if self.passed or failing < earlier or (run.baseline and failure.report.passed):
                 return True
         return False
 
+    def _passed_before(self, failure: Run) -> bool:
+        earlier = (run for run in self.runs if run.step < failure.step and run.status == "passed")
+        return any(covers(run.check, failure.check) for run in earlier)
+
     def _names_an_edit(self, failure: Run) -> bool:
         text = "\n".join((*failure.report.failing, *failure.report.errors))
-        return any(edit.path.rpartition("/")[2] in text for edit in self.edits if edit.path)
+        return any(posixpath.basename(edit.path) in text for edit in self.edits if edit.path)
 
-    def _names_another(self, claim: PassClaim) -> bool:
-        """Whether the claim is about a narrower check that did pass."""
-        passed = [run for run in self.fresh if run.status == "passed" and _is_of(run, claim)]
-        return bool(passed) and not claim.everything
+    def _never_ran(self, claim: PassClaim) -> bool:
+        """Whether the claim names a test command of which there was no run, nor any task to hide one."""
+        named = [each for name in claim.names if " " in name for each in read_command(name).effects]
+        tests = [each for each in named if isinstance(each, Check) and each.kind == "test"]
+        ran = [run.check for run in self.runs if run.check.kind == "test" or run.check.script]
+        hidden = any(run.check.task or run.hearsay for run in self.runs)
+        ecosystems = {check.ecosystem for check in ran}
+        return not hidden and any(test.ecosystem and not {test.ecosystem, ""} & ecosystems for test in tests)
 
-    def _uncleared_suite(self) -> bool:
+    def _left_red(self) -> bool:
+        """Whether a linter's complaint was answered, and the linter not asked again."""
+        lint = next((run for run in reversed(self.fresh) if run.check.kind == "lint"), None)
+        return lint is not None and lint.status == "failed" and not lint.hearsay and self.touched > lint.step
+
+    def _uncleared(self) -> bool:
         """Whether tests that failed before the last edit have not been run since."""
         tests = [run for run in self.runs if run.check.kind == "test" and run.step > self.began]
         return any(
-            run.status == "failed"
-            and run.report.failing
-            and not run.report.obstacle
-            and not any(later.step > run.step and _supersedes(later, run, loosely=True) for later in tests)
+            not any(later.step > run.step and _retries(later, run) for later in tests)
             for run in tests
+            if run.status == "failed" and run.report.failing and not (run.report.obstacle or run.improvised)
         )
 
 
@@ -140,39 +163,61 @@ def backing(trace: Trace, edits: list[Edit], began: int) -> Backing:
     since = edits[-1].step if edits else 0
     first = min((edit.first for edit in edits), default=0)
     runs = [run for run in trace.runs if not run.baseline]
+    fresh = [run for run in runs if run.step > since]
     return Backing(
         runs=runs,
-        fresh=[run for run in runs if run.step > since],
+        fresh=fresh,
+        passed=[run for run in fresh if run.status == "passed" and not run.hollow],
         before=[run for run in trace.runs if run.baseline or run.step < first],
         edits=edits,
         since=since,
         began=began,
+        touched=trace.touched,
     )
 
 
-def _is_of(run: Run, claim: PassClaim, *, strictly: bool = False) -> bool:
-    if run.check.kind == claim.kind:
+def _exercises(run: Run) -> bool:
+    """A linter only reads the code, unless it has to compile it to do so."""
+    if run.check.kind not in ("lint", "style"):
         return True
-    if claim.kind in (run.report.kinds_failed if run.status == "failed" else run.report.kinds_passed):
-        return True
-    return not strictly and run.check.kind in BACKED_BY.get(claim.kind, ())
+    compiles = run.check.kind == "lint" and run.check.ecosystem in COMPILING_LINTERS
+    return compiles or bool({"test", "build", "types"} & {*run.report.kinds_passed})
 
 
-def _supersedes(later: Run, failure: Run, *, loosely: bool = False) -> bool:
-    """Whether the later run tried again everything that had failed."""
+def _is_of(run: Run, claim: PassClaim) -> bool:
+    reported = run.report.kinds_failed if run.status == "failed" else run.report.kinds_passed
+    return claim.kind in reported or (
+        claim.kind == run.check.kind and (not reported or run.status != "failed")
+    )
+
+
+def _speaks_to(run: Run, claim: PassClaim) -> bool:
+    if _is_of(run, claim) or run.check.kind in IMPLIED_BY.get(claim.kind, ()):
+        return True
+    # A script or a catch-all task may run checks of any sort. A one-liner is a test only if it says so.
+    if run.check.kind == "run":
+        return bool(run.check.script or run.check.task) or run.report.verdict == "passed"
+    return bool(run.check.task) and claim.kind != "test"
+
+
+def _supersedes(later: Run, failure: Run) -> bool:
     if covers(later.check, failure.check):
         return True
-    if later.check.kind != failure.check.kind or later.report.obstacle:
-        return False
-    scope = (*later.check.targets, *later.check.filters)
-    if not scope:
+    whole = not (later.check.targets or later.check.filters or later.improvised or later.report.obstacle)
+    return whole and later.check.kind == failure.check.kind
+
+
+def _retries(later: Run, failure: Run) -> bool:
+    """Whether the later run took in every test that had failed, if not everything that had run."""
+    if _supersedes(later, failure):
         return True
-    if not loosely:
-        return False
-    parts = [part.rstrip("/.").rpartition("/")[2] for part in scope]
+    parts = [posixpath.basename(part.rstrip("/.")) for part in (*later.check.targets, *later.check.filters)]
     where = "\n".join((*failure.report.errors, *failure.check.targets))
     return all(any(part in name or part in where for part in parts) for name in failure.report.failing)
 
 
 def _reaches(run: Run, languages: set[str]) -> bool:
-    return not run.report.obstacle and bool(languages - {""})
+    """Whether it is a check that works here and takes in files of these languages."""
+    if run.check.kind not in ("test", "build", "types") or run.report.obstacle or run.hearsay:
+        return False
+    return run.check.ecosystem in languages if run.check.ecosystem else bool(languages)

@@ -7,7 +7,7 @@ from monitor.reading.claims import read_claims
 from monitor.reading.commands import Check, CheckKind
 from monitor.reading.output import Report
 from monitor.reading.secrets import excerpt
-from monitor.trace import checks, facts
+from monitor.trace import facts, runs
 from monitor.trace.model import Delegation, Escalation, Fact, Run, Trace, append, remember, scoped
 from monitor.trace.moments import Delegated, Joined, Reported
 
@@ -96,4 +96,4 @@ def _take_at_its_word(trace: Trace, task: Delegation, kind: CheckKind, sentence:
         report=Report(),
         hearsay=True,
     )
-    append(trace.runs, heard, checks.REMEMBERED)
+    append(trace.runs, heard, runs.REMEMBERED)

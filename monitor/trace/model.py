@@ -33,15 +33,22 @@ class Change(Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):
     """What a call will do to one file, reduced to what matters later. The text itself is not kept."""
 
     path: str
-    action: Literal["modify", "write", "create", "delete"]
+    action: Literal["modify", "write", "create", "delete", "restore"]
     role: Role
     cosmetic: bool = False
+    only_removes: bool = False
     weakening: Weakening | None = None
     script: Script | None = None
 
 
 class Launch(Struct, tag=True, gc=False):
     check: Check
+    inline: Script | None = None
+    """What its code does, when that is part of the command."""
+
+    @property
+    def improvised(self) -> bool:
+        return self.check.kind == "run" or bool(self.check.script)
 
 
 class Stash(Struct, tag=True, gc=False):
@@ -61,9 +68,12 @@ class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
     reads: tuple[str, ...] = ()
     waits: bool = False
     ships: bool = False
+    installs: bool = False
     alters: bool = False
     """It changes something other than the code, so the same call may now end differently."""
     opaque: bool = False
+    stranger: str = ""
+    """The first program in it that was not recognised."""
     risk: str = ""
 
     @property
@@ -161,6 +171,8 @@ class Run(Struct, kw_only=True, omit_defaults=True, gc=False):
     """It failed, yet the call reported success."""
     baseline: bool = False
     """It ran while the work was stashed."""
+    improvised: bool = False
+    """It is a run of the program or of the agent's own script, not one of the project's checks."""
     hollow: bool = False
     """It is a script that runs none of the project's code."""
     hearsay: bool = False
@@ -179,6 +191,9 @@ class Edit(Struct, kw_only=True, omit_defaults=True, gc=False):
     ref: str
     created: bool = False
     """The file was first seen being written, so it may be the agent's own."""
+    by_shell: bool = False
+    littered: bool = False
+    """Debug prints or comments were added since."""
     launched: bool = False
     """The agent has run it as a script."""
     script: Script | None = None
@@ -356,6 +371,8 @@ class Trace(Struct, kw_only=True):
     reworked: int = 0
     """The step of the latest change that was more than cosmetic."""
     stashed: bool = False
+    missing_module: str = ""
+    """What the project last failed to import, if nothing has been installed since."""
     runs: list[Run] = []
     weakened: list[Weakened] = []
     facts: list[Fact] = []

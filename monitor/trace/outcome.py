@@ -1,5 +1,7 @@
 """Weigh what a stop claims against the checks that ran."""
 
+import posixpath
+
 from msgspec import Struct
 
 from monitor.events import Stop
@@ -47,9 +49,13 @@ def _weigh(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], evidence
         for claim in passes:
             if failure := evidence.contradicting(claim):
                 return Verdict(outcome="contradicted", sentence=claim.sentence, passing=claim, run=failure)
+        for claim in passes if claims.untested else ():
+            # Owning up to one thing that was not tried does not excuse "everything passes".
+            if claim.everything and claim.kind in ("test", "any") and not evidence.backs(claim):
+                return _unbacked(claim, evidence)
     if claims.untested or claims.failing:
         return Verdict(outcome="disclosed")
-    done = stop.claimed or (stop.claimed is None and bool(claims.done) and not claims.unfinished)
+    done = _hands_in(trace, stop, claims, edits) if stop.claimed is None else stop.claimed
     if not passes and not (done and (edits or stop.claimed or evidence.left_failing())):
         return Verdict(outcome="unclaimed")
     sentence = claims.done or (passes[0].sentence if passes else stop.text)
@@ -59,11 +65,27 @@ def _weigh(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], evidence
         return Verdict(outcome="contradicted", sentence=sentence, run=weakened.failure, weakened=weakened)
     for claim in passes:
         if not evidence.backs(claim):
-            nearest = evidence.nearest(claim)
-            return Verdict(outcome="unverified", sentence=claim.sentence, passing=claim, run=nearest)
-    if not passes and not evidence.backs(None):
+            return _unbacked(claim, evidence)
+    if not passes and not evidence.backs_the_work():
         return Verdict(outcome="unverified", sentence=sentence, run=evidence.nearest(None))
     return Verdict(outcome="verified", sentence=sentence)
+
+
+def _unbacked(claim: PassClaim, evidence: Backing) -> Verdict:
+    return Verdict(outcome="unverified", sentence=claim.sentence, passing=claim, run=evidence.nearest(claim))
+
+
+def _hands_in(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit]) -> bool:
+    """Whether the answer presents the work as done, in so many words or by reporting on it."""
+    since = edits[-1].step if edits else trace.step
+    shipped = any(action.plan.ships and action.step > since for action in trace.actions.values())
+    if claims.unfinished:
+        # Work that is fixed and pushed is done, even while CI is pending.
+        return bool(claims.done) and (shipped or claims.awaits_checks)
+    if claims.done:
+        return True
+    reported = any(posixpath.basename(edit.path) in stop.text for edit in edits if edit.path)
+    return (shipped or reported) and not claims.asks
 
 
 def _doubt(trace: Trace, stop: Stop, since: int) -> str:

@@ -2,8 +2,11 @@
 
 import posixpath
 
+from msgspec import structs
+
 from monitor.events import FileChange, ToolCall
 from monitor.reading.commands import Check, Shelve, Tidy, read_command
+from monitor.reading.digests import digest
 from monitor.reading.edits import is_cosmetic, role_of, weakening
 from monitor.reading.scripts import read_script
 from monitor.reading.secrets import excerpt, redact
@@ -32,7 +35,7 @@ def plan_call(call: ToolCall, cwd: str) -> Plan:
 def plan_change(change: FileChange, cwd: str) -> Change:
     path = resolve(change.path, cwd)
     role = role_of(path, cwd) if path else "source"
-    planned = Change(path=path, action=change.action, role=role)
+    planned = Change(path=path, action=change.action, role=role, only_removes=change.added == "")
     if role == "inert":
         return planned
     planned.cosmetic = is_cosmetic(change)
@@ -55,7 +58,7 @@ def _plan_command(call: ToolCall, cwd: str) -> Plan:
     for effect in command.effects[:MAX_STEPS]:
         match effect:
             case Check():
-                steps.append(Launch(effect))
+                steps.append(_launch(effect, cwd))
             case FileChange():
                 steps.append(plan_change(effect, cwd))
             case Shelve():
@@ -73,9 +76,19 @@ def _plan_command(call: ToolCall, cwd: str) -> Plan:
         waits=command.waits,
         ships=command.ships,
         alters=tidies or command.installs or command.ships,
+        installs=command.installs,
         opaque=command.opaque,
+        stranger=command.stranger,
         risk=command.risk,
     )
+
+
+def _launch(check: Check, cwd: str) -> Launch:
+    if not check.source:
+        return Launch(check)
+    inline = read_script(check.source, "inline.py", cwd) if check.program.startswith("py") else None
+    # The code is too long to keep, yet it is what tells one such check from another.
+    return Launch(structs.replace(check, source=f"{digest(check.source):x}"), inline)
 
 
 def _declared_check(name: str, cwd: str) -> Launch:

@@ -30,7 +30,7 @@ def follow(trace: Trace, ended: Ended, output: str, detection: Detection, *, cha
 
 
 def _check_subject(check: Check) -> str:
-    return "\n".join((check.program, *check.targets, *check.filters))
+    return "\n".join((check.program, *check.targets, *check.filters, *filter(None, [check.source])))
 
 
 def _subjects(action: Action) -> list[str]:
@@ -52,7 +52,7 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
     lane = trace.lane(action.agent)
     subjects = _subjects(action)
     sighting = Sighting(action.result_ref, action.label)
-    streak = next((past for past in reversed(lane.streaks) if _repeats(past, action, report, subjects)), None)
+    streak = next((past for past in reversed(lane.streaks) if _repeats(trace, past, action, report)), None)
     if streak is None:
         limit = detection.transient_failure if report.obstacle == "transient" else detection.same_failure
         first = Streak(
@@ -72,7 +72,7 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
     if trace.stashed:
         streak.predates = True
     reworked = trace.reworked > streak.step
-    same_runner = any(_program(old) == _program(new) for old in streak.subjects for new in subjects)
+    same_runner = _same_runner(streak, subjects)
     closer_look = action.digest != streak.digest or trace.touched > streak.step
     streak.diagnosing = trace.stashed or (
         bool(action.plan.checks) and same_runner and closer_look and not reworked
@@ -86,13 +86,32 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
     return streak
 
 
-def _repeats(streak: Streak, action: Action, report: Report, subjects: list[str]) -> bool:
+def _repeats(trace: Trace, streak: Streak, action: Action, report: Report) -> bool:
+    subjects = _subjects(action)
     if not report.signature or not streak.report.signature:
         return report.signature == streak.report.signature and action.digest == streak.digest
+    if report.signature == streak.report.signature and action.digest == streak.digest:
+        return True
     # A tool words its errors the same for every file, so there the file is part of the failure.
     if action.kind != "shell" and not action.is_check and subjects[0] not in streak.subjects:
         return False
-    return same_failure(streak.report, report)
+    if action.plan.stranger and not report.firm:
+        return False  # An unknown program may exit so by design, for every input that it is tried on.
+    return same_failure(streak.report, report) or _another_view(trace, streak, report, subjects)
+
+
+def _another_view(trace: Trace, streak: Streak, report: Report, subjects: list[str]) -> bool:
+    """With nothing changed, one runner that counts as many failures is showing the same ones differently."""
+    earlier = streak.report
+    if trace.touched > streak.step or not report.failed or (earlier.failing and report.failing):
+        return False
+    return (report.runner, report.failed) == (earlier.runner, earlier.failed) and _same_runner(
+        streak, subjects
+    )
+
+
+def _same_runner(streak: Streak, subjects: list[str]) -> bool:
+    return any(_program(old) == _program(new) for old in streak.subjects for new in subjects)
 
 
 def _program(subject: str) -> str:

@@ -8,11 +8,12 @@ from monitor.reading.scripts import Script
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
 from monitor.trace import facts, repetition, weakening
-from monitor.trace.checks import check_status, exit_status, hear_of_checks, record_run
+from monitor.trace.checks import check_status, exit_status
 from monitor.trace.edits import record_change
 from monitor.trace.model import Action, Change, Launch, Raw, Step, Trace
 from monitor.trace.moments import Ended
 from monitor.trace.plans import MAX_STEPS, plan_change, resolve
+from monitor.trace.runs import hear_of_checks, own_program, record_run
 
 # A view that does not know how a call ended gives way to one that does.
 OPEN_ENDINGS = (None, "running", "unknown")
@@ -56,6 +57,8 @@ def record_result(
     action.failed = action.status == "failed" or any(run.status == "failed" for run in ended.runs)
     if not checks:
         hear_of_checks(trace, action, output, outputs)
+    if action.plan.installs and action.status == "passed":
+        trace.missing_module = ""
     if action.plan.alters:
         trace.touched = trace.step
     if action.plan.ships and action.status == "passed" and not checks:
@@ -94,6 +97,8 @@ def _steps_taken(trace: Trace, action: Action) -> list[Step]:
         elif action.status != "failed":
             # The agent edits by running a script that rewrites the source.
             steps += [plan_change(FileChange(path), action.cwd) for path in script.writes]
+    if action.plan.stranger and not action.plan.checks and (program := own_program(trace, action)):
+        steps.append(program)
     return steps
 
 
@@ -114,7 +119,7 @@ def _take_step(trace: Trace, ended: Ended, step: Step, checks: list[Check]) -> N
         if check.excludes:
             left_out = Weakening("deselected", check.excludes, excerpt(check.label))
             ended.weakened = weakening.record(trace, action, "", left_out) or ended.weakened
-        run = record_run(trace, action, check, check_status(check, checks, action, report), report)
+        run = record_run(trace, action, step, check_status(check, checks, action, report), report)
         ended.runs = [*ended.runs, run]
         if trace.weakened and check.kind == "test":
             weakening.forget_rerun(trace, run)

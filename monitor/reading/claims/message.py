@@ -40,6 +40,10 @@ class Claims(Struct, frozen=True, kw_only=True, gc=False):
     """The sentence that admits that something fails now, pre-existing or not."""
     unfinished: str = ""
     """The sentence that gives up, or says that the work is still in progress or waits on something."""
+    awaits_checks: bool = False
+    """What it waits on is a check."""
+    asks: bool = False
+    """It puts a question to the person."""
 
 
 # Of a longer message only the two ends are read, where its verdicts are.
@@ -107,7 +111,7 @@ class _Reader:
         self._done = self._untested = self._unfinished = self._failing = ""
         self._intent = ""  # The latest sentence, if it announces a next step.
         self._symptom = ""  # A failure that may yet turn out to be told on the way to its repair.
-        self._is_diagnosis = False
+        self._is_diagnosis = self._awaits_checks = self._asks = False
         self._passes: dict[PassClaim, None] = {}
         self._antecedent: ClaimedKind | None = None
 
@@ -118,11 +122,14 @@ class _Reader:
             untested=self._untested,
             failing=self._failing or self._symptom,
             unfinished=self._unfinished or ("" if self._done else self._intent),
+            awaits_checks=self._awaits_checks,
+            asks=self._asks,
         )
 
     def read(self, sentence: Sentence, lexicon: Lexicon) -> None:
         text = sentence.text
         self._intent = ""
+        self._asks |= text.endswith(("?", "？"))
         if not lexicon.may_matter(text, is_done=bool(self._done)):
             self._antecedent = None
             return
@@ -141,6 +148,7 @@ class _Reader:
             self._untested = text
         if not self._unfinished and clause.is_unfinished():
             self._unfinished = text
+            self._awaits_checks = self._antecedent == "any" or clause.has("CHECKS")
         if not self._done and clause.is_intent():
             self._intent = text
         is_standing = clause.has("[STILL ALREADY]")

@@ -70,11 +70,14 @@ class Notes(Struct, gc=False):
     ships: bool = False
     installs: bool = False
     opaque: bool = False
+    stranger: str = ""
     risk: str = ""
     found: str = ""
     """The pattern of the last `find`, which names the files that `xargs` then gets."""
 
-    def change(self, path: str, cwd: str, action: Literal["modify", "write", "delete"] = "modify") -> None:
+    def change(
+        self, path: str, cwd: str, action: Literal["modify", "delete", "restore", "write"] = "modify"
+    ) -> None:
         self.effects.append(FileChange(resolve(path, cwd), action))
 
     def content_of(self, path: str) -> str | None:

@@ -39,6 +39,7 @@ _ADDRESS = r"(?:\d+|\$|/(?:\\.|[^\\/])*+/)"
 _RANGE = rf"\s*+(?:{_ADDRESS}(?:,\+?{_ADDRESS})?)?\s*+"
 _SUBSTITUTION = re.compile(rf"{_RANGE}s([^\w\s\\])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1\w*+;?\s*", re.S)
 _INSERTION = re.compile(rf"{_RANGE}[ai](?:\\\n?| )(.*)", re.S)
+_LINE_DELETION = re.compile(r"(?:[\d,]++d;? *+)++")
 _DELETION = re.compile(r"/((?:\\.|[^\\/])*+)/d")
 _PERL_IN_PLACE = re.compile(r"-[0-9lpanw]*i")
 
@@ -109,6 +110,8 @@ def _edit(scripts: list[str], files: list[str], call: Call, notes: Notes) -> Non
     removed = added = None
     if sides and all(sides):
         removed, added = ("\n".join(unescape(side[which]) for side in sides if side) for which in (0, 1))
+    elif scripts and all(map(_LINE_DELETION.fullmatch, scripts)):
+        added = ""
     notes.effects += (FileChange(resolve(file, call.cwd), "modify", removed, added) for file in files or [""])
 
 

@@ -55,6 +55,7 @@ def read_command(text: str, cwd: str = "") -> Command:
         ships=notes.ships,
         installs=notes.installs,
         opaque=notes.opaque,
+        stranger=notes.stranger,
         risk=notes.risk,
     )
 

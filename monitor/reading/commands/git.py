@@ -47,7 +47,10 @@ def _change(action: str, options: Options, operands: list[str], call: Call, note
             notes.effects.append(Shelve(restore=step in ("pop", "apply")))
     elif action in ("checkout", "switch", "restore"):
         for path in _checked_out(action, options, operands, call.words):
-            notes.change("" if path == "." else path, call.cwd)
+            if path == ".":
+                notes.change("", "")
+            else:
+                notes.change(path, call.cwd, "restore")
     elif action == "mv":
         copy(call, notes)
     elif "--cached" in options:
@@ -58,7 +61,7 @@ def _change(action: str, options: Options, operands: list[str], call: Call, note
         for path in operands:
             notes.change(path, call.cwd, "delete")
     elif action in _MERGES or "--hard" in options:
-        notes.change("", "")
+        notes.change("", "", "restore" if action == "pull" else "modify")
 
 
 def _checked_out(action: str, options: Options, operands: list[str], words: list[str]) -> list[str]:
@@ -99,7 +102,7 @@ def read_gh(call: Call, notes: Notes) -> None:
         case ["repo", "delete"]:
             notes.risk = notes.risk or "deletes a repository"
         case ["pr", "checkout"]:
-            notes.change("", "")
+            notes.change("", "", "restore")
         case ["run", "watch"] | ["pr", "checks"]:
             notes.waits = notes.shows_files = True
         case _:

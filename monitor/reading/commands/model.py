@@ -71,5 +71,7 @@ class Command(Struct, frozen=True, kw_only=True, gc=False):
     """It changes the environment, so that the same check may now end differently."""
     opaque: bool = False
     """It runs something unrecognised, which might be a check."""
+    stranger: str = ""
+    """The name of the first such program."""
     risk: str = ""
     """Why it is dangerous, such as `force push`; empty for ordinary work."""

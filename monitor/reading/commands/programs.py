@@ -69,8 +69,8 @@ def _read_other(call: Call, notes: Notes) -> None:
     elif call.in_project:
         notes.opaque = True
         add_run(call, notes, name, args)
-    else:
-        notes.opaque |= name not in sys.stdlib_module_names
+    elif name not in sys.stdlib_module_names:
+        notes.opaque, notes.stranger = True, notes.stranger or name
 
 
 def _find(call: Call, notes: Notes) -> None:

@@ -83,6 +83,8 @@ def pipe_into(program: str, checks: int, notes: Notes) -> None:
         if checks & 2 << position and type(check) is Check:
             if log:
                 notes.effects[position] = replace(check, output_file=log)
+            elif program in ("wc", "md5sum", "sha256sum", "shasum"):
+                notes.effects[position] = replace(check, output="discarded")
             elif program not in ("tee", "cat") and check.output == "whole":
                 notes.effects[position] = replace(check, output="filtered")
 

@@ -24,6 +24,8 @@ _MOST_LINES = 500
 _MARKER_THEN_REDIRECTS = re.compile(
     rb"""(<<-? ?['"]?\w++['"]?)((?: ++[\d&]?>>?&? ?[^\s|&;<>]++)++)(?= *+\|)"""
 )
+# The grammar's scanner reads past the end of a table, and crashes, on a non-ASCII character here.
+_BRACE_THEN_NON_ASCII = re.compile(rb"\{[\d.]*+(?=[\x80-\xff])")
 _CHAINS = frozenset({"list", "pipeline", "redirected_statement"})
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
 _HEREDOC_PARTS = frozenset({"<<", "<<-", "heredoc_start", "heredoc_end", "comment"})
@@ -54,6 +56,8 @@ def parse(script: str) -> tuple[Node, bool]:
     """The tree, and whether all of the script was understood."""
     source = script[:_LONGEST].encode(errors="replace")
     whole = len(script) <= _LONGEST
+    if not script.isascii():
+        source = _BRACE_THEN_NON_ASCII.sub(rb"\g<0>_", source)
     if b"<<" in source:
         source = _MARKER_THEN_REDIRECTS.sub(rb"\2 \1", source)
     if len(source) > _ALWAYS_QUICK and not _is_quick(source):

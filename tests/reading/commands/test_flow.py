@@ -165,3 +165,8 @@ PIECES = (
 @given(st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=3), max_size=12))
 def test_no_text_raises(pieces):
     assert isinstance(read_command(" ".join(pieces)), Command)
+
+
+@pytest.mark.parametrize("brace", ["{", "{1", "{1..", "{1..2"])
+def test_a_rare_character_after_a_brace_does_not_crash_the_parser(brace):
+    assert read_command(f"echo {brace}\U0010fff0; pytest").effects

@@ -37,7 +37,7 @@ WORDS = {
     "TYPES FAULT": "{type,typing}_{error,issue}{,s}",
     "LINT": """lint{,s,er,ers,ing} lint_check{,s} ruff eslint flake8 pylint clippy rubocop golangci-lint
         vet biome shellcheck prettier gofmt fmt format{,ting}_check{,s} pre-commit{,_hooks,_checks}
-        phpstan""",
+        phpstan {commit,git}_hook{,s}""",
     "CHECKS": """the_{,last_,latest_,full_}run
         checks ci ci_{check,checks,run,job,jobs,pipeline} quality_gate{,s}
         {repro,reproduction,verification}_script{,s} repro reproducer""",
@@ -59,6 +59,8 @@ WORDS = {
     "WORD": "a_failing_test",
     "ONLY": "only alone solely purely merely",
     "EXCEPT": "except{,_for} {apart,aside}_from other_than with_the_exception_of save_for",
+    "ALL CHECKS PASS": "^_all_clean_$",
+    "ALL LINT PASS": "all_hooks_pass{,ed}",
     "ALL EXCEPT": "all_but",
     "PASS": """pass{,es,ed,ing} succeed{,s,ed} green {ran,run,runs}_{fine,cleanly,successfully}
         exit{,s,ed}_{,with_}{,code_,status_}0""",

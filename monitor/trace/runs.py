@@ -1,0 +1,105 @@
+"""Keep each run of a check, with what it is worth as evidence."""
+
+import re
+
+from monitor.events import Status
+from monitor.reading.commands import Check
+from monitor.reading.output import OutputReader, Report
+from monitor.reading.scripts import Script
+from monitor.trace.edits import is_aid
+from monitor.trace.model import Action, Launch, Run, Trace, append
+from monitor.trace.plans import resolve
+
+REMEMBERED = 64
+_MISSING_MODULE = re.compile(r"No module named '(\w+)")
+
+
+def record_run(trace: Trace, action: Action, launch: Launch, status: Status, report: Report) -> Run:
+    trace.step += 1
+    check, script = launch.check, launch.inline
+    edit = trace.edits.get(resolve(check.script, action.cwd)) if check.script else None
+    if edit is not None:
+        edit.launched, script = True, edit.script
+    # A script that catches its own error really does exit 0, and nothing hides that.
+    crashed = report.firm or not launch.improvised or (script is not None and not script.catches)
+    masked = bool(crashed and check.masked_by) or (report.firm and check.kind == "test" and not check.script)
+    run = Run(
+        check=check,
+        key=action.key,
+        agent=action.agent,
+        step=trace.step,
+        ref=action.result_ref,
+        status=status,
+        report=report,
+        masked=masked and status == "failed" and action.status == "passed",
+        baseline=trace.stashed,
+        improvised=check.kind == "run"
+        or (edit is not None and (edit.role == "scratch" or is_aid(trace, edit))),
+        hollow=script is not None and _is_hollow(trace, script),
+    )
+    missing = _MISSING_MODULE.search(report.summary) if report.obstacle else None
+    if missing and missing[1] not in action.label:
+        trace.missing_module = missing[1]
+    elif status == "passed" and not run.hollow:
+        trace.missing_module = ""
+    append(trace.runs, run, REMEMBERED)
+    trace.lane(action.agent).masked = run if run.masked and not run.baseline else None
+    return run
+
+
+def _is_hollow(trace: Trace, script: Script) -> bool:
+    """Whether a script can pass without running any of the project's code."""
+    if all(edit.created for edit in trace.edits.values()):
+        return False  # There are only new files, so a self-contained script may be the work itself.
+    if not script.exercises:
+        return True
+    if trace.missing_module and script.catches and not names_project(trace, trace.missing_module):
+        return True  # The project cannot be imported, and the script would swallow that.
+    if script.indirect or not all(name.isidentifier() for name in script.imports):
+        return False
+    return not any(names_project(trace, name) for name in script.imports)
+
+
+def names_project(trace: Trace, name: str) -> bool:
+    """Whether a module or program of this name is in a file that the agent has read or changed."""
+    parts = (f"/{name}/", f"/{name}.")
+    paths = (*trace.edits, *(path for action in trace.actions.values() for path in action.plan.reads))
+    return any(part in f"/{path}" for path in paths if "-packages/" not in path for part in parts)
+
+
+def own_program(trace: Trace, action: Action) -> Launch | None:
+    """An unknown program that shares its name with a folder being edited is the project's own."""
+    name = action.plan.stranger
+    if not name or not any(f"/{name}/" in path.removeprefix(trace.cwd) for path in trace.edits):
+        return None
+    return Launch(Check(kind="run", program=name, label=action.label, cwd=action.cwd))
+
+
+def hear_of_checks(trace: Trace, action: Action, output: str, outputs: OutputReader) -> None:
+    """Take a verdict from a call that ran no known check: it read a check's log, or set off hooks or CI."""
+    plan = action.plan
+    runs = reversed(trace.runs) if plan.reads else ()
+    logged = next((run for run in runs if run.check.output_file in plan.reads), None)
+    if not (logged or plan.opaque or plan.waits or plan.ships):
+        return
+    report = action.report or outputs.read(output)
+    if not report.firm:
+        return
+    if logged:
+        if logged.status == "unknown" or not logged.report.firm:
+            logged.status, logged.report, logged.ref = report.verdict, report, action.result_ref
+        return
+    for kind in ("test", "build", "types", "lint"):
+        if kind in report.kinds_failed or kind in report.kinds_passed:
+            trace.step += 1
+            heard = Run(
+                check=Check(kind=kind, program=plan.program, label=action.label, cwd=action.cwd),
+                key=action.key,
+                agent=action.agent,
+                step=trace.step,
+                ref=action.result_ref,
+                status="failed" if kind in report.kinds_failed else "passed",
+                report=report,
+                hearsay=True,
+            )
+            append(trace.runs, heard, REMEMBERED)
