@@ -4,6 +4,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # Installs what pyproject.toml asks for, at the versions in the lock file.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+# For the TypeScript example. Without npm, its tests are skipped.
+TYPESCRIPT := $(if $(shell command -v npm),.cache/typescript/node_modules/.bin/tsc)
 
 .PHONY: help run demo test test-agents test-all-agents lint format lock
 
@@ -16,7 +18,7 @@ run: $(VENV)/.installed ## Watch the local agents' logs
 demo: $(VENV)/.installed ## Show a scripted agent being nudged
 	@$(BIN)/trace-monitor demo $(ARGS)
 
-test: $(VENV)/.installed-dev ## Run the tests
+test: $(VENV)/.installed-dev $(TYPESCRIPT) ## Run the tests
 	$(BIN)/pytest -q -n auto $(ARGS)
 
 test-agents: $(VENV)/.installed-dev ## Test with the real Claude Code and Codex (needs npm)
@@ -53,3 +55,6 @@ $(VENV)/.installed: pyproject.toml requirements.lock | $(BIN)/pip
 $(VENV)/.installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]'
 	@touch $@ $(VENV)/.installed
+
+.cache/typescript/node_modules/.bin/tsc:
+	npm install --prefix .cache/typescript --no-audit --no-fund --loglevel=error typescript@5.9.3 @types/node@20.19.0

@@ -17,6 +17,8 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "service": ("service:service", "Keep the sidecar running in the background."),
     "run": ("run:run", "Run an agent once, with a sidecar of its own."),
     "doctor": ("doctor:doctor", "Check that your agents are being watched."),
+    "check-log": ("harness:check_log", "Say what your harness's log fails to show."),
+    "schema": ("harness:schema", "Print the JSON Schema of events or findings."),
 }
 
 

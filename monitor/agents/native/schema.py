@@ -1,15 +1,20 @@
 """The records of the native event log. Only `type` is required; a missing field means unknown."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Raw, Struct, field
+from msgspec import Meta, Raw, Struct, field
 
 from monitor.agents.records import ABSENT
 
 Id = str | int
 Texts = list[Any] | str | dict[str, Any] | None
 """A list of strings. One value stands for a list of one, and an object is read as its JSON."""
+
+
+def _one_of(*words: str) -> Meta:
+    """What a harness should write. Decoding does not enforce it, since readers forgive more."""
+    return Meta(extra_json_schema={"enum": list(words)})
 
 
 class Record(Struct, rename="camel", gc=False):
@@ -62,8 +67,7 @@ class ModelResponded(Payload):
 class SessionCompleted(Payload):
     text: str = ""
     claimed_success: bool | None = None
-    reason: str = ""
-    """`finished`, `budget`, `cancelled` or `error`."""
+    reason: Annotated[str, _one_of("finished", "budget", "cancelled", "error")] = ""
 
 
 class CallPayload(Payload):
@@ -77,8 +81,7 @@ class ToolIntentCreated(CallPayload):
 
 
 class PermissionDecided(CallPayload):
-    decision: str = ""
-    """`allow`, `ask` or `deny`."""
+    decision: Annotated[str, _one_of("allow", "ask", "deny")] = ""
     reason: str = ""
     risk: str = ""
     requires_approval: bool | None = None
@@ -92,8 +95,7 @@ class ToolStarted(CallPayload):
 
 
 class ToolFinished(CallPayload):
-    status: str = ""
-    """`ok`, `error`, `timeout` or `cancelled`."""
+    status: Annotated[str, _one_of("ok", "error", "timeout", "cancelled")] = ""
     exit_code: int | None = None
     stdout: str = ""
     stderr: str = ""
@@ -102,8 +104,7 @@ class ToolFinished(CallPayload):
 
 
 class ObservationProjected(CallPayload):
-    status: str = ""
-    """`success` or `failure`."""
+    status: Annotated[str, _one_of("success", "failure")] = ""
     summary: str = ""
     truncated: bool = False
     delta: str = ""
@@ -115,8 +116,7 @@ class VerificationStarted(CallPayload):
 
 
 class VerificationFinished(VerificationStarted):
-    status: str = ""
-    """`passed` or `failed`."""
+    status: Annotated[str, _one_of("passed", "failed")] = ""
     exit_code: int | None = None
     output: str = ""
     artifact_refs: tuple[str, ...] = ()
