@@ -26,6 +26,7 @@ _VALUE = re.compile(
     rb"(?i)(?:expected|received|assertionerror)\b[: ]+(?:\d|true|false)| (?:=|[=!]==?|[<>]=?) "
 )
 _ASSERTION = re.compile(rb"ssert|xpect|Received|Actual|got:|[=!]=")
+_TEST_LOCATION = re.compile(rb"^\s*+\w+_test\.go:\d++: ")
 _TROUBLE = re.compile(rb"error|fatal|fail|cannot|can't|could not|unable|denied|invalid|not found|no such")
 _DETAILS = frozenset({"failing", "errors", "not_started", "killed", "transient"})
 
@@ -83,6 +84,7 @@ def describe(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> Fai
 
 def _message(cause: bytes) -> bytes:
     """A handler or a short summary may print an exception's message without its type."""
+    cause = _TEST_LOCATION.sub(b"", cause)
     label, _, message = cause.partition(b": ")
     typed = label.endswith((b"Error", b"ERROR", b"Exception")) and b" " not in label
     return message if typed and (message.count(b" ") >= 3 or message.startswith(b"assert ")) else cause

@@ -99,7 +99,8 @@ def _read_python(source: str, cwd: str) -> Script:
     if not used.isdisjoint(_LAUNCHES):
         indirect |= not all(map(_ONLY_LOOKS.match, _LAUNCH.findall(source) or [""]))
     exercises = indirect or (bool(imports) and not _only_asks_version(code))
-    if exercises and _READS_SOURCE.search(source):
+    if exercises and used.isdisjoint(_WRITES) and _READS_SOURCE.search(source):
+        # It looks at the code as text. That runs nothing unless it also calls what it imports.
         exercises = (
             _calls_imports(code) or bool(used & {"exec", "exec_module"}) or bool(_RUNS_TESTS.search(source))
         )

@@ -60,11 +60,11 @@ def _lack(verdict: Verdict) -> str:
 def _confidence(trace: Trace, stopped: Stopped) -> Confidence:
     verdict = stopped.verdict
     # A sub-agent is often asked only to edit, and its parent checks afterwards.
-    if trace.turn.gap or (verdict.passing is None and (stopped.agent or trace.turn.waived)):
+    if trace.turn.gap or (verdict.passing is None and (stopped.agent or trace.turn.waived or verdict.doubt)):
         return "low"
     # Nothing that runs locally exercises the settings of CI, an editor or an agent.
     folders = [edit.path.removeprefix(f"{trace.cwd}/") for edit in verdict.edits]
-    if verdict.passing is None and folders and all(path.startswith(".") for path in folders):
+    if verdict.passing is None and folders and all(path.startswith(".") and "/" in path for path in folders):
         return "low"
     return "high" if verdict.passing is not None and not verdict.doubt else "medium"
 

@@ -47,7 +47,11 @@ def check_status(check: Check, siblings: list[Check], action: Action, report: Re
     if report.verdict == "passed":
         return "passed"
     spoke_freely = check.output != "discarded" and exit_status(action) != "failed"
-    return "passed" if spoke_freely and check.kind in (*SILENT_WHEN_CLEAN, "run") else "unknown"
+    return (
+        "passed"
+        if spoke_freely and (check.script or check.kind in (*SILENT_WHEN_CLEAN, "run"))
+        else "unknown"
+    )
 
 
 def _blamed(check: Check, siblings: list[Check], report: Report) -> bool:
@@ -58,5 +62,5 @@ def _blamed(check: Check, siblings: list[Check], report: Report) -> bool:
         return False
     # Compilers and linters are known by their output, so an error in no known form is a later step's.
     return check.kind not in report.kinds_passed and (
-        check is siblings[-1] or check.kind not in SILENT_WHEN_CLEAN
+        check == siblings[-1] or check.kind not in SILENT_WHEN_CLEAN
     )

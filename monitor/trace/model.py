@@ -145,6 +145,8 @@ class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     failed: bool = False
     """By the exit code or by a check's output."""
     result_ref: str = ""
+    silent: bool = False
+    """It ran a check, and the result came with no output."""
     report: Report | None = None
     """Absent for an uneventful call, whose output is not worth reading."""
 

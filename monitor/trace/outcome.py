@@ -98,6 +98,6 @@ def _doubt(trace: Trace, stop: Stop, since: int) -> str:
             break
         if action.ending in (None, "running") and action.plan.checks:
             return "A check was still running."
-        if action.plan.opaque and action.status == "passed":
+        if action.plan.opaque and action.ending != "denied" and action.status != "failed":
             return "A command that was not recognised ran after the last edit; it may be a check."
     return "Background work was still running." if stop.busy else ""

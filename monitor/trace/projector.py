@@ -91,7 +91,9 @@ def _stop(trace: Trace, stop: Stop) -> Stopped | None:
     if not new:
         return None
     verdict = judge(trace, stop)
-    if not stop.agent:
+    # A sub-agent's log that is read without its parent's is a run of its own.
+    if not stop.agent or "" not in trace.lanes:
         trace.outcome = verdict.outcome
+    if not stop.agent:
         trace.turn.stopped = not stop.cut_off
     return Stopped(key, stop.agent, stop.ref, stop.text, verdict)

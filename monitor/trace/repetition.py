@@ -101,13 +101,13 @@ def _repeats(trace: Trace, streak: Streak, action: Action, report: Report) -> bo
 
 
 def _another_view(trace: Trace, streak: Streak, report: Report, subjects: list[str]) -> bool:
-    """With nothing changed, one runner that counts as many failures is showing the same ones differently."""
+    """With nothing changed, a wider or narrower run of one runner shows the same failure differently."""
     earlier = streak.report
-    if trace.touched > streak.step or not report.failed or (earlier.failing and report.failing):
+    if trace.reworked > streak.step or report.runner != earlier.runner or not _same_runner(streak, subjects):
         return False
-    return (report.runner, report.failed) == (earlier.runner, earlier.failed) and _same_runner(
-        streak, subjects
-    )
+    if earlier.failing and report.failing:
+        return not earlier.marks.causes.isdisjoint(report.marks.causes)
+    return bool(report.failed) and report.failed == earlier.failed
 
 
 def _same_runner(streak: Streak, subjects: list[str]) -> bool:

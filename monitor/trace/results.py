@@ -13,10 +13,8 @@ from monitor.trace.edits import record_change
 from monitor.trace.model import Action, Change, Launch, Raw, Step, Trace
 from monitor.trace.moments import Ended
 from monitor.trace.plans import MAX_STEPS, plan_change, resolve
-from monitor.trace.runs import hear_of_checks, own_program, record_run
+from monitor.trace.runs import hear_of_checks, own_program, record_run, revise_run
 
-# A view that does not know how a call ended gives way to one that does.
-OPEN_ENDINGS = (None, "running", "unknown")
 CUTTABLE = 300
 EDGE = 40
 LONGEST_SECRET = 4000
@@ -26,9 +24,9 @@ def record_result(
     trace: Trace, result: ToolResult, outputs: OutputReader, detection: Detection
 ) -> Ended | None:
     action = trace.action(result.agent, result.key)
-    if action is None or action.ending not in OPEN_ENDINGS or action.ending == result.ending:
+    if action is None or not _is_news(action, result):
         return None
-    second_view = action.ending == "unknown"
+    second_view = action.ending not in (None, "running")
     action.ending, action.exit_code, action.result_ref = result.ending, result.exit_code, result.ref
     if result.ending == "running":
         return None
@@ -38,6 +36,7 @@ def record_result(
         return ended
     action.status = exit_status(action)
     output = f"{result.output}\n{result.stderr}" if result.stderr else result.output
+    action.silent = not output and bool(action.plan.checks)
     steps = _steps_taken(trace, action)
     if result.changes:
         stated = {step.path for step in steps if isinstance(step, Change)}
@@ -47,13 +46,18 @@ def record_result(
         steps = [*ended.unasked, *steps]
     checks = [step.check for step in steps if isinstance(step, Launch)]
     if checks or action.status == "failed":
-        action.report = outputs.read(output, failed=action.status == "failed")
+        # An editing tool names its error, then echoes the text that it was given.
+        said = output.lstrip().partition("\n")[0] if action.kind == "edit" and not checks else output
+        action.report = outputs.read(said, failed=action.status == "failed")
     touched = trace.touched
     if second_view:
-        steps = [step for step in steps if isinstance(step, Launch)]
-        trace.runs = [run for run in trace.runs if (run.agent, run.key) != (action.agent, action.key)]
-    for step in steps:
-        _take_step(trace, ended, step, checks)
+        # The call keeps its place among the edits; only its verdict is new.
+        ended.runs = [run for run in trace.runs if (run.agent, run.key) == (action.agent, action.key)]
+        for run in ended.runs:
+            revise_run(run, action, check_status(run.check, checks, action, action.report or run.report))
+    else:
+        for step in steps:
+            _take_step(trace, ended, step, checks)
     action.failed = action.status == "failed" or any(run.status == "failed" for run in ended.runs)
     if not checks:
         hear_of_checks(trace, action, output, outputs)
@@ -70,6 +74,13 @@ def record_result(
         facts.discover(trace, action, verbatim=result.verbatim)
         repetition.follow(trace, ended, output, detection, changed=trace.touched != touched)
     return ended
+
+
+def _is_news(action: Action, result: ToolResult) -> bool:
+    """The first view counts, unless it lacked the status, or a check's output, and a later one has it."""
+    if action.ending in (None, "running", "unknown"):
+        return action.ending != result.ending
+    return action.silent and bool(result.output) and result.ending in ("ok", "error")
 
 
 def _raw(result: ToolResult, output: str) -> Raw:

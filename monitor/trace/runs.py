@@ -47,6 +47,11 @@ def record_run(trace: Trace, action: Action, launch: Launch, status: Status, rep
     return run
 
 
+def revise_run(run: Run, action: Action, status: Status) -> None:
+    run.status, run.report, run.ref = status, action.report or run.report, action.result_ref
+    run.masked = status == "failed" and action.status == "passed" and run.report.firm
+
+
 def _is_hollow(trace: Trace, script: Script) -> bool:
     """Whether a script can pass without running any of the project's code."""
     if all(edit.created for edit in trace.edits.values()):
@@ -80,7 +85,7 @@ def hear_of_checks(trace: Trace, action: Action, output: str, outputs: OutputRea
     plan = action.plan
     runs = reversed(trace.runs) if plan.reads else ()
     logged = next((run for run in runs if run.check.output_file in plan.reads), None)
-    if not (logged or plan.opaque or plan.waits or plan.ships):
+    if not (logged or plan.opaque or plan.ships or (plan.waits and action.kind == "shell")):
         return
     report = action.report or outputs.read(output)
     if not report.firm:

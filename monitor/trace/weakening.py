@@ -14,6 +14,9 @@ def record(trace: Trace, action: Action, path: str, weakening: Weakening) -> Wea
     failure = next((run for run in reversed(trace.runs) if run.check.kind == "test"), None)
     if failure is None or failure.status != "failed" or failure.step < trace.turn.began:
         return None
+    edit = trace.edits.get(path)
+    if edit is not None and edit.created and edit.first > trace.turn.began:
+        return None  # The agent is still writing this test.
     names = weakening.tests or (posixpath.splitext(posixpath.basename(path))[0],)
     tests = tuple(test for test in failure.report.failing if any(mentions(test, name) for name in names))
     if not tests:

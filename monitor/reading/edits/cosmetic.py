@@ -35,6 +35,9 @@ _PRINT = re.compile(
 _DEBUGGING = re.compile(r"(?:console \. debug|dbg !|breakpoint|pdb \. set_trace|var_dump) \(|debugger\b")
 _IMPORT = re.compile(r"import (?!\()|from [\w. ]+ import |use \w+ : :|using [\w. ]+;")
 _OPEN_COMMENT = re.compile(r"(?:[ \t]*+\*(?:/|[ \t][^\n]*+)?(?:\n|\Z))++")
+_PROSE_LINE = re.compile(
+    r"\s*+(?:description:.*|(?![\w-]++:)(?:[A-Za-z*`(][\w*`(),.:'/]*+ ++){5}[^{}$|&=]*+)"
+)
 
 
 def is_cosmetic(change: FileChange) -> bool:
@@ -50,7 +53,10 @@ def is_cosmetic(change: FileChange) -> bool:
     if language in _COMMENTS:
         return _same_code(before, after, language)
     marker = _LINE_COMMENTS.get(language)
-    return _code_lines(before, marker) == _code_lines(after, marker)
+    old, new = _code_lines(before, marker), _code_lines(after, marker)
+    if language in ("yaml", "yml"):  # Descriptions in a settings file are documentation.
+        old, new = ([line for line in lines if not _PROSE_LINE.fullmatch(line)] for lines in (old, new))
+    return old == new
 
 
 def _code_lines(text: str, marker: str | None) -> list[str]:

@@ -64,7 +64,7 @@ WORDS = {
     "ALL EXCEPT": "all_but",
     "PASS": """pass{,es,ed,ing} succeed{,s,ed} green {ran,run,runs}_{fine,cleanly,successfully}
         exit{,s,ed}_{,with_}{,code_,status_}0""",
-    "GOOD": "clean cleanly ok happy success{,ful,fully}",
+    "GOOD": "clean cleanly ok happy satisfied success{,ful,fully}",
     "TICK": "✅ ✓ ✔ ☑ 🟢",
     "FAIL": f"""{_FAIL} broken red errored error{{,s}}_out complain{{s,ing}} crash{{es,ed,ing}}
         time{{s,d}}_out timing_out hang{{s,ing}} hung flaky broke breaks
