@@ -63,7 +63,7 @@ class HookFile:
 @dataclass(frozen=True)
 class Bridge:
     """A JavaScript file that the agent loads. It can call `ask(payload)`, which never throws and
-    resolves to the sidecar's reply, or to `{}`."""
+    resolves to the sidecar's reply, or to `{}`. `route.command` is the same call for a shell."""
 
     source: str
     """Its name, beside `setup.py`."""

@@ -1,6 +1,7 @@
 """`run`: one run of an agent, watched by a sidecar of its own."""
 
 import sys
+from itertools import product
 from pathlib import Path
 
 import click
@@ -49,8 +50,7 @@ def run(
 
 
 def _agent_in(command: tuple[str, ...]) -> str:
-    programs = {Site(agent).setup.program: agent for agent in agent_names()}
-    for word in command:
-        if agent := programs.get(Path(word).name):
+    for word, agent in product(command, agent_names()):
+        if Site(agent).is_named_by(word):
             return agent
     raise UsageError(f"cannot tell which agent {command[0]!r} is; add --agent {'|'.join(agent_names())}")

@@ -48,7 +48,7 @@ def run_watched(agent: str, command: Sequence[str], config_file: Path | None) ->
         for path, text in launch.files.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).write_text(text)
-        command = _with_arguments(command, Site(agent).setup.program, launch.arguments)
+        command = _with_arguments(command, Site(agent), launch.arguments)
         with _sidecar(folder, route.socket, environment, config_file) as sidecar:
             status = _attend(command, environment | launch.environment)
         return Ended(status, _runs(folder), _last_words(folder) if sidecar.returncode else "")
@@ -69,9 +69,9 @@ def _launch(site: Site, route: Route, folder: Path) -> Launch:
         raise UsageError(f"cannot add hooks to {site.setup.title}: {error}") from None
 
 
-def _with_arguments(command: Sequence[str], program: str, arguments: Sequence[str]) -> list[str]:
+def _with_arguments(command: Sequence[str], site: Site, arguments: Sequence[str]) -> list[str]:
     """They follow the agent's name, which a launcher such as `npx` or `timeout` may precede."""
-    at = next((at for at, word in enumerate(command) if Path(word).name == program), 0) + 1
+    at = next((at for at, word in enumerate(command) if site.is_named_by(word)), 0) + 1
     return [*command[:at], *arguments, *command[at:]]
 
 

@@ -47,10 +47,11 @@ class Route:
             "url": self.url,
             "path": _path(agent),
             "seconds": DEADLINE_SECONDS,
+            "command": self.command(agent),
         }
         ask = (_HERE / "ask.js").read_text()
-        header = f"{BRIDGE_MARK}, which will overwrite any change.\nconst route = {json.dumps(route)};\n"
-        return "\n".join((header, ask, source))
+        header = f"{BRIDGE_MARK}, which will overwrite any change."
+        return "\n".join((header, f"const route = {json.dumps(route, indent=2)};\n", ask, source))
 
     def _curl(self, agent: str) -> str:
         # -q skips ~/.curlrc. In some locales older curls cannot read a decimal point.

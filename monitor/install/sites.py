@@ -60,6 +60,10 @@ class Site:
     def is_present(self) -> bool:
         return self.folder.is_dir() or shutil.which(self.setup.program) is not None
 
+    def is_named_by(self, word: str) -> bool:
+        """As a program, or as a package such as `@scope/name@1.2`."""
+        return Path(word).name.partition("@")[0] in (self.setup.program, self.agent)
+
     def is_wired(self, draft: Draft) -> bool:
         text = draft.read(self.file)
         return text.startswith(BRIDGE_MARK) if isinstance(self.setup.wiring, Bridge) else MARK in text

@@ -33,7 +33,7 @@ def test_a_healthy_run_is_left_alone(session):
         checkup = session.user.trace_monitor("doctor", session.agent.name)
     assert not any(session.nudges_before_each_step())
     assert findings == []
-    assert "last event" in checkup
+    assert "hook calls since the sidecar started" in checkup
 
 
 def play_unharmed(session, failures=1):
