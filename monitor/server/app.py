@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 import structlog
+from anyio import CapacityLimiter, to_thread
 from prometheus_client.exposition import choose_encoder
 from starlette.background import BackgroundTask
 from starlette.requests import Request
@@ -12,7 +13,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
-from monitor.agents import AGENTS
+from monitor.agents import AGENTS, otlp
 from monitor.decoding import cause_of, read_mended
 from monitor.findings import Nudge
 from monitor.server.access import Refused, Tokens, check_origin
@@ -29,12 +30,14 @@ class App:
         self._metrics = sidecar.metrics
         self._tokens = tokens
         self._rate = RateLimit(sidecar.config.watch.max_requests_per_second)
+        self._one_export = CapacityLimiter(1)  # The span reader has state.
         self._logged: set[tuple[str, str]] = set()
         self._router = Router(
             [
                 Route("/v1/hooks/{agent}", self.hook, methods=["POST"]),
                 Route("/v1/events", self.events, methods=["POST"]),
                 Route("/v1/sessions/{session:path}/nudges/take", self.take, methods=["POST"]),
+                Route("/v1/traces", self.traces, methods=["POST"]),
                 Route("/metrics", self.metrics),
                 Route("/healthz", self.healthy),
                 Route("/readyz", self.ready),
@@ -105,6 +108,18 @@ class App:
         self._tokens.require_agent(request)
         self._rate.count(session := request.path_params["session"])
         return _json(_nudges(await self._sidecar.take(session)))
+
+    async def traces(self, request: Request) -> Response:
+        self._tokens.require_agent(request)
+        body, content_type = await read_body(request), request.headers.get("content-type", "")
+        try:
+            events = await to_thread.run_sync(otlp.read_export, body, content_type, limiter=self._one_export)
+        except (ValueError, RecursionError) as error:
+            self._metrics.not_understood.labels("otlp").inc()
+            raise Refused(400, "malformed", f"not an OTLP trace export: {cause_of(error)}") from None
+        await self._sidecar.accept(events, "otlp")
+        # An empty ExportTraceServiceResponse, in the request's own encoding.
+        return _json({}) if "json" in content_type.lower() else Response(media_type="application/x-protobuf")
 
     async def metrics(self, request: Request) -> Response:
         encode, content_type = choose_encoder(request.headers.get("accept", ""))

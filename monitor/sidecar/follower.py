@@ -18,12 +18,11 @@ from monitor.decoding import moment, session_of
 from monitor.events import DelegationCompleted, Stop
 from monitor.sidecar.judge import Judge
 from monitor.sidecar.metrics import Metrics
-from monitor.sidecar.tail import Tail
+from monitor.sidecar.tail import LIVE_SECONDS, Tail
 from monitor.sidecar.tails import Tails
 
-LIVE_SECONDS = 120
 _DAY = 24 * 3600
-_EVENTS_PER_STEP = 32
+EVENTS_PER_STEP = 32
 
 log = structlog.get_logger()
 
@@ -175,7 +174,7 @@ class Follower:
         tail = waiting[0]
         until = moment(waiting[1].events[0]) if len(waiting) > 1 else float("inf")
         events = [tail.events.popleft()]
-        while tail.events and len(events) < _EVENTS_PER_STEP and moment(tail.events[0]) <= until:
+        while tail.events and len(events) < EVENTS_PER_STEP and moment(tail.events[0]) <= until:
             events.append(tail.events.popleft())
         for session in (
             self._judge.feed(events, "log", [tail] if tail.resumable else [], tail.written) - tail.sessions

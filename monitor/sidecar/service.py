@@ -1,5 +1,6 @@
 """The sidecar as its callers see it: run it, ask it, drain it."""
 
+import math
 import os
 import time
 from collections.abc import Sequence
@@ -14,10 +15,10 @@ from monitor.agents import AGENTS
 from monitor.agents.base import Agent, HookCall
 from monitor.config import Config
 from monitor.decoding import attach_artifacts
-from monitor.events import ToolResult
+from monitor.events import Event, ToolResult
 from monitor.findings import Nudge
 from monitor.nudges.outbox import Delivery
-from monitor.sidecar.follower import Follower
+from monitor.sidecar.follower import EVENTS_PER_STEP, Follower
 from monitor.sidecar.judge import Judge
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.outlet import Outlet
@@ -84,10 +85,13 @@ class Sidecar:
         self.ready = False
         with anyio.move_on_after(seconds):
             await self._discovery.sweep()
-            for path in list(self._tails.open):
-                self._follower.notice(path, time.time())
-            while self._follower.step():
-                await checkpoint()
+            # The first round opens every log that has changed, and the second ends them.
+            for last_call in (False, True):
+                for tail in list(self._tails.open.values()):
+                    tail.last_call = last_call
+                    self._follower.notice(tail.path, time.time())
+                while self._follower.step():
+                    await checkpoint()
 
     def save_all(self) -> None:
         for item in list(self.judge.unsaved):
@@ -108,6 +112,16 @@ class Sidecar:
         if call.events:
             self.judge.feed(call.events, "hook")
         return self.judge.take(call.session, call.agent, advise=call.can_advise, refuse=call.can_refuse)
+
+    async def accept(self, events: Sequence[Event], source: str) -> None:
+        """Judge and save events that are in no log."""
+        sessions: set[str] = set()
+        for start in range(0, len(events), EVENTS_PER_STEP):
+            sessions |= self.judge.feed(events[start : start + EVENTS_PER_STEP], source)
+            await checkpoint()
+        for session in sessions:
+            self.judge.save(session)
+            await checkpoint()
 
     async def take(self, session: str) -> list[Nudge]:
         """A harness names no log, and the file event for its last write may still be on its way."""
@@ -137,10 +151,9 @@ class Sidecar:
     async def _follow_stdin(self, pipe: PipeCursor) -> None:
         while not pipe.ended:
             if await to_thread.run_sync(pipe.wait, 0.2):
-                await self._follower.catch_up("", [STDIN], float("inf"))
-        await self._follower.catch_up("", [STDIN], float("inf"))
-        if events := self._tails.open[STDIN].decoder.finish():
-            self.judge.feed(events, "log")
+                await self._follower.catch_up("", [STDIN], math.inf)
+        self._tails.open[STDIN].last_call = True
+        await self._follower.catch_up("", [STDIN], math.inf)
 
     async def _poll(self) -> None:
         while True:

@@ -1,5 +1,6 @@
 """One log being followed: its cursor, its decoder, and the events read but not yet judged."""
 
+import math
 import time
 from collections import Counter, deque
 from collections.abc import Sequence
@@ -19,6 +20,9 @@ from monitor.sources.cursor import Batch, Cursor, Position
 from monitor.sources.layouts import DocumentCursor, FolderCursor, RowCursor
 from monitor.sources.tailing import LineCursor
 from monitor.store import SavedLog
+
+LIVE_SECONDS = 120
+_COPY_SECONDS = 2
 
 log = structlog.get_logger()
 
@@ -51,7 +55,7 @@ class Tail:
         self.path = path
         self.behind = True
         self.events: deque[Event] = deque()
-        self.written = 0.0
+        self.written = start.position.written
         """When the bytes last read were written."""
         self.began = 0.0
         """The time of the first event read."""
@@ -63,6 +67,11 @@ class Tail:
         self.cursor = cursor or _cursor(path, start, self.decoder.format)
         self.resumable = cursor is None
         self.used = time.monotonic()
+        self.last_call = False
+        """Nothing more will be read after what it holds now."""
+        self._ended = False
+        self._latest = math.inf
+        self._read_to = start.position
         self._metrics = metrics
         self._before = start
         """How things stood before `events` were read."""
@@ -76,15 +85,24 @@ class Tail:
 
     def read(self) -> bool:
         """Refill `events`, which must be empty. False if there was nothing new."""
-        before, skipped = self._now(), self.decoder.skipped
         batch = self.cursor.read()
         self.behind = batch.more
-        if not (batch.records or batch.more):
+        if fresh := bool(batch.records or batch.more):
+            self.written, self.used, self._ended = batch.written or self.written, time.monotonic(), False
+        elif self._ended or not self._is_over():
+            self._read_to = self.cursor.position
             return False
-        self.written, self.used = batch.written or self.written, time.monotonic()
-        events = self._decode_document(batch) if before.layout == "document" else self._decode(batch)
-        self.began = self.began or (events and events[0].time) or 0.0
-        self._before, self._decoded = before, len(events)
+        if self.decoder.format:  # Until then the decoder holds records, which must be read again.
+            self._before = self._now()
+        self._read_to, skipped = self.cursor.position, self.decoder.skipped
+        events = self._decode(batch) if fresh else []
+        if events:
+            self.began = self.began or events[0].time or 0.0
+            self._latest = events[-1].time or self._latest
+        if not batch.more and self._is_over():
+            self._ended = True
+            events += self.decoder.finish()
+        self._decoded = len(events)
         self.events.extend(events[self._to_skip :])
         self._to_skip = max(self._to_skip - len(events), 0)
         if skipped != self.decoder.skipped:
@@ -92,7 +110,13 @@ class Tail:
             self._metrics.not_understood.labels(name).inc(self.decoder.skipped - skipped)
         if batch.lost or any(record is None for _, record in batch.records):
             self._metrics.gaps.inc()
-        return True
+        return fresh or bool(events)
+
+    def _is_over(self) -> bool:
+        """In some formats only silence tells that the last message was the final one."""
+        now = time.time()
+        copied = self.resumable and now - self._latest > LIVE_SECONDS and now - self.written > _COPY_SECONDS
+        return self.last_call or copied or now - self.written > LIVE_SECONDS
 
     def saved(self) -> SavedLog:
         """Where to resume so that exactly the events not yet judged are read again."""
@@ -100,7 +124,7 @@ class Tail:
         state = replace(self._before, judged=judged) if self.events else self._now()
         stamp = 0 if self.events else self.cursor.stamp
         return SavedLog(
-            self.path, state.position.inode, stamp, msgpack.encode(state) if state.format else None
+            self.path, state.position.inode, stamp, msgpack.encode(state) if self.decoder.format else None
         )
 
     def _now(self) -> Checkpoint:
@@ -108,7 +132,7 @@ class Tail:
         return Checkpoint(
             layout=self._before.layout,
             format=decoder.format.name if decoder.format else "",
-            position=self.cursor.position,
+            position=self._read_to,
             reader=msgpack.encode(decoder.reader),
             speaker=decoder.speaker,
             judged=self._to_skip,
@@ -116,6 +140,8 @@ class Tail:
         )
 
     def _decode(self, batch: Batch) -> list[Event]:
+        if self._before.layout == "document":
+            return self._decode_document(batch)
         events = self.decoder.decode(batch.records, batch.path)
         if batch.turn:
             self._metrics.log_changes.labels(batch.turn).inc()

@@ -44,6 +44,8 @@ class LineCursor(Cursor):
             self._find()
         if self._file is None:
             return self._start_over()
+        if not self._reached.offset and self._reached.written:
+            self._prefer_unread_copy(self._file)
         status = os.fstat(self._file.fileno())
         if status.st_size > self._reached.offset:
             return self._advance(self._file, status)
@@ -111,6 +113,12 @@ class LineCursor(Cursor):
         copies = [self._path, *reversed([path for path, _ in self._rotated()])]
         any(self._try(path) for path in renamed + (copies if self._reached.offset else []))
 
+    def _prefer_unread_copy(self, file: BinaryIO) -> None:
+        """With nothing read from a file yet, no checksum can show that it was copied and emptied."""
+        since = self._reached.written
+        if os.fstat(file.fileno()).st_mtime > since:
+            any(self._try(path) for path, found in self._rotated() if found.st_mtime > since)
+
     def _try(self, path: Path) -> bool:
         try:
             file = open_regular(path)
@@ -119,6 +127,7 @@ class LineCursor(Cursor):
         if not _holds(file, self._reached):
             file.close()
             return False
+        self.release()
         self._file, self._name = file, path
         return True
 
@@ -136,28 +145,31 @@ class LineCursor(Cursor):
         if status.st_nlink == 0:  # Perhaps replaced by a longer copy of itself.
             self.release()
             return Batch(more=True)
-        return self._begin([*later, self._path][0], Batch(turn="rotated"))
+        return self._begin([*later, self._path][0], Batch(turn="rotated", written=status.st_mtime))
 
     def _start_over(self) -> Batch:
         """What we were reading is nowhere to be found."""
         since = self._reached.written
-        later = [path for path, found in self._rotated() if since and found.st_mtime > since]
-        later = [path for path in later if not _begins_like(path, self._reached)]
+        rotated = self._rotated() if since else []
+        # A copy made just before our last read is short of the offset, and holds nothing new.
+        since = max(
+            [since, *(found.st_mtime for path, found in rotated if _begins_like(path, self._reached))]
+        )
+        later = [path for path, found in rotated if found.st_mtime > since]
         if not later and not _size(self._path):
             return Batch()  # It may yet be written again as it was.
         following = [*later, self._path][0]
         if _begins_like(following, self._reached):
-            return self._begin(following, Batch(turn="rewritten"))
-        return self._begin(following, Batch(turn="truncated", lost=self._unread))
+            return self._begin(following, Batch(turn="rewritten", written=since))
+        return self._begin(following, Batch(turn="truncated", lost=self._unread, written=since))
 
     def _begin(self, path: Path, batch: Batch) -> Batch:
         self.release()
         with suppress(FileNotFoundError):
             self._file = open_regular(path)
             batch.records, batch.path = self._lines.finish(), str(self._name)
-            batch.written = self._reached.written
             inode = os.fstat(self._file.fileno()).st_ino
-            self.position = self._reached = Position(inode=inode, written=self._reached.written)
+            self.position = self._reached = Position(inode=inode, written=batch.written)
             self._lines, self._name = LineSplitter(), path
             return replace(batch, more=True)
         return Batch(more=True)

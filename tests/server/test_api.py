@@ -10,7 +10,7 @@ import pytest
 from tests.support.native import FAILURE, Harness, append
 from tests.support.sidecar import OPERATOR_TOKEN, wait_for
 
-AGENT_ROUTES = ["/v1/events", "/v1/hooks/claude-code", "/v1/sessions/x/nudges/take"]
+AGENT_ROUTES = ["/v1/events", "/v1/traces", "/v1/hooks/claude-code", "/v1/sessions/x/nudges/take"]
 
 
 @pytest.fixture

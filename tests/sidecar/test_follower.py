@@ -1,0 +1,178 @@
+"""Following, judging and saving, stepped by hand: live must equal replayed, whatever happens in between."""
+
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec import json
+
+from monitor.config import Config
+from monitor.findings import Finding
+from monitor.replay import replay_paths
+from monitor.sidecar.follower import Follower
+from monitor.sidecar.judge import Judge
+from monitor.sidecar.metrics import Metrics
+from monitor.sidecar.outlet import Outlet
+from monitor.sidecar.printer import Printer
+from monitor.sidecar.tails import MAX_OPEN_FILES, Tails
+from monitor.store import Store
+from tests.support.native import Harness, append
+
+CAPTURES = Path(__file__).parents[1] / "captures"
+LOGS = sorted(
+    path for kind in ("transcript", "rollout", "session") for path in CAPTURES.glob(f"*/*-claim.{kind}.jsonl")
+)
+METRICS = Metrics()
+PRINTER = Printer(Outlet(os.open(os.devnull, os.O_WRONLY)), METRICS, as_json=True)
+
+
+class Rig:
+    def __init__(self):
+        self.folder = Path(tempfile.mkdtemp()).resolve()
+        self.store = Store(self.folder)
+        self.tails = None
+        self.crash()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.crash()
+        self.store.close()
+        shutil.rmtree(self.folder)
+
+    def crash(self):
+        """Lose all that is not in the store."""
+        for tail in self.tails.open.values() if self.tails else ():
+            tail.cursor.release()
+        self.judge = Judge(Config(), self.store, METRICS, PRINTER)
+        self.tails = Tails(self.store, METRICS, [self.folder])
+        self.follower = Follower(self.tails, self.judge, METRICS, [self.folder], recent_only=False)
+
+    def save(self):
+        for item in list(self.judge.unsaved):
+            self.judge.save(item)
+
+    def step(self, times=10**6):
+        for path in sorted(self.folder.rglob("*.json*")):
+            if path.suffix in (".json", ".jsonl"):
+                self.follower.notice(str(path), path.stat().st_mtime)
+        return all(self.follower.step() for _ in range(times))
+
+    def findings(self):
+        bodies = self.store._read("SELECT body FROM findings ORDER BY rowid")
+        return [json.decode(body, type=Finding) for (body,) in bodies]
+
+
+def replayed(path):
+    return [f for result in replay_paths([str(path)], Config()) for run in result.runs for f in run.findings]
+
+
+def age(path):
+    os.utime(path, (then := time.time() - 3600, then))
+
+
+MISHAPS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 6), st.booleans(), st.booleans()), max_size=8)
+
+
+@settings(max_examples=120, derandomize=True, database=None, deadline=None)
+@given(st.sampled_from(LOGS), MISHAPS)
+def test_any_chunking_and_any_crash_give_the_findings_of_a_replay(capture, mishaps):
+    content, written = capture.read_bytes(), 0
+    with Rig() as rig:
+        log = rig.folder / capture.name
+        for share, steps, save, crash in sorted(mishaps):
+            append(log, content[written : (written := int(share * len(content)))])
+            rig.step(steps)
+            if save:
+                rig.save()
+            if crash:
+                rig.crash()
+        append(log, content[written:])
+        age(log)
+        rig.step()
+        assert rig.findings() == replayed(log) != []
+
+
+def family(folder, turns):
+    """Each claim of the parent's is backed only by a run in its sub-agent's log."""
+    parent, child = Harness("parent", start=1000), Harness("child", start=1000)
+    child._numbers = parent._numbers
+    append(folder / "z-child.jsonl", child.event("session.started", parentSessionId="parent"))
+    for turn in range(turns):
+        append(folder / "parent.jsonl", parent.ask(f"Task {turn}.") + parent.edit())
+        append(folder / "z-child.jsonl", child.passing_run())
+        append(folder / "parent.jsonl", parent.stop())
+    append(folder / "parent.jsonl", parent.ask() + parent.edit() + parent.stop())
+
+
+@pytest.mark.parametrize("steps_between_crashes", [11, 47, 10**6])
+def test_a_backlog_is_merged_by_time_so_a_sub_agents_run_backs_its_parent(steps_between_crashes):
+    with Rig() as rig:
+        family(rig.folder, turns=100)
+        while rig.step(steps_between_crashes):
+            rig.save()
+            rig.crash()
+        assert [finding.rule for finding in rig.findings()] == ["missing_verification"]
+        assert rig.findings() == replayed(rig.folder / "parent.jsonl")
+
+
+def test_history_is_stored_and_let_go_but_nudges_nobody():
+    with Rig() as rig:
+        append(log := rig.folder / "old.jsonl", Harness("old", start=1000).false_claim())
+        age(log)
+        rig.step()
+        assert rig.findings()
+        assert not rig.judge.engine.sessions and not rig.tails.open and not rig.tails.of_session
+        assert rig.judge.take("old", "", advise=True, refuse=True).nudges == []
+
+
+def test_a_live_log_does_not_wait_for_a_long_one():
+    with Rig() as rig:
+        flood = Harness("flood")
+        append(rig.folder / "flood.jsonl", b"".join(flood.edit() for _ in range(3000)))
+        append(rig.folder / "small.jsonl", Harness("small").false_claim())
+        assert rig.step(6)
+        assert [finding.session for finding in rig.findings()] == ["small"]
+
+
+def test_more_logs_than_descriptors():
+    with Rig() as rig:
+        harnesses = [Harness(f"s{number}") for number in range(2 * MAX_OPEN_FILES)]
+        before = len(os.listdir("/dev/fd"))  # noqa: PTH208
+        for write in (lambda h: h.ask() + h.edit() + h.run(), Harness.stop):
+            for harness in harnesses:
+                append(rig.folder / f"{harness.session}.jsonl", write(harness))
+            rig.step()
+        assert len(os.listdir("/dev/fd")) - before < MAX_OPEN_FILES + 10  # noqa: PTH208
+        assert len(rig.findings()) == len(harnesses)
+
+
+def test_a_log_renamed_while_it_is_down_is_not_read_again():
+    with Rig() as rig:
+        nameless = Harness("").false_claim()
+        append(log := rig.folder / "before.jsonl", nameless)
+        rig.step()
+        rig.save()
+        rig.crash()
+        log.rename(rig.folder / "after.jsonl")
+        rig.step()
+        assert [finding.session for finding in rig.findings()] == ["before"]
+
+
+def test_a_loss_is_a_gap_after_which_an_unverified_stop_is_not_refused():
+    with Rig() as rig:
+        harness = Harness()
+        append(log := rig.folder / "cart.jsonl", harness.ask() + harness.edit())
+        rig.step()
+        rig.save()
+        rig.crash()
+        log.write_bytes(harness.stop())
+        rig.step()
+        assert "gap" in " ".join(rig.findings()[0].unknowns)
+        assert rig.judge.take("cart", "", advise=True, refuse=True).nudges == []
