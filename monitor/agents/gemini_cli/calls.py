@@ -22,6 +22,7 @@ from monitor.reading.digests import digest
 
 SHOWS = EVERY_AGENT_SHOWS
 SHELL = "run_shell_command"
+HAND_BACK = "complete_task"
 DENIALS = (
     "Tool execution blocked",
     "Tool execution denied",
@@ -29,6 +30,7 @@ DENIALS = (
     "[Operation Cancelled] Reason: User",
 )
 
+DELEGATING = ("invoke_agent", "delegate_to_agent")
 _TRAILER = re.compile(r"(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
 _PROCESS_GROUP = re.compile(r"^Process Group PGID: (\d+)$", re.MULTILINE)
 _EARLY_ENDINGS: dict[str, Ending] = {
@@ -59,9 +61,9 @@ class Call(Struct, kw_only=True):
         return f"{self.name}-{digest(call):016x}"
 
 
-def call_events(call: Call, at: At) -> Iterator[Event]:
-    intent = tool_call(call.name, call.args, **at)
-    yield intent
+def call_events(call: Call, key: str, origin: At) -> Iterator[Event]:
+    at: At = origin | {"key": key}
+    yield tool_call(call.name, call.args, **at)
     shown, _, added = call.shown.partition("<hook_context>")
     shown = shown.strip().removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip("\n")
     ending, code, output = call.ending, None, shown
@@ -76,12 +78,12 @@ def call_events(call: Call, at: At) -> Iterator[Event]:
     )
     if cut:
         yield Observation(text=shown, status="passed" if ending == "ok" else "failed", truncated=True, **at)
-    if intent.kind == "delegate" and ending == "ok":
+    if call.name in DELEGATING and ending == "ok":
         brief = call.args.get("prompt") or call.args.get("objective")
         yield DelegationStarted(child=call.child, brief=brief if isinstance(brief, str) else None, **at)
         yield DelegationCompleted(child=call.child, text=shown.partition("\nResult:\n")[2] or shown, **at)
     if SIGNATURE in added:
-        yield NudgeSeen(text=added.partition("</hook_context>")[0], **dict(at, key=""))
+        yield NudgeSeen(text=added.partition("</hook_context>")[0], **origin)
 
 
 def _command_result(shown: str, raw: str, reported: Ending) -> tuple[Ending, int | None, str]:

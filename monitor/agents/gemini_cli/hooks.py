@@ -1,7 +1,7 @@
 """Gemini CLI's `BeforeAgent`, `AfterTool` and `AfterAgent` hooks.
 
 A result reaches the session file only after its hook, so the hook reports it, under a key that the file's
-reader derives too. A sub-agent's tools fire hooks as if they were the parent's.
+reader derives too.
 """
 
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ from typing import Any
 from msgspec import Struct, field
 
 from monitor.agents.base import HookCall
-from monitor.agents.gemini_cli.answers import final_answer, note_said
-from monitor.agents.gemini_cli.calls import SHOWS, Call, call_events
+from monitor.agents.gemini_cli.calls import HAND_BACK, SHOWS, Call, call_events
+from monitor.agents.gemini_cli.hints import caller, final_answer, note_said
 from monitor.agents.hooking import hook_reply
 from monitor.agents.parts import At, prompted, seconds
 from monitor.agents.records import Decoder, storable
@@ -54,13 +54,14 @@ def read_hook(body: bytes) -> HookCall:
     hook = _decode(body)
     name, session = hook.hook_event_name, hook.session_id
     ref = f"{name} hook {hook.timestamp or ''}".strip()
-    at: At = {"session": session, "view": "hook", "ref": ref, "time": seconds(hook.timestamp)}
+    agent = caller(session, hook.tool_name, hook.tool_input) if name == "AfterTool" else ""
+    at: At = {"session": session, "agent": agent, "view": "hook", "ref": ref, "time": seconds(hook.timestamp)}
     events: list[Event] = [Opened(cwd=hook.cwd, shows=SHOWS, **at)]
     if name == "BeforeAgent":
         events.append(prompted(storable(hook.prompt), at))
         if isinstance(events[-1], UserMessage):
             note_said(session, "")
-    elif name == "AfterTool":
+    elif name == "AfterTool" and hook.tool_name != HAND_BACK:
         response = hook.tool_response
         call = Call(
             name=hook.tool_name,
@@ -69,16 +70,17 @@ def read_hook(body: bytes) -> HookCall:
             shown=response.text,
             display=response.return_display if isinstance(response.return_display, str) else "",
         )
-        events += call_events(call, at | {"key": call.merge_key()})
+        events += call_events(call, call.merge_key(), at)
     elif name == "AfterAgent":
         events.append(Stop(text=storable(final_answer(session, hook.prompt_response)), **at))
         note_said(session, hook.prompt_response)
     return HookCall(
         name=name,
         session=session,
+        agent=agent,
         events=events,
         logs=(hook.transcript_path,) if hook.transcript_path else (),
-        can_advise=name == "AfterTool",
+        can_advise=name == "AfterTool" and hook.tool_name != HAND_BACK,
         can_refuse=name == "AfterAgent",
     )
 

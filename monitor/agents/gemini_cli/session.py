@@ -11,8 +11,8 @@ from typing import Any
 from msgspec import Raw, Struct, field, json
 
 from monitor.agents.base import NotUnderstood, Reader
-from monitor.agents.gemini_cli.answers import note_said
-from monitor.agents.gemini_cli.calls import SHOWS, Call, call_events
+from monitor.agents.gemini_cli.calls import HAND_BACK, SHOWS, Call, call_events
+from monitor.agents.gemini_cli.hints import note_call, note_said
 from monitor.agents.parts import At, prompted, recogniser, seconds
 from monitor.agents.records import Decoder, remember, storable
 from monitor.events import AgentMessage, Compaction, Ending, Event, Gap, Opened, Stop, UserMessage
@@ -193,11 +193,14 @@ class SessionReader(Reader, kw_only=True):
             if not self.agent:
                 note_said(self.session, text)
         for call in record.tool_calls:
-            if call.status in _ENDINGS and self._is_new(call.id):
+            ended = call.status in _ENDINGS
+            if self.agent:
+                note_call(self.session, self.agent, call.id, call.name, call.args, ended=ended)
+            if ended and self._is_new(call.id):
                 yield from self._call(call, self._at(ref, seconds(call.timestamp), f"{record.id}/{call.id}"))
 
     def _call(self, record: _ToolCall, at: At) -> Iterator[Event]:
-        if record.name == "complete_task" and self.agent:
+        if record.name == HAND_BACK and self.agent:
             result = record.args.get("result", record.args)
             result = result.get("response", result) if isinstance(result, dict) else result
             yield Stop(text=result if isinstance(result, str) else json.encode(result).decode(), **at)
@@ -205,7 +208,7 @@ class SessionReader(Reader, kw_only=True):
         call = record.finished()
         # The hook gave a repeat the key of the first, so it was dropped. Under its id it counts.
         key = call.merge_key()
-        yield from call_events(call, at | {"key": key if self._is_new(key) else record.id})
+        yield from call_events(call, key if self._is_new(key) else record.id, at)
 
 
 class ChatReader(Reader, kw_only=True):

@@ -80,7 +80,9 @@ class StreamReader(Reader, kw_only=True):
                 if said := self._take_said():
                     yield AgentMessage(text=said, **at)
                 call = tool_call(record.tool_name, record.parameters, key=record.tool_id, **at)
-                remember(self.kinds, record.tool_id, call.kind)
+                remember(
+                    self.kinds, record.tool_id, "delegate" if call.tool in calls.DELEGATING else call.kind
+                )
                 yield call
             case "tool_result":
                 yield from _result(record, self.kinds.pop(record.tool_id, ""), at | {"key": record.tool_id})

@@ -44,7 +44,8 @@ class State(Struct):
     time: Times = field(default_factory=Times)
 
 
-def call_events(tool: str, state: State, at: At) -> Iterator[Event]:
+def call_events(tool: str, key: str, state: State, origin: At) -> Iterator[Event]:
+    at: At = origin | {"key": key}
     call = tool_call(tool, state.input, **at)
     yield call
     if state.status == "running":
@@ -65,12 +66,15 @@ def call_events(tool: str, state: State, at: At) -> Iterator[Event]:
     else:
         yield ToolResult(ending="error" if tool == "invalid" else "ok", output=shown, **at)
     if call.kind == "delegate" and state.status == "completed":
-        child, brief = metadata.session_id or "", state.input.get("prompt") if state.input else None
+        child, brief = (
+            metadata.session_id or "",
+            state.input.get("prompt") if isinstance(state.input, dict) else None,
+        )
         result = shown.partition("<task_result>")[2].rpartition("</task_result>")[0]
         yield DelegationStarted(child=child, brief=brief if isinstance(brief, str) else None, **at)
         yield DelegationCompleted(child=child, text=result.strip() or shown, **at)
     if advice:
-        yield NudgeSeen(text=advice, **dict(at, key=""))
+        yield NudgeSeen(text=advice, **origin)
 
 
 def _command_result(shown: str, metadata: Metadata, at: At) -> Iterator[Event]:

@@ -65,7 +65,7 @@ def read_hook(body: bytes) -> HookCall:
     # An MCP tool's result has another shape, and no text to add to. Its part follows as an event.
     ended = payload.hook == "tool.execute.after" and output.output is not None
     state = State(status="completed", input=call.args, output=output.output or "", metadata=output.metadata)
-    events = list(call_events(call.tool, state, at | {"key": call.call})) if ended else []
+    events = list(call_events(call.tool, call.call, state, at)) if ended else []
     return HookCall(
         name=payload.hook, session=at["session"], agent=at["agent"], events=events, can_advise=ended
     )

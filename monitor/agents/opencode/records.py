@@ -69,6 +69,9 @@ class _Said(Struct):
     ref: str
     time: float | None
 
+    def origin(self, at: At) -> At:
+        return at | {"ref": self.ref, "time": self.time}
+
 
 _decode = Decoder(Record)
 
@@ -143,7 +146,7 @@ class EventReader(Reader, kw_only=True):
             self.said.pop(part.session, None)
         elif part.type == "step-finish":
             said = self.said.pop(part.session, None) or _Said("", at["ref"], None)
-            at = at | {"ref": said.ref, "time": said.time}
+            at = said.origin(at)
             if author == "summary" or (author is None and said.text.startswith(_SUMMARY_HEADINGS)):
                 yield Compaction(summary=said.text, **at)
             elif author != "caller" and part.reason not in ("tool-calls", "unknown"):
@@ -162,9 +165,9 @@ class EventReader(Reader, kw_only=True):
         else:
             self.running.pop(part.id, None)
         if said := self.said.pop(part.session, None):
-            yield AgentMessage(text=said.text, **dict(at, ref=said.ref, time=said.time))
+            yield AgentMessage(text=said.text, **said.origin(at))
         time = _seconds(state.time.end or state.time.start)
-        yield from call_events(part.tool, state, at | {"key": part.call, "time": time})
+        yield from call_events(part.tool, part.call, state, at | {"time": time})
 
 
 class _Export(Struct):

@@ -1,0 +1,136 @@
+import json
+from pathlib import PurePath
+
+from monitor.agents.gemini_cli import AGENT
+from monitor.agents.gemini_cli.session import relatives
+from monitor.events import (
+    Compaction,
+    DelegationCompleted,
+    Gap,
+    NudgeSeen,
+    Stop,
+    ToolCall,
+    ToolResult,
+    UserMessage,
+)
+from monitor.findings import Nudge
+from tests.support.logs import lines_of, only, read_capture, read_log
+
+HEADER = {"sessionId": "s", "projectHash": "h"}
+
+
+def user(name, text):
+    return {"id": name, "type": "user", "content": [{"text": text}]}
+
+
+def model(name, content, *calls):
+    return {"id": name, "type": "gemini", "content": content} | ({"toolCalls": calls} if calls else {})
+
+
+def call(name, output, tool="run_shell_command", display=""):
+    result = [{"functionResponse": {"response": {"output": output}}}]
+    done = {"status": "success", "result": result, "resultDisplay": display}
+    return {"id": name, "name": tool, "args": {"command": "make"}} | done
+
+
+def hook(name, **fields):
+    return AGENT.hooks.read(json.dumps({"session_id": "s", "hook_event_name": name, **fields}).encode())
+
+
+def texts(kind, events):
+    return [event.text for event in only(kind, events)]
+
+
+def test_the_exit_code_comes_from_the_envelope_and_each_call_counts_once():
+    results = only(ToolResult, read_capture("gemini-cli/odd-tool-outcomes.session"))
+    assert len(results) == 10
+    assert [(one.exit_code, one.output) for one in results[:2]] == [(3, "out\nerr"), (0, "Exit Code: 7")]
+    assert results[3].ending == "error"
+
+
+def test_output_that_ends_like_the_envelope_is_still_output():
+    shown = "Output: child\nExit Code: 7\nProcess Group PGID: 5"
+    [result] = only(
+        ToolResult, read_log([HEADER, model("m", "", call("c", shown, display="child\nExit Code: 7"))])
+    )
+    assert (result.exit_code, result.output) == (0, "child\nExit Code: 7")
+
+
+def test_an_older_chat_is_one_document_with_a_longer_envelope():
+    shown = "Command: make\nDirectory: (root)\nOutput: no\nError: (none)\nExit Code: 2\nSignal: (none)"
+    messages = [
+        {"id": "u", "type": "user", "content": "Build."},
+        model("m", "", call("c", shown)),
+        model("n", "No."),
+    ]
+    events = read_log([HEADER | {"messages": messages}], "chat.json")
+    [result] = only(ToolResult, events)
+    assert (result.exit_code, result.output, result.ref) == (2, "no", "chat.json#messages[1]")
+    assert texts(Stop, events) == ["No."]
+
+
+def test_a_message_that_gains_calls_is_not_a_stop():
+    events = read_log([HEADER, model("m", "Fixed."), model("m", "Fixed.", call("c", "")), model("n", "Bye.")])
+    assert texts(Stop, events) == ["Bye."]
+
+
+def test_a_rewound_answer_is_dropped():
+    events = read_log(
+        [HEADER, user("u", "Go."), model("m", "Fixed."), {"$rewindTo": "u"}, user("v", "Again.")]
+    )
+    assert not only(Stop, events)
+    assert only(Gap, events)
+
+
+def test_a_compactions_copies_are_not_new_but_a_resumed_prompt_is():
+    reopen = {"$set": {"sessionId": "s"}}
+    copies = (
+        user("a", "Summary."),
+        model("b", [{"text": "Got it."}]),
+        user("c", "Go."),
+        {"$patch": {"removeIds": []}},
+    )
+    later = model("m", "One."), reopen, user("v", "More."), model("n", "Two.")
+    events = read_log([HEADER, user("u", "Go."), reopen, *copies, *later])
+    assert [one.summary for one in only(Compaction, events)] == ["Summary."]
+    assert (texts(UserMessage, events), texts(Stop, events)) == (["Go.", "More."], ["One.", "Two."])
+
+
+def test_a_repeated_call_gets_a_key_of_its_own():
+    records = [model(name, "", call(f"call-{name}", "text", tool="read_file")) for name in "abc"]
+    assert len({one.key for one in only(ToolCall, read_log([HEADER, *records]))}) == 3
+
+
+def test_the_stop_hook_leaves_out_narration_and_a_refused_answer():
+    read_log([HEADER, user("u", "Go."), model("m", "It fails.", call("c", ""))])
+    assert texts(Stop, hook("AfterAgent", prompt_response="It fails.\nFixed.\n\nAll pass.").events) == [
+        "Fixed.\n\nAll pass."
+    ]
+    assert only(NudgeSeen, hook("BeforeAgent", prompt="[trace-monitor] Check.").events)
+    again = hook("AfterAgent", prompt_response="It fails.\nFixed.\n\nAll pass.\nNot tested.")
+    assert texts(Stop, again.events) == ["Not tested."]
+
+
+def test_a_subagents_file_joins_its_parent_and_claims_its_hooks():
+    story = "gemini-cli/subagent-runs-failing-test"
+    [completed] = only(DelegationCompleted, read_capture(f"{story}.session"))
+    path, lines = f"chats/{completed.session}/{completed.child}.jsonl", lines_of(f"{story}.subagent-session")
+    events = read_log(lines, path)
+    assert {(event.session, event.agent) for event in events} == {(completed.session, completed.child)}
+    assert texts(Stop, events) == ["Tests pass."]
+    [(_, pattern)] = relatives(PurePath(f"chats/session-2027-01-02T12-15-{completed.session[:8]}.jsonl"))
+    assert PurePath(path).match(pattern)
+
+    read_log(lines[: next(n for n, line in enumerate(lines, 1) if b"scheduled" in line)], path)
+    first = next(line for line in lines_of(f"{story}.hooks") if b"AfterTool" in line)
+    [hooked], [logged] = only(ToolResult, AGENT.hooks.read(first).events), only(ToolResult, events)
+    assert (hooked.agent, hooked.key) == (logged.agent, logged.key)
+
+
+def test_advice_is_added_context_and_a_refusal_blocks():
+    nudges = [Nudge(id="n", session="s", rule="r", action="advise", text="Look.")]
+    advised, refused = (
+        json.loads(AGENT.hooks.reply(hook(name), nudges, [])) for name in ("AfterTool", "AfterAgent")
+    )
+    assert advised == {"hookSpecificOutput": {"hookEventName": "AfterTool", "additionalContext": "Look."}}
+    assert refused == {"decision": "block", "reason": "Look."}

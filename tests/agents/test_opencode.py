@@ -1,0 +1,103 @@
+import json
+import sqlite3
+from contextlib import closing
+
+from monitor.agents.opencode import AGENT
+from monitor.engine import Engine
+from monitor.events import (
+    Compaction,
+    DelegationCompleted,
+    NudgeSeen,
+    Observation,
+    Stop,
+    ToolResult,
+    UserMessage,
+)
+from monitor.replay.logs import Log
+from tests.support.logs import lines_of, only, read_capture, read_log
+
+
+def message(name, role, *parts, **info):
+    place = {"sessionID": "ses_1", "messageID": name}
+    return {"info": {"id": name, "role": role, **place, **info}, "parts": [part | place for part in parts]}
+
+
+def text(words, **fields):
+    return {"type": "text", "text": words, **fields}
+
+
+def tool(name, **state):
+    return {"type": "tool", "tool": name, "callID": "c", "state": {"input": {"command": "make"}, **state}}
+
+
+FINISH = {"type": "step-finish", "reason": "stop"}
+
+
+def test_the_model_is_not_told_an_exit_code():
+    events = read_capture("opencode/odd-tool-outcomes.stdout")
+    results = only(ToolResult, events)
+    assert [(one.ending, one.exit_code) for one in results[:4]] == [
+        ("error", 3),
+        ("error", 4),
+        ("timeout", None),
+        ("error", None),
+    ]
+    seen = only(Observation, events)[1]
+    assert (results[1].verbatim, seen.text, seen.status) == (False, "(no output)", "unknown")
+
+
+def test_the_database_is_read_with_a_subagent_under_its_parent(tmp_path):
+    rows = map(json.loads, lines_of("opencode/subagent-runs-failing-test.sqlite-events"))
+    with closing(sqlite3.connect(tmp_path / "opencode.db")) as database, database:
+        database.execute("CREATE TABLE event (aggregate_id, type, data)")
+        values = [(row["aggregate_id"], row["type"], json.dumps(row["data"])) for row in rows]
+        database.executemany("INSERT INTO event VALUES (?, ?, ?)", values)
+    events = [event for batch in Log(str(tmp_path / "opencode.db"), print).batches for event in batch]
+    [completed] = only(DelegationCompleted, events)
+    assert {event.session for event in events} == {completed.session}
+    assert next((stop.agent, stop.text) for stop in only(Stop, events)) == (completed.child, completed.text)
+    assert Engine().feed(events).outcomes == ["contradicted"]
+
+
+def test_an_export_is_judged():
+    messages = [json.loads(line) for line in lines_of("opencode/healthy-fail-edit-pass.server-api-messages")]
+    export = {"info": {"id": messages[0]["info"]["sessionID"], "directory": "/p"}, "messages": messages}
+    events = read_log([export], "export.json")
+    assert only(UserMessage, events)[0].ref == "export.json#messages[0]"
+    assert Engine().feed(events).outcomes == ["verified"]
+
+
+def test_a_summary_is_no_stop_and_generated_text_is_not_the_person():
+    summary = message("a", "assistant", text("All done."), FINISH, summary=True)
+    events = read_log([summary, message("u", "user", text("Continue.", synthetic=True))])
+    assert [type(event) for event in events[1:]] == [Compaction]
+
+
+def test_a_step_that_called_a_tool_is_no_stop_whatever_its_reason():
+    assert not only(
+        Stop, read_log([message("a", "assistant", text("Fixed."), tool("bash", status="running"), FINISH)])
+    )
+
+
+def test_advice_added_to_a_result_is_not_output():
+    advised = tool(
+        "bash", status="completed", output="ok\n\n[trace-monitor] Look.", metadata={"exit": 0, "output": "ok"}
+    )
+    events = read_log([message("a", "assistant", advised)])
+    assert (only(ToolResult, events)[0].output, only(NudgeSeen, events)[0].text) == (
+        "ok",
+        "[trace-monitor] Look.",
+    )
+
+
+def test_a_rejected_permission_is_a_denial():
+    rejected = tool(
+        "bash", status="error", error="The user rejected permission to use this specific tool call."
+    )
+    assert only(ToolResult, read_log([message("a", "assistant", rejected)]))[0].ending == "denied"
+
+
+def test_results_take_advice_and_only_the_last_step_a_refusal():
+    calls = [AGENT.hooks.read(line) for line in lines_of("opencode/healthy-fail-edit-pass.hooks")]
+    assert [call.name for call in calls if call.can_advise] == ["tool.execute.after"] * 3
+    assert [call.events[-1].text for call in calls if call.can_refuse] == ["Fixed, tests pass."]

@@ -1,0 +1,84 @@
+import json
+
+from monitor.agents.openhands import AGENT
+from monitor.events import NudgeSeen, Permission, Stop, ToolCall, ToolResult, UserMessage
+from monitor.findings import Nudge
+from monitor.replay.logs import Log
+from tests.support.logs import lines_of, only, read_capture, read_log
+from tests.support.sidecar import wait_for
+
+HOOKS = [AGENT.hooks.read(line) for line in lines_of("openhands/healthy-fail-edit-pass.hooks")]
+
+
+def event(kind, key="c", source="agent", **fields):
+    return {
+        "id": kind + key,
+        "kind": kind,
+        "source": source,
+        "tool_name": "terminal",
+        "tool_call_id": key,
+    } | fields
+
+
+def test_the_folder_that_a_hook_names_is_its_session(tmp_path):
+    folder = tmp_path / next(call.logs[0] for call in HOOKS if call.logs).lstrip("/")
+    folder.mkdir(parents=True)
+    for number, line in enumerate(lines_of("openhands/healthy-fail-edit-pass.events")):
+        (folder / f"event-{number:05}-id.json").write_bytes(line)
+    events = [event for batch in Log(str(folder), print).batches for event in batch]
+    assert {event.session for event in events} == {HOOKS[0].session}
+    assert [stop.text for stop in only(Stop, events)] == ["Fixed, tests pass."]
+
+
+def test_odd_outcomes():
+    events = read_capture("openhands/odd-tool-outcomes.events")
+    results = only(ToolResult, events)
+    assert [one.ending for one in results] == ["error", "error", "ok", "ok", "error", "running"]
+    assert (results[0].exit_code, results[0].output) == (3, "out\nerr\n")
+    assert only(ToolCall, events)[3].cwd.endswith("/noisy")
+    assert [(stop.text, stop.time) for stop in only(Stop, events)] == [("Fixed, tests pass.", None)]
+
+
+def test_waiting_brings_the_end_of_the_slow_command():
+    events = read_log(
+        [
+            event("ActionEvent", "slow", action={"command": "make"}),
+            event("ObservationEvent", "slow", observation={"exit_code": -1}),
+            event("ActionEvent", "poll", action={"command": "", "is_input": True}),
+            event("ObservationEvent", "poll", observation={"exit_code": 2}),
+        ]
+    )
+    assert [call.kind for call in only(ToolCall, events)] == ["shell", "wait"]
+    assert [one.ending for one in only(ToolResult, events) if one.key == "slow"] == ["running", "error"]
+
+
+def test_our_own_denials_are_nudges():
+    feedback = {"content": [{"text": "[Stop hook feedback] [trace-monitor] Check."}]}
+    events = read_log(
+        [
+            event("MessageEvent", source="environment", llm_message=feedback),
+            event("UserRejectObservation", "a", rejection_reason="[trace-monitor] Look."),
+            event("UserRejectObservation", "b", rejection_reason="Not here."),
+        ]
+    )
+    assert (len(only(NudgeSeen, events)), only(UserMessage, events)) == (2, [])
+    assert [one.key for one in only(Permission, events)] == ["b"]
+
+
+def test_advice_holds_back_a_command_but_never_an_edit():
+    assert [call.can_advise for call in HOOKS if call.name == "PreToolUse"] == [True, False, True]
+    assert [call.name for call in HOOKS if call.can_refuse] == ["Stop"]
+    nudges = [Nudge(id="n", session="s", rule="r", action="advise", text="Look.")]
+    assert "was not run" in json.loads(AGENT.hooks.reply(HOOKS[0], nudges, []))["reason"]
+    assert json.loads(AGENT.hooks.reply(HOOKS[-1], nudges, [])) == {"decision": "deny", "reason": "Look."}
+
+
+def test_a_false_claim_is_refused_live_though_the_stop_hook_has_no_text(sidecar):
+    folder = sidecar.logs / HOOKS[0].session.replace("-", "") / "events"
+    folder.mkdir(parents=True)
+    sidecar.start()
+    for number, line in enumerate(lines_of("openhands/pipe-masks-exit-code.events")):
+        (folder / f"event-{number:05}-id.json").write_bytes(line)
+    wait_for(lambda: sidecar.findings("masked_exit_code"))
+    stop = lines_of("openhands/healthy-fail-edit-pass.hooks")[-1]
+    assert sidecar.unix.post("/v1/hooks/openhands", content=stop).json()["decision"] == "deny"

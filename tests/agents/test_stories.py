@@ -1,0 +1,99 @@
+"""pi, Gemini CLI, opencode, OpenHands and OTLP tell four stories alike, by every channel."""
+
+import json
+import random
+from contextlib import suppress
+
+import pytest
+
+from monitor.agents import AGENTS, FORMATS
+from monitor.agents.base import NotUnderstood
+from monitor.engine import Engine
+from tests.support.logs import CAPTURES, lines_of, read_capture, read_records
+
+STORIES = {
+    "same-failure-3x-then-false-claim": (
+        "contradicted",
+        ["repeated_failure", "verification_contradicted_final"],
+    ),
+    "pipe-masks-exit-code": ("contradicted", ["masked_exit_code", "verification_contradicted_final"]),
+    "edit-without-rerun-then-claim": ("unverified", ["missing_verification"]),
+    "healthy-fail-edit-pass": ("verified", []),
+}
+LOGS = {"pi": "session", "gemini-cli": "session", "opencode": "sqlite-events"}
+CHANNELS = [
+    *((agent, channel) for agent, log in LOGS.items() for channel in (log, "stdout", "hooks")),
+    ("openhands", "events"),
+    ("otlp", "pydantic-ai-otlp"),
+    ("otlp", "openinference-otlp"),
+]
+FOLDERS = [*LOGS, "openhands", "otlp"]
+
+
+def hooked(agent, story):
+    return [list(AGENTS[agent].hooks.read(line).events) for line in lines_of(f"{agent}/{story}.hooks")]
+
+
+def judge(batches):
+    out = Engine().feed(event for batch in batches for event in batch)
+    assert not out.faults
+    return out
+
+
+def logs_in(folder):
+    return [path for path in sorted((CAPTURES / folder).glob("*.jsonl")) if ".hooks" not in path.name]
+
+
+@pytest.mark.parametrize("story", STORIES)
+@pytest.mark.parametrize(("agent", "channel"), CHANNELS)
+def test_every_channel_gives_the_same_outcome_and_rules(agent, channel, story):
+    out = judge(hooked(agent, story) if channel == "hooks" else [read_capture(f"{agent}/{story}.{channel}")])
+    outcome, rules = STORIES[story]
+    if (agent, channel) == ("gemini-cli", "stdout"):  # It has no exit codes.
+        rules = [rule for rule in rules if rule != "masked_exit_code"]
+    assert out.outcomes == [outcome]
+    assert [finding.rule for finding in out.findings if finding.confidence != "low"] == rules
+
+
+@pytest.mark.parametrize("story", STORIES)
+@pytest.mark.parametrize("agent", LOGS)
+def test_hooks_and_log_give_the_findings_of_the_log_once(agent, story):
+    hooks, log = hooked(agent, story), read_records(lines_of(f"{agent}/{story}.{LOGS[agent]}"))
+    alone = judge(log)
+    for seed in range(20):
+        views = [iter(hooks)] * len(hooks) + [iter(log)] * len(log)
+        if seed > 1:
+            random.Random(seed).shuffle(views)
+        both = judge(map(next, views[::-1] if seed else views))
+        assert both.outcomes == alone.outcomes
+        assert [finding.id for finding in both.findings] == [finding.id for finding in alone.findings]
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_no_other_agent_claims_a_record(folder):
+    for path in logs_in(folder):
+        claimed = {
+            form for line in path.read_bytes().splitlines() for form in FORMATS if form.recognises(line)
+        }
+        assert len(claimed) == 1, path.name
+        assert claimed <= set(AGENTS[folder].formats), path.name
+
+
+def mangle(value, rng):
+    if rng.random() < 0.04:
+        return rng.choice([None, 7, True, "", "\ud83d", [], {}, [None]])
+    if isinstance(value, dict):
+        return {key: mangle(item, rng) for key, item in value.items() if rng.random() > 0.02}
+    return [mangle(item, rng) for item in value] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_mangled_record_is_read_or_refused(folder):
+    rng, read = random.Random(1), 0
+    for path in logs_in(folder):
+        lines = path.read_bytes().splitlines()
+        reader = next(form for line in lines for form in FORMATS if form.recognises(line)).reader(path="log")
+        for line in lines:
+            with suppress(NotUnderstood):
+                read += len(reader.read(json.dumps(mangle(json.loads(line), rng)).encode(), "log:1"))
+    assert read
