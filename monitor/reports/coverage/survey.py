@@ -73,7 +73,7 @@ class Survey:
             note("transcript_only", path)
         if not self._stopped and self._native:
             note("no_stop", self._last or path)
-        if self._first_edit and not self.seen["verification"]:
+        if self._native and self._first_edit and not self.seen["verification"]:
             note("no_verification", self._first_edit)
         if self._native and self.seen["observation"]:
             for call in self._calls.values():
