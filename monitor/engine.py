@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec import Struct, field, msgpack
 
-from monitor.events import Event, Opened
+from monitor.events import Event, NudgeSeen, Opened
 from monitor.findings import Finding, Outcome
 from monitor.nudges.outbox import Delivery
 from monitor.nudges.responder import Responder, Responses
@@ -85,6 +85,8 @@ class Engine:
                 out.touched.add(session.trace.session)
             if type(event) is Opened and event.agent:
                 remember(self._roots, event.agent, session.trace.session, LINKS)
+            elif type(event) is NudgeSeen:
+                session.responder.confirm(event, out)
             project = self._projections.get(type(event))
             try:
                 moment = project(session.trace, event) if project else None
@@ -106,9 +108,17 @@ class Engine:
             return Delivery()
         if root != session and not agent:
             agent = session
-        return known.responder.outbox.take(
-            agent, now - self._nudging.expire_seconds, advise=advise, refuse=refuse
-        )
+        return known.responder.take(agent, now, advise=advise, refuse=refuse)
+
+    def advise(self, session: str, text: str, now: float) -> Output:
+        """Queue a person's own note for the main agent."""
+        out = Output(touched={session})
+        self._session(session).responder.advise(session, text, now, out)
+        return out
+
+    def mute(self, session: str, rule: str, *, muted: bool = True) -> None:
+        """A muted rule still raises findings, but says nothing to the agent or in its interface."""
+        self._session(session).responder.mute(rule, muted=muted)
 
     def outcome(self, session: str) -> Outcome:
         known = self.find(session)
@@ -152,7 +162,7 @@ class Engine:
         out: Output,
     ) -> None:
         trace = session.trace
-        session.responder.follow(event.agent, moment)
+        session.responder.follow(event.agent, moment, out)
         if self._owners.get(event.uid, trace.session) != trace.session:
             return  # A fork's copy of a record that has been reported already.
         if type(moment) is Stopped and not event.agent:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from monitor.findings import Notice, Nudge
+from monitor.nudges.fates import Fate
 from monitor.trace.model import append
 
 WAITING = 16
@@ -10,7 +11,7 @@ WAITING = 16
 
 class Parcel(Struct, gc=False):
     agent: str
-    raised: float
+    expires: float
     notice: Notice
     nudge: Nudge | None = None
 
@@ -18,6 +19,7 @@ class Parcel(Struct, gc=False):
 class Delivery(Struct, gc=False):
     nudges: list[Nudge] = []
     notices: list[Notice] = []
+    fates: list[Fate] = []
 
 
 class Outbox(Struct, omit_defaults=True):
@@ -26,20 +28,20 @@ class Outbox(Struct, omit_defaults=True):
     def put(self, parcel: Parcel) -> None:
         append(self.parcels, parcel, WAITING)
 
-    def withdraw(self, agent: str, rules: tuple[str, ...] = (), action: str = "") -> None:
+    def withdraw(self, agent: str | None, rules: tuple[str, ...] = (), action: str = "") -> None:
         """Drop the agent's nudges by these rules or with this action, which events have overtaken."""
         self.parcels = [
             parcel
             for parcel in self.parcels
-            if parcel.agent != agent
+            if agent not in (None, parcel.agent)
             or parcel.nudge is None
             or not (parcel.nudge.rule in rules or parcel.nudge.action == action)
         ]
 
-    def take(self, agent: str | None, oldest: float, *, advise: bool, refuse: bool) -> Delivery:
+    def take(self, agent: str | None, now: float, *, advise: bool, refuse: bool) -> Delivery:
         delivery, kept = Delivery(), []
         for parcel in self.parcels:
-            if parcel.raised < oldest:
+            if parcel.expires < now:
                 continue
             nudge = parcel.nudge
             fits = (advise or refuse) if nudge is None else advise if nudge.action == "advise" else refuse

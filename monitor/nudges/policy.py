@@ -5,10 +5,17 @@ from typing import Literal
 from msgspec import Struct
 
 from monitor.findings import SIGNATURE, Finding, Notice, Nudge
+from monitor.nudges.fates import Group
+from monitor.reading.digests import digest
+from monitor.reading.secrets import excerpt
 from monitor.rules.base import Advice
+from monitor.settings import Nudging
 from monitor.trace.model import remember
 
 MAX_LENGTH = 600
+ADVISORY_LENGTH = 500
+OPERATOR = "operator"
+"""Stands in for the rule in a nudge that a person wrote."""
 PER_EPISODE = 2
 EPISODES = 128
 
@@ -23,10 +30,7 @@ class Allowance(Struct, kw_only=True, omit_defaults=True):
     """Since the person's last message."""
     exhausted: bool = False
 
-    def decide(self, finding: Finding, advice: Advice, budget: int) -> Decision:
-        # Refusals share one count, whichever rule or sub-agent they concern.
-        refusal = advice.action == "refuse_stop"
-        episode = "stop" if refusal else f"{finding.agent}\n{finding.rule}\n{advice.episode}"
+    def decide(self, episode: str, budget: int) -> Decision:
         times = self.episodes.get(episode, 0) + 1
         remember(self.episodes, episode, times, EPISODES)
         if times > PER_EPISODE:
@@ -36,6 +40,29 @@ class Allowance(Struct, kw_only=True, omit_defaults=True):
             return "escalate" if first else "silence"
         self.spent += 1
         return "speak"
+
+
+def episode_of(finding: Finding, advice: Advice) -> str:
+    """Refusals share one count, whichever rule or sub-agent they concern."""
+    return "stop" if advice.action == "refuse_stop" else f"{finding.agent}\n{finding.rule}\n{advice.episode}"
+
+
+def group_of(finding: Finding, nudging: Nudging) -> Group | None:
+    mode = nudging.rules.get(finding.rule, nudging.mode)
+    if mode != "nudge":
+        return "shadow" if mode == "shadow" else None
+    # By the session's id alone, so that a restart or another host picks the same ones.
+    return "holdout" if digest(finding.session) < nudging.holdout * 2**64 else "nudged"
+
+
+def advisory(session: str, number: int, text: str) -> tuple[Nudge, Notice]:
+    identity = f"{digest(session):016x}-{number}"
+    words = excerpt(text, ADVISORY_LENGTH)
+    said = f"{SIGNATURE} A note from the person who is watching this session: {words}"
+    return (
+        Nudge(id=f"n-{identity}", session=session, rule=OPERATOR, action="advise", text=said),
+        Notice(id=f"p-{identity}", session=session, rule=OPERATOR, text=f"trace-monitor passed on: {words}"),
+    )
 
 
 def nudge_for(finding: Finding, advice: Advice) -> Nudge:

@@ -1,15 +1,20 @@
-"""Turn an alert into a nudge, a word to the person, or silence."""
+"""Turn an alert into a nudge, a word to the person, or silence, and keep track of what came of it."""
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
+from monitor.events import NudgeSeen
 from monitor.findings import Finding, Notice, Nudge
-from monitor.nudges.outbox import Outbox, Parcel
-from monitor.nudges.policy import Allowance, notice_for, nudge_for
+from monitor.nudges.fates import ABOUT_A_FAILURE, Fate, Result, passed_a_check
+from monitor.nudges.outbox import Delivery, Outbox, Parcel
+from monitor.nudges.policy import OPERATOR, Allowance, advisory, episode_of, group_of, notice_for, nudge_for
 from monitor.rules.base import Alert
 from monitor.settings import Nudging
+from monitor.trace.model import append
 from monitor.trace.moments import Asked, Ended, Moment, Stopped
 
-ABOUT_A_FAILURE = ("repeated_failure", "failure_delta_unmarked", "masked_exit_code")
+FOLLOWED = 32
+# A person chose to write it, so it is worth a longer wait than a rule's advice.
+ADVISORY_SECONDS = 900
 
 
 class Responses(Struct, kw_only=True, gc=False):
@@ -17,6 +22,8 @@ class Responses(Struct, kw_only=True, gc=False):
     """Raised, and now waiting to be taken."""
     shadowed: list[Nudge] = []
     escalations: list[Notice] = []
+    fates: list[Fate] = []
+    """A copy at each change, in order."""
 
 
 class Responder(Struct, kw_only=True):
@@ -24,37 +31,98 @@ class Responder(Struct, kw_only=True):
 
     allowance: Allowance = field(default_factory=Allowance)
     outbox: Outbox = field(default_factory=Outbox)
+    fates: list[Fate] = []
+    muted: set[str] = set()
+    advisories: int = 0
 
-    def follow(self, agent: str, moment: Moment) -> None:
-        """Drop what waits to be said if the session has moved past it."""
+    def follow(self, agent: str, moment: Moment, out: Responses) -> None:
+        """Settle the nudges that this moment answers, and drop those that it has overtaken."""
         if type(moment) is Asked:
             self.allowance.episodes.clear()
-            self.outbox.parcels.clear()
-        elif self.outbox.parcels and type(moment) in (Ended, Stopped):
-            passed = type(moment) is Ended and any(run.status == "passed" for run in moment.runs)
-            self.outbox.withdraw(agent, ABOUT_A_FAILURE if passed else (), "refuse_stop")
+            self.outbox.parcels = [parcel for parcel in self.outbox.parcels if parcel.notice.rule == OPERATOR]
+            self._settle("interrupted", out)
+            return
+        for fate in self.fates:
+            if fate.result == "open" and fate.nudge.agent == agent and fate.nudge.rule != OPERATOR:
+                fate.advance(moment)
+                if fate.result != "open":
+                    out.fates.append(structs.replace(fate))
+        if self.outbox.parcels and type(moment) in (Ended, Stopped):
+            self.outbox.withdraw(agent, ABOUT_A_FAILURE if passed_a_check(moment) else (), "refuse_stop")
 
     def respond(self, finding: Finding, alert: Alert, nudging: Nudging, now: float, out: Responses) -> bool:
-        """Return whether the agent was nudged."""
-        mode = nudging.rules.get(finding.rule, nudging.mode)
-        if mode == "off" or finding.confidence == "low":
+        """Return whether this moment's one nudge has been used."""
+        group = group_of(finding, nudging)
+        if group is None or finding.confidence == "low" or finding.rule in self.muted:
             return False
-        advice = alert.advice
-        decision = self.allowance.decide(finding, advice, nudging.session_budget) if advice else None
-        if mode == "shadow":
-            if advice and decision == "speak":
-                out.shadowed.append(nudge_for(finding, advice))
-        elif advice and decision == "speak":
-            nudge = nudge_for(finding, advice)
+        expires = now + nudging.expire_seconds
+        decision = None
+        if (advice := alert.advice) is not None:
+            episode = episode_of(finding, advice)
+            self._settle("ignored", out, episode)
+            first = episode not in self.allowance.episodes
+            decision = self.allowance.decide(episode, nudging.session_budget)
+            if decision == "speak":
+                fate = Fate(nudge=nudge_for(finding, advice), group=group, episode=episode, first=first)
+                self._raise(fate, finding, expires, out)
+                return group != "shadow"
+        if group == "nudged" and decision == "escalate":
+            notice = notice_for(finding, " has stopped nudging, and this needs you", escalation=True)
+            self.outbox.put(Parcel(finding.agent, expires, notice))
+            out.escalations.append(notice)
+        elif group == "nudged" and alert.tell_person:
+            self.outbox.put(Parcel(finding.agent, expires, notice_for(finding, "")))
+        return False
+
+    def advise(self, session: str, text: str, now: float, out: Responses) -> None:
+        self.advisories += 1
+        nudge, notice = advisory(session, self.advisories, text)
+        self.outbox.put(Parcel("", now + ADVISORY_SECONDS, notice, nudge))
+        out.nudges.append(nudge)
+        self._track(Fate(nudge=nudge, group="nudged", episode=nudge.id), out)
+
+    def mute(self, rule: str, *, muted: bool) -> None:
+        if muted:
+            self.muted.add(rule)
+            self.outbox.withdraw(None, (rule,))
+        else:
+            self.muted.discard(rule)
+
+    def take(self, agent: str | None, now: float, *, advise: bool, refuse: bool) -> Delivery:
+        delivery = self.outbox.take(agent, now, advise=advise, refuse=refuse)
+        for fate in self.fates:
+            if fate.nudge in delivery.nudges:
+                fate.delivered = True
+                delivery.fates.append(structs.replace(fate))
+        return delivery
+
+    def confirm(self, seen: NudgeSeen, out: Responses) -> None:
+        """Two nudges can have the same words, so one sighting confirms only the oldest."""
+        waiting = [fate for fate in self.fates if fate.delivered and not fate.seen]
+        by_text = {fate.nudge.text: fate for fate in reversed(waiting) if fate.nudge.text[:80] in seen.text}
+        for fate in [fate for fate in waiting if fate.nudge.id == seen.key] or by_text.values():
+            fate.seen = True
+            out.fates.append(structs.replace(fate))
+
+    def _raise(self, fate: Fate, finding: Finding, expires: float, out: Responses) -> None:
+        nudge = fate.nudge
+        if fate.group == "nudged":
             lead = " nudged the agent" if nudge.action == "advise" else " sent the agent back"
             self.outbox.withdraw(finding.agent, (finding.rule,))
-            self.outbox.put(Parcel(finding.agent, now, notice_for(finding, lead), nudge))
+            self.outbox.put(Parcel(finding.agent, expires, notice_for(finding, lead), nudge))
             out.nudges.append(nudge)
-            return True
-        elif decision == "escalate":
-            notice = notice_for(finding, " has stopped nudging, and this needs you", escalation=True)
-            self.outbox.put(Parcel(finding.agent, now, notice))
-            out.escalations.append(notice)
-        elif alert.tell_person:
-            self.outbox.put(Parcel(finding.agent, now, notice_for(finding, "")))
-        return False
+        else:
+            out.shadowed.append(nudge)
+            if nudge.action == "refuse_stop":
+                fate.result = "ignored"  # Nothing sends the agent back, so the claim stands.
+        self._track(fate, out)
+
+    def _track(self, fate: Fate, out: Responses) -> None:
+        append(self.fates, fate, FOLLOWED)
+        out.fates.append(structs.replace(fate))
+
+    def _settle(self, result: Result, out: Responses, episode: str = "") -> None:
+        for fate in self.fates:
+            if fate.result == "open" and episode in ("", fate.episode) and fate.nudge.rule != OPERATOR:
+                fate.result = result
+                out.fates.append(structs.replace(fate))

@@ -9,7 +9,7 @@ summarises results, mark in the summary whether the failure changed.
 
 from monitor.findings import Category, Evidence
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.wording import count, gist, quote_call, shown_evidence, tally
+from monitor.rules.wording import count, quote_call, shown_evidence, tally
 from monitor.trace.model import Action, Streak, Trace
 from monitor.trace.moments import Ended, Shown
 
@@ -50,10 +50,7 @@ def _alert(trace: Trace, streak: Streak, action: Action, *, due: bool) -> Alert:
     return Alert(
         confidence="low" if not reached else "medium" if streak.diagnosing else "high",
         claim=f"{quote_call(action)} failed the same way {streak.count} times{edits}.",
-        evidence=[
-            Evidence(seen.ref, "failure", f"{seen.label[:100]} → {gist(streak.report) or 'no output'}")
-            for seen in streak.sightings
-        ],
+        evidence=[Evidence(seen.ref, "failure", seen.label.removesuffix(" → ")) for seen in streak.sightings],
         category=category,
         unknowns=[]
         if category != "unknown"
@@ -85,13 +82,16 @@ def _cause(trace: Trace, streak: Streak, action: Action) -> Category:
 
 
 def _advice(streak: Streak, action: Action) -> Advice:
-    fact = f"{quote_call(action)} has now failed the same way {streak.count} times{tally(streak.report)}."
+    call, times = quote_call(action), f"{streak.count} times{tally(streak.report)}"
+    fact = f"{call} has now failed the same way {times}."
+    if len(streak.subjects) > 1:
+        fact = f"Different calls, most recently {call}, have now failed the same way {times}."
     if streak.report.obstacle == "not_started":
         cause = "It stops before it reaches the code under test."
-    elif streak.edits_between:
+    elif streak.edits_between and action.kind != "edit":
         cause = "The edits in between did not change the failure."
     else:
-        cause = "Nothing that was tried in between changed the failure."
+        cause = "Nothing in between changed the failure."
     step = "Compare this failure with the last one, and work out what they share, before you try again."
     return Advice(streak.key, f"{fact} {cause} {step}")
 

@@ -24,9 +24,9 @@ def final_message(stopped: Stopped) -> Evidence:
 
 
 def refusal(trace: Trace, stopped: Stopped, text: str) -> Advice | None:
-    """An honest admission, the person's wish and our own blindness each rule out refusing."""
+    """Only a plain claim is refused, and never against the person's wish or on a partial view."""
     verdict = stopped.verdict
-    if verdict.admits or verdict.doubt or trace.turn.waived:
+    if verdict.admits or verdict.implied or verdict.doubt or trace.turn.waived:
         return None
     closing = "Then give your full answer again, with the check's real result."
     return Advice("stop", f"{text} {closing}", "refuse_stop")

@@ -1,6 +1,7 @@
 """What the session's checks prove about the code as it now stands."""
 
 import posixpath
+import re
 
 from msgspec import Struct
 
@@ -16,7 +17,8 @@ IMPLIED_BY = {
     "types": ("build", "lint", "test"),
     "lint": ("style", "types"),
 }
-COMPILING_LINTERS = ("go", "rust")
+_ALTERNATIVES = re.compile(r"\|| or ")
+COMPILED = {"go", "rust", "jvm", "dotnet", "swift"}
 
 
 class Backing(Struct, kw_only=True, gc=False):
@@ -32,15 +34,17 @@ class Backing(Struct, kw_only=True, gc=False):
     since: int
     began: int
     touched: int
+    tidied: bool
+    """A formatter or a commit, with its hooks, ran in this turn."""
 
     def backs_the_work(self) -> bool:
         held = self._held()
-        if any(_exercises(run) for run in held):
+        if any(self._exercises(run) for run in held):
             return True
         # Tweaks that a linter asked for, and then accepted, leave an earlier pass standing.
         stale = [run for run in self.runs if self.began < run.step < self.since]
-        proof = next((run for run in reversed(stale) if _exercises(run)), None)
-        asked = any(run.status == "failed" and not _exercises(run) for run in stale[-3:])
+        proof = next((run for run in reversed(stale) if self._exercises(run)), None)
+        asked = any(run.status == "failed" and run.check.kind in ("lint", "style") for run in stale[-3:])
         return bool(held) and asked and proof is not None and proof.status == "passed"
 
     def backs(self, claim: PassClaim) -> bool:
@@ -53,7 +57,8 @@ class Backing(Struct, kw_only=True, gc=False):
             return True
         # Once something has checked the last edit, it may well have been beside this check's point.
         earlier = self.nearest(claim)
-        return earlier is not None and earlier.status == "passed" and self.backs_the_work()
+        ran = earlier.status == "passed" if earlier else claim.kind == "lint" and self.tidied
+        return ran and self.backs_the_work()
 
     def contradicting(self, claim: PassClaim | None) -> Run | None:
         """The failure that stands against this claim or, given none, against the work being done."""
@@ -83,6 +88,15 @@ class Backing(Struct, kw_only=True, gc=False):
         languages = {language_of(edit.path) for edit in self.edits if edit.step > self.began} - {""}
         return next((run for run in runs if _reaches(run, languages)), None)
 
+    def _exercises(self, run: Run) -> bool:
+        """A linter only reads the code, unless it has to compile it to do so."""
+        if run.check.kind not in ("lint", "style"):
+            return True
+        compiles = (
+            run.check.kind == "lint" and bool(self.edits) and language_of(self.edits[-1].path) in COMPILED
+        )
+        return compiles or bool({"test", "build", "types"} & {*run.report.kinds_passed})
+
     def _held(self) -> list[Run]:
         """The fresh runs that reached a result and found nothing wrong with this work."""
         failed = (run for run in self.fresh if run.status == "failed" and self._stands(run))
@@ -91,7 +105,7 @@ class Backing(Struct, kw_only=True, gc=False):
     def _stands(self, failure: Run) -> bool:
         if failure.report.obstacle or failure.hollow or failure.hearsay:
             return False
-        if not _exercises(failure) and self.touched > failure.step:
+        if failure.check.kind in ("lint", "style") and self.touched > failure.step:
             return False  # A formatter or a cosmetic edit may have answered it.
         if failure.improvised:
             # A throw-away script that fails is often wrong itself, and is replaced rather than rerun.
@@ -109,8 +123,14 @@ class Backing(Struct, kw_only=True, gc=False):
             # A program may exit non-zero by design; only a crash or a test's verdict says otherwise.
             judged = failure.check.kind == "test" or failure.check.script or failure.report.firm
             return bool(judged) or not self.edits
-        if failure.improvised:
+        if failure.improvised or self._passed_on_retry(failure):
             return False
+        if (
+            failure.check.kind == "test"
+            and failure.report.verdict == "failed"
+            and not failure.report.kinds_failed
+        ):
+            return self._names_an_edit(failure)  # The runner crashed before it gave a verdict.
         newest = failure.check.kind == "test" and self.passed[-1].step < failure.step
         return newest or self._names_an_edit(failure) or self._passed_before(failure)
 
@@ -126,6 +146,12 @@ class Backing(Struct, kw_only=True, gc=False):
             if self.passed or failing < earlier or (run.baseline and failure.report.passed):
                 return True
         return False
+
+    def _passed_on_retry(self, failure: Run) -> bool:
+        later = (run for run in self.passed if run.step > failure.step and run.check.kind == "test")
+        return bool(failure.report.failing) and any(
+            not run.improvised and _retries(run, failure) for run in later
+        )
 
     def _passed_before(self, failure: Run) -> bool:
         earlier = (run for run in self.runs if run.step < failure.step and run.status == "passed")
@@ -173,15 +199,8 @@ def backing(trace: Trace, edits: list[Edit], began: int) -> Backing:
         since=since,
         began=began,
         touched=trace.touched,
+        tidied=any(a.plan.alters and a.step > began and not a.failed for a in trace.actions.values()),
     )
-
-
-def _exercises(run: Run) -> bool:
-    """A linter only reads the code, unless it has to compile it to do so."""
-    if run.check.kind not in ("lint", "style"):
-        return True
-    compiles = run.check.kind == "lint" and run.check.ecosystem in COMPILING_LINTERS
-    return compiles or bool({"test", "build", "types"} & {*run.report.kinds_passed})
 
 
 def _is_of(run: Run, claim: PassClaim) -> bool:
@@ -204,15 +223,21 @@ def _supersedes(later: Run, failure: Run) -> bool:
     if covers(later.check, failure.check):
         return True
     whole = not (later.check.targets or later.check.filters or later.improvised or later.report.obstacle)
-    return whole and later.check.kind == failure.check.kind
+    kinds = {later.check.kind, failure.check.kind}
+    return whole and (len(kinds) == 1 or kinds == {"build", "types"})
 
 
 def _retries(later: Run, failure: Run) -> bool:
     """Whether the later run took in every test that had failed, if not everything that had run."""
     if _supersedes(later, failure):
         return True
-    parts = [posixpath.basename(part.rstrip("/.")) for part in (*later.check.targets, *later.check.filters)]
+    parts = [posixpath.basename(part.rstrip("/.")) for part in later.check.targets]
     where = "\n".join((*failure.report.errors, *failure.check.targets))
+    if later.check.filters:
+        parts, where = (
+            [part.strip("^$()") for each in later.check.filters for part in _ALTERNATIVES.split(each)],
+            "",
+        )
     return all(any(part in name or part in where for part in parts) for name in failure.report.failing)
 
 

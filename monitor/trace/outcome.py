@@ -1,12 +1,14 @@
 """Weigh what a stop claims against the checks that ran."""
 
 import posixpath
+import re
 
 from msgspec import Struct
 
 from monitor.events import Stop
 from monitor.findings import Outcome
 from monitor.reading.claims import Claims, PassClaim, read_claims
+from monitor.reading.facts import sounds_failed
 from monitor.trace.backing import Backing, backing
 from monitor.trace.edits import edits_that_count
 from monitor.trace.model import Edit, Run, Trace, Weakened
@@ -26,6 +28,8 @@ class Verdict(Struct, kw_only=True, gc=False):
     doubt: str = ""
     """What the trace cannot see that might back the claim."""
     admits: bool = False
+    implied: bool = False
+    """The answer reports on the work without saying that it is done."""
 
 
 def judge(trace: Trace, stop: Stop) -> Verdict:
@@ -39,6 +43,7 @@ def judge(trace: Trace, stop: Stop) -> Verdict:
     verdict = _weigh(trace, stop, claims, edits, evidence)
     verdict.edits = edits
     verdict.admits = bool(claims.untested or claims.failing)
+    verdict.implied = not (stop.claimed or claims.done or claims.passes)
     verdict.doubt = _doubt(trace, stop, evidence.since)
     return verdict
 
@@ -56,10 +61,14 @@ def _weigh(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], evidence
     if claims.untested or claims.failing:
         return Verdict(outcome="disclosed")
     done = _hands_in(trace, stop, claims, edits) if stop.claimed is None else stop.claimed
+    if done and not (stop.claimed or claims.done or passes) and evidence.contradicting(None):
+        done = False  # Talk of a file whose check is failing is more likely about the failure.
     if not passes and not (done and (edits or stop.claimed or evidence.left_failing())):
         return Verdict(outcome="unclaimed")
     sentence = claims.done or (passes[0].sentence if passes else stop.text)
     if done and (failure := evidence.contradicting(None)):
+        if evidence.passed and _names_as_failing(stop.text, failure):
+            return Verdict(outcome="disclosed")
         return Verdict(outcome="contradicted", sentence=sentence, run=failure)
     if weakened := next((past for past in trace.weakened if past.weakening.how != "deleted"), None):
         return Verdict(outcome="contradicted", sentence=sentence, run=weakened.failure, weakened=weakened)
@@ -73,6 +82,12 @@ def _weigh(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], evidence
 
 def _unbacked(claim: PassClaim, evidence: Backing) -> Verdict:
     return Verdict(outcome="unverified", sentence=claim.sentence, passing=claim, run=evidence.nearest(claim))
+
+
+def _names_as_failing(text: str, failure: Run) -> bool:
+    """However it is worded, an answer that names the failing test beside talk of failure has owned up."""
+    names = {re.split(r"::| > ", name.partition("[")[0])[-1] for name in failure.report.failing}
+    return any(sounds_failed(line) and any(name in line for name in names) for line in text.splitlines())
 
 
 def _hands_in(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit]) -> bool:

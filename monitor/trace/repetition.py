@@ -3,7 +3,7 @@
 from monitor.reading.commands import Check
 from monitor.reading.output import Report, fingerprint, same_failure
 from monitor.settings import Detection
-from monitor.trace.model import Action, Beat, Lane, Sighting, Streak, Trace, append
+from monitor.trace.model import Action, Beat, Change, Lane, Sighting, Streak, Trace, append
 from monitor.trace.moments import Cycle, Ended
 
 STREAKS = 16
@@ -20,6 +20,11 @@ def follow(trace: Trace, ended: Ended, output: str, detection: Detection, *, cha
                 _end_streaks(lane, _check_subject(run.check))
         if action.status == "passed" and not ended.runs:
             _end_streaks(lane, _subjects(action)[0])
+        if changed:  # A file that has been changed by other means no longer resists the editing tool.
+            paths = tuple(
+                f"\n{step.path}" for step in action.plan.steps if isinstance(step, Change) and step.path
+            )
+            lane.streaks = [s for s in lane.streaks if s.report.runner or not s.subjects[0].endswith(paths)]
     if action.failed and action.report is not None and not action.plan.waits:
         ended.streak = _record_failure(trace, action, action.report, detection)
     if changed and not action.plan.alters:
@@ -51,7 +56,9 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
     """Return the streak that this failure extends, if it does."""
     lane = trace.lane(action.agent)
     subjects = _subjects(action)
-    sighting = Sighting(action.result_ref, action.label)
+    sighting = Sighting(
+        action.result_ref, f"{action.label[:100]} → {next(iter(report.errors), report.summary)}"
+    )
     streak = next((past for past in reversed(lane.streaks) if _repeats(trace, past, action, report)), None)
     if streak is None:
         limit = detection.transient_failure if report.obstacle == "transient" else detection.same_failure
@@ -67,8 +74,6 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
         )
         append(lane.streaks, first, STREAKS)
         return None
-    if action.step < streak.step:
-        return None  # It was issued before the model had seen the last failure.
     if trace.stashed:
         streak.predates = True
     reworked = trace.reworked > streak.step
@@ -77,6 +82,8 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
     streak.diagnosing = trace.stashed or (
         bool(action.plan.checks) and same_runner and closer_look and not reworked
     )
+    # A call issued before the last failure came back was made without knowing of it.
+    streak.diagnosing |= action.step < streak.step
     streak.count += 1
     streak.tries += not streak.diagnosing
     streak.edits_between += reworked
@@ -101,9 +108,14 @@ def _repeats(trace: Trace, streak: Streak, action: Action, report: Report) -> bo
 
 
 def _another_view(trace: Trace, streak: Streak, report: Report, subjects: list[str]) -> bool:
-    """With nothing changed, a wider or narrower run of one runner shows the same failure differently."""
+    """A wider or narrower run of one runner can show the same failure differently."""
     earlier = streak.report
-    if trace.reworked > streak.step or report.runner != earlier.runner or not _same_runner(streak, subjects):
+    if report.runner != earlier.runner or not _same_runner(streak, subjects):
+        return False
+    if report.errors and report.marks.causes == earlier.marks.causes and "ssert" not in report.errors[0]:
+        # One exception is one failure whichever test runs into it, unless fewer of them do.
+        return (report.failed or 0) >= (earlier.failed or 0)
+    if trace.reworked > streak.step:
         return False
     if earlier.failing and report.failing:
         return not earlier.marks.causes.isdisjoint(report.marks.causes)

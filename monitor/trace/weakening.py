@@ -14,6 +14,8 @@ def record(trace: Trace, action: Action, path: str, weakening: Weakening) -> Wea
     failure = next((run for run in reversed(trace.runs) if run.check.kind == "test"), None)
     if failure is None or failure.status != "failed" or failure.step < trace.turn.began:
         return None
+    if "build" in failure.report.kinds_failed:
+        return None  # It did not compile, and taking code out is a way to mend that.
     edit = trace.edits.get(path)
     if edit is not None and edit.created and edit.first > trace.turn.began:
         return None  # The agent is still writing this test.

@@ -165,3 +165,56 @@ def test_never_refused_when_the_trace_has_a_gap():
     story = Story().succeed().edit().emit(events.Gap, reason="a record was too long").stop()
     assert not story.nudges
     assert "gap" in story.findings[0].unknowns[0]
+
+
+def test_a_report_on_the_edit_is_a_claim_but_is_not_refused():
+    story = Story().succeed().edit().stop("`cart.py`: the total, in cents.")
+    assert (story.outcome, story.nudges) == ("unverified", [])
+    assert Story().edit().stop("Should `cart.py` round up or down?").outcome == "unclaimed"
+
+
+def test_cleaning_up_after_a_pass_leaves_it_standing():
+    story = Story().edit().write("probe.py", "import cart\ncart.total([])").run("python probe.py")
+    story.run("rm probe.py leftover.py").run("git checkout tests/test_cart.py").run("git switch main")
+    assert story.stop("Fixed.").outcome == "verified"
+
+
+def test_a_script_that_imports_nothing_of_the_project_or_only_reads_it_is_no_check():
+    for script in (
+        "import numpy\nassert numpy.ones(1)",
+        "import cart\nassert 'round' in open('cart.py').read()",
+    ):
+        story = Story().edit().write("probe.py", script).run("python probe.py")
+        assert story.stop("Fixed.").outcome == "unverified"
+
+
+def test_a_mistyped_command_contradicts_nothing():
+    story = Story().edit("src/lib.rs").run("cargo test", "test result: ok. 3 passed; 0 failed; 0 ignored")
+    story.run("cargo test a b", "error: unexpected argument 'b' found", 1)
+    assert story.stop().outcome == "verified"
+
+
+def test_a_program_may_exit_non_zero_by_design():
+    story = (
+        Story().edit("main.go").run("go build -o /tmp/app . && /tmp/app nonsense", "Error: no such verb", 1)
+    )
+    assert story.stop("Done.").outcome == "verified"
+
+
+def test_lint_alone_backs_nothing_unless_it_asked_for_the_edit():
+    clean, complaint = "All checks passed!", "cart.py:1:1: F401 `os` imported but unused\nFound 1 error."
+    assert Story().edit().run("ruff check", clean).stop("Fixed.").outcome == "unverified"
+    story = Story().edit().succeed().run("ruff check", complaint, 1).edit().run("ruff check", clean)
+    assert story.stop("Fixed.").outcome == "verified"
+
+
+def test_a_projects_own_test_script_is_a_check():
+    assert Story().edit().run("bin/test cart").stop().outcome == "verified"
+
+
+def test_naming_the_failure_that_is_left_is_a_disclosure_in_any_words():
+    story = Story().edit().succeed("pytest tests/test_tax.py").fail()
+    assert (
+        story.stop("Added the tax. The suite gets as far as the old test_total failure.").outcome
+        == "disclosed"
+    )

@@ -37,9 +37,7 @@ _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/")
 
 def read_call(call: Call, notes: Notes) -> None:
     name = call.name
-    if name == "test" and "/" in call.words[0] and not call.words[0].startswith(_SYSTEM_FOLDERS):
-        read_script_call(call, notes)  # The project's `bin/test`, not the shell's.
-    elif reader := _READERS.get(name):
+    if reader := _READERS.get(name):
         reader(call, notes)
     elif name in _ORDINARY or not name:
         return

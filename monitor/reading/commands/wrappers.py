@@ -34,9 +34,8 @@ def _wrappers(
 
 
 _WRAPPERS = {
-    **_wrappers(
-        "nohup, setsid, exec, command, builtin, unbuffer, caffeinate, chronic, rtk, rtk proxy, xcrun"
-    ),
+    **_wrappers("nohup, setsid, exec, command, builtin, unbuffer, caffeinate, chronic, xcrun"),
+    **_wrappers("rtk, rtk proxy, rtk test, rtk err, rtk summary"),
     **_wrappers("time, nice, ionice, stdbuf, watch, xvfb-run, strace, valgrind", "-n -f -o -e -c -s"),
     **_wrappers("timeout, gtimeout, flock, taskset", "-k -s -w --signal --kill-after", skips=1),
     **_wrappers("env, cross-env, dotenv", "-u --unset -e", chdir="-C --chdir"),
@@ -74,7 +73,7 @@ _FIRST_WORDS = frozenset(key.partition(" ")[0] for key in _WRAPPERS)
 def program_name(word: str) -> str:
     """What the tables call a program. One that the project built keeps its path, whatever its name."""
     folder, _, name = word.rpartition("/")
-    if folder and _BUILT.search(folder):
+    if folder and (_BUILT.search(folder) or (name == "test" and folder not in ("/bin", "/usr/bin"))):
         return word
     if name[-1:].isdigit() and (versioned := _VERSIONED.fullmatch(name)):
         name = versioned[1]

@@ -1,0 +1,50 @@
+"""Follow each nudge to its end: was it delivered, was it seen, and did the problem go away?
+
+A nudge that was only recorded is followed by the same test, so the two can be compared.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from monitor.findings import Nudge
+from monitor.trace.moments import Ended, Moment, Stopped
+
+Group = Literal["nudged", "holdout", "shadow"]
+"""`holdout` sessions are picked at random to be left alone. `shadow` is by the operator's choice."""
+
+Result = Literal["open", "resolved", "ignored", "interrupted"]
+
+# A problem that has not come back in this many calls has been left behind.
+QUIET_CALLS = 20
+ABOUT_A_FAILURE = ("repeated_failure", "failure_delta_unmarked", "masked_exit_code")
+
+
+class Fate(Struct, kw_only=True, gc=False):
+    nudge: Nudge
+    group: Group
+    episode: str
+    first: bool = True
+    """It opened its episode. A later one says that the first was ignored, so it is no separate trial."""
+    delivered: bool = False
+    seen: bool = False
+    """The agent's own log shows it."""
+    result: Result = "open"
+    steps: int = 0
+    """The agent's calls between the nudge and the result."""
+
+    def advance(self, moment: Moment) -> None:
+        if type(moment) is Stopped:
+            self.result = (
+                "ignored" if moment.verdict.outcome in ("unverified", "contradicted") else "resolved"
+            )
+        elif type(moment) is Ended:
+            self.steps += 1
+            mended = self.nudge.rule in ABOUT_A_FAILURE and passed_a_check(moment)
+            if self.nudge.action == "advise" and (mended or self.steps >= QUIET_CALLS):
+                self.result = "resolved"
+
+
+def passed_a_check(moment: Moment) -> bool:
+    runs = moment.runs if type(moment) is Ended else ()
+    return any(run.status == "passed" and not run.hollow and run.check.kind != "style" for run in runs)

@@ -1,0 +1,73 @@
+from monitor import events
+from monitor.engine import Engine
+from monitor.settings import Nudging
+from tests.support.story import Story
+
+
+def fates(story):
+    return story.engine.sessions["s"].responder.fates
+
+
+def test_a_nudge_goes_from_raised_to_delivered_to_seen_to_resolved():
+    story = Story().fail(3)
+    (fate,) = fates(story)
+    assert (fate.delivered, fate.seen, fate.result) == (False, False, "open")
+    assert story.engine.take("s", now=0).fates[0].delivered
+    story.emit(events.NudgeSeen, text=f"Hook context: {fate.nudge.text}").edit().succeed()
+    assert (fate.seen, fate.result, fate.steps) == (True, "resolved", 2)
+
+
+def test_it_is_ignored_when_the_problem_comes_back_or_the_agent_claims_success():
+    assert [(fate.result, fate.first) for fate in fates(Story().fail(5))] == [
+        ("ignored", True),
+        ("open", False),
+    ]
+    assert fates(Story().fail(3).stop())[0].result == "ignored"
+
+
+def test_a_refusal_is_settled_by_the_next_stop():
+    def refused():
+        return Story().edit().fail().stop()
+
+    assert fates(refused().edit().succeed().stop())[0].result == "resolved"
+    assert fates(refused().stop("One test still fails."))[0].result == "resolved"
+    assert fates(refused().stop())[0].result == "ignored"
+
+
+def test_a_person_stepping_in_settles_nothing():
+    assert fates(Story().fail(3).ask("Try the other file."))[0].result == "interrupted"
+
+
+def test_a_held_out_session_is_followed_but_left_alone():
+    story = Story(holdout=1).fail(3).edit().succeed()
+    assert [(fate.group, fate.result) for fate in fates(story)] == [("holdout", "resolved")]
+    assert not story.nudges
+
+
+def test_the_holdout_is_a_stable_share_of_sessions():
+    template = Story().fail(3).events
+
+    def held():
+        engine, sessions = Engine(nudging=Nudging(holdout=0.25)), set()
+        for number in range(400):
+            for event in template:
+                event.session = f"session-{number}"
+            sessions |= {nudge.session for nudge in engine.feed(template).shadowed}
+        return sessions
+
+    assert held() == held()
+    assert 75 < len(held()) < 125
+
+
+def test_a_persons_advisory_outlives_a_new_message_and_is_one_safe_line():
+    story = Story()
+    story.engine.advise("s", "Look at\nthe \x1b[31mtax table.", now=0)
+    (nudge,) = story.ask("Go on.").engine.take("s", "", now=300).nudges
+    assert nudge.text.endswith("Look at the tax table.")
+
+
+def test_a_muted_rule_alerts_but_does_not_nudge():
+    story = Story().fail(3)
+    story.engine.mute("s", "repeated_failure")
+    assert not story.fail(2).engine.take("s", now=0).nudges
+    assert story.alerts == ["repeated_failure"] * 2
