@@ -61,19 +61,24 @@ def record_result(
     action.failed = action.status == "failed" or any(run.status == "failed" for run in ended.runs)
     if not checks:
         hear_of_checks(trace, action, output, outputs)
-    if action.plan.installs and action.status == "passed":
-        trace.missing_module = ""
-    if action.plan.alters:
-        trace.touched = trace.step
-    if action.plan.ships and action.status == "passed" and not checks:
-        lane = trace.lane(action.agent)
-        ended.ignored, lane.masked = lane.masked, None
+    _note_side_effects(trace, ended)
     if not result.verbatim:
         action.raw = _raw(result, output)
     if not second_view:
         facts.discover(trace, action, verbatim=result.verbatim)
         repetition.follow(trace, ended, output, detection, changed=trace.touched != touched)
     return ended
+
+
+def _note_side_effects(trace: Trace, ended: Ended) -> None:
+    action = ended.action
+    if action.plan.installs and action.status == "passed":
+        trace.missing_module = ""
+    if action.plan.alters:
+        trace.touched = trace.step
+    if action.plan.ships and action.status == "passed" and not ended.runs:
+        lane = trace.lane(action.agent)
+        ended.ignored, lane.masked = lane.masked, None
 
 
 def _is_news(action: Action, result: ToolResult) -> bool:
