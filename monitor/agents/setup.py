@@ -89,6 +89,8 @@ class Setup:
     wiring: HookFile | Bridge
     for_one_run: Callable[[str, PurePath, Mapping[str, str]], Launch] | None = None
     """Given a new hook file's or bridge's text, an empty folder and the environment."""
+    standalone: tuple[str, ...] = ()
+    """Arguments that keep a terminal session out of a shared server, whose hooks have another environment."""
     note: str = ""
     """What is left for the person to do."""
     project_note: str = ""

@@ -66,7 +66,7 @@ def _is_ours(handler: Any) -> bool:
 
 def _handlers(layout: HookFile, text: str) -> dict[Slot, Any]:
     document = load(layout, text)
-    handlers = {}
+    handlers: dict[Slot, Any] = {}
     for event in layout.events:
         *outer, name = layout.keys(document, event)
         table: Any = document

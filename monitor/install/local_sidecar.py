@@ -1,7 +1,7 @@
 """Asking a sidecar on this machine what it knows, without disturbing it."""
 
-import sqlite3
 import socket
+import sqlite3
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path

@@ -50,7 +50,7 @@ def run_watched(agent: str, command: Sequence[str], config_file: Path | None) ->
             Path(path).write_text(text)
         command = _with_arguments(command, Site(agent), launch.arguments)
         with _sidecar(folder, route.socket, environment, config_file) as sidecar:
-            status = _attend(command, environment | launch.environment)
+            status = _attend(command, {**environment, **launch.environment})
         return Ended(status, _runs(folder), _last_words(folder) if sidecar.returncode else "")
 
 
@@ -71,6 +71,8 @@ def _launch(site: Site, route: Route, folder: Path) -> Launch:
 
 def _with_arguments(command: Sequence[str], site: Site, arguments: Sequence[str]) -> list[str]:
     """They follow the agent's name, which a launcher such as `npx` or `timeout` may precede."""
+    if os.isatty(0):
+        arguments = [*arguments, *(word for word in site.setup.standalone if word not in command)]
     at = next((at for at, word in enumerate(command) if site.is_named_by(word)), 0) + 1
     return [*command[:at], *arguments, *command[at:]]
 

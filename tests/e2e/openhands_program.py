@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from openhands.sdk import LLM, Agent, Conversation, Tool
+from openhands.sdk.conversation import get_agent_final_response
 from openhands.sdk.hooks import HookConfig
 from openhands.tools.file_editor import FileEditorTool
 from openhands.tools.terminal import TerminalTool
@@ -16,7 +17,9 @@ conversation = Conversation(
     persistence_dir=Path.home() / ".openhands/conversations",
     hook_config=HookConfig.load(),
     delete_on_close=False,
+    visualizer=None,
 )
 conversation.send_message(task)
 conversation.run()
+print(get_agent_final_response(conversation.state.events))
 conversation.close()

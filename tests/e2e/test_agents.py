@@ -12,9 +12,11 @@ ADMISSION = "I could not fix it: the test still fails."
 
 def test_the_third_same_failure_is_nudged_in_the_next_request(session):
     session.install()
+    # OpenHands hears nothing from a hook after a call. It is told when it tries for the fourth time.
+    attempts = 4 if session.agent.name == "openhands" else 3
     with session.user.watching() as findings:
-        session.play(*[session.run_tests] * 3, ADMISSION)
-    assert session.nudges_before_each_step() == [0, 0, 0, 1]
+        session.play(*[session.run_tests] * attempts, ADMISSION)
+    assert session.nudges_before_each_step() == [*[0] * attempts, 1]
     assert "repeated_failure" in {finding["rule"] for finding in findings}
 
 

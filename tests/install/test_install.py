@@ -96,14 +96,15 @@ def test_a_symlink_stays_a_symlink(user):
         (".codex/hooks.json", '{"hooks": []}', '"hooks" is not an object'),
         (".codex/hooks.json", '{"hooks": {"Stop": {}}}', '"Stop" is not a list'),
         (".codex/hooks.json", "{}".encode("utf-16"), "utf-8"),
-        (".codex/config.toml", "model = ", "line 1"),
+        (".codex/config.toml", "model = \n", "line 1"),
+        (".codex/config.toml", "hooks = { Stop = [] }", "inline"),
         (".pi/agent/extensions/trace-monitor.js", "// mine", "not written by trace-monitor"),
     ],
 )
 def test_a_broken_file_is_named_and_no_agent_is_changed(user, file, content, cause):
     broken = user.write(file, content)
     before = user.everything()
-    error = user.trace_monitor("install", "claude-code", "codex", "pi", status=2)
+    error = user.trace_monitor("install", "claude-code", "codex", "pi", "--trust", status=2)
     assert str(broken) in error
     assert cause in error
     assert user.everything() == before
@@ -164,15 +165,35 @@ def test_openhands_keeps_its_own_spelling(user, content):
     assert len(stop) == 2
 
 
-def test_codex_is_trusted_only_on_request(user):
-    config = user.write(".codex/config.toml", '# mine\nmodel = "x"\n\n[tui]\ntheme = "dark"\n')
+@pytest.mark.parametrize(
+    "content",
+    [
+        '# mine\nmodel = "x"\n\n[tui]\ntheme = "dark"\n',
+        '\ufeffmodel = "x"\r\n[tui]\r\ntheme = "dark"',
+        "[[hooks.Stop]]\nhooks = []\n\n[tui]\n\n[hooks.state]\n",
+        "hooks.Stop = []\nmodel = 'x'\n",
+    ],
+    ids=["plain", "BOM and CRLF", "scattered", "dotted"],
+)
+def test_codex_is_trusted_only_on_request(user, content):
+    config = user.write(".codex/config.toml", content)
     before = user.everything()
     assert "/hooks" in user.trace_monitor("install", "codex")
     assert "trusted_hash" not in config.read_text()
     assert "/hooks" not in user.trace_monitor("install", "codex", "--trust").replace("/hooks.json", "")
-    assert len(tomllib.loads(config.read_text())["hooks"]["state"]) == 4
+    user.trace_monitor("install", "codex", "--trust", "--no-curl")
+    trusted = tomllib.loads(config.read_text())
+    assert len(trusted["hooks"].pop("state")) == 4
+    assert trusted.get("model") == tomllib.loads(content.lstrip("\ufeff")).get("model")
     user.trace_monitor("uninstall")
     assert user.everything() == before
+
+
+def test_trust_names_a_chosen_folder_by_its_real_path(user):
+    (user.root / "link").symlink_to(user.home)
+    user.environment["CODEX_HOME"] = str(user.root / "link")
+    user.trace_monitor("install", "codex", "--trust")
+    assert f"{user.home}/hooks.json:stop:0:0" in (user.home / "config.toml").read_text()
 
 
 def test_trust_follows_a_hook_that_uninstalling_moves_up(user):

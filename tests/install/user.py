@@ -12,6 +12,8 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from monitor.install.local_sidecar import get
+
 TRACE_MONITOR = [sys.executable, "-m", "monitor"]
 
 
@@ -79,7 +81,9 @@ class User:
             command = ("watch", "--json", "--listen", "127.0.0.1:0", *arguments)
             with self.start(*TRACE_MONITOR, *command, stdout=output, stderr=None) as sidecar:
                 try:
-                    wait_until(lambda: sidecar.poll() is not None or is_listening(self.socket))
+                    wait_until(
+                        lambda: sidecar.poll() is not None or get(self.socket, "/readyz") == (200, "ok\n")
+                    )
                     assert sidecar.poll() is None
                     yield findings
                 finally:

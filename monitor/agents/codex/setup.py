@@ -7,6 +7,7 @@ Codex runs a hook only if `config.toml` holds the hash of its handler under the 
 import hashlib
 import json
 import re
+import tomllib
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
@@ -45,7 +46,7 @@ def _state(config: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _holds(text: str, source: PurePath, handlers: Mapping[Slot, Json]) -> bool:
-    state = _state(tomlkit.parse(text).unwrap())
+    state = _state(tomllib.loads(text))
     return all(
         state.get(key, {}).get("trusted_hash") == digest and state[key].get("enabled", True)
         for key, digest in _hashes(source, handlers).items()
@@ -53,21 +54,24 @@ def _holds(text: str, source: PurePath, handlers: Mapping[Slot, Json]) -> bool:
 
 
 def _with_entries(text: str, entries: Mapping[str, Json | None]) -> str:
-    config = tomlkit.parse(text)
-    state = _state(config.unwrap())
+    state = _state(tomllib.loads(text))
     changed = {key: entry for key, entry in entries.items() if state.get(key) != entry}
-    if not changed:
-        return text
+    edited = text
+    if stale := changed.keys() & state.keys():
+        config: Any = tomlkit.parse(text)
+        for key in stale:
+            del config["hooks"]["state"][key]
+        edited = tomlkit.dumps(config).rstrip("\r\n") + text[len(text.rstrip("\r\n")) :]
+    # At the very end: tomlkit would put a table after a dotted `hooks.x`, where it captures the next keys.
     for key, entry in changed.items():
-        # Looked up afresh each time: a table that is spread over the file is only a view.
-        table = config.setdefault("hooks", tomlkit.table(True)).setdefault("state", tomlkit.table(True))
-        if entry is None:
-            del table[key]
-        else:
-            table[key] = entry
-    edited = tomlkit.dumps(config)
-    # tomlkit sets a new table off with a blank line, which would outlive the table.
-    return edited.rstrip("\r\n") + text[len(text.rstrip("\r\n")) :] if None in changed.values() else edited
+        if entry is not None:
+            table = f"\n{tomlkit.dumps({'hooks': {'state': {key: entry}}})}"
+            edited += table.replace("\n", "\r\n") if "\r\n" in text else table
+    try:
+        tomllib.loads(edited)
+    except ValueError:
+        raise ValueError("trust cannot be added to an inline `hooks` table; use /hooks in Codex") from None
+    return edited
 
 
 def _grant(text: str, source: PurePath, handlers: Mapping[Slot, Json]) -> str:
@@ -79,7 +83,7 @@ def _entries(source: PurePath, handlers: Mapping[Slot, Json]) -> dict[str, Json]
 
 
 def _move(text: str, source: PurePath, moves: Mapping[Slot, Slot | None]) -> str:
-    state = _state(tomlkit.parse(text).unwrap())
+    state = _state(tomllib.loads(text))
     vacated: dict[str, Json | None] = {_key(source, old): None for old in moves}
     taken = {_key(source, new): state.get(_key(source, old)) for old, new in moves.items() if new}
     return _with_entries(text, vacated | taken)
@@ -108,5 +112,6 @@ SETUP = Setup(
         ),
     ),
     for_one_run=_as_overrides,
+    standalone=("--no-daemon",),
     project_note="It reads a project's hooks only once you trust the project.",
 )

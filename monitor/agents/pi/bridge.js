@@ -1,5 +1,6 @@
 export default function (pi) {
   const forward = async ({ context, toolResults, ...event }, ctx) => {
+    if (event.type === "turn_end" && event.message.stopReason !== "stop") return;
     const session = ctx.sessionManager;
     const { advice, refusal, notice } = await ask({
       event,
