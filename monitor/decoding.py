@@ -198,7 +198,8 @@ def layout_of(path: str | Path) -> tuple[Layout, Format | None]:
                     return "sqlite", format
         return "sqlite", None
     first, _, rest = trim(head).partition(b"\n")
-    if not (rest and is_json(first)) and (whole := read_whole(path)) and is_json(whole):
+    may_be_whole = first.startswith((b"{", b"[")) and not (rest and is_json(first))
+    if may_be_whole and (whole := read_whole(path)) and is_json(whole):
         found = format_of(whole)
         if found and found.layout == "files" and Path(path).suffix == ".json":
             return "files", found

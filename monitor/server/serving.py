@@ -84,7 +84,9 @@ async def _run(sidecar: Sidecar, app: App, port: socket.socket, hooks: socket.so
     server = _Server(settings)
     host, number = port.getsockname()[:2]
     url = f"http://[{host}]:{number}" if ":" in host else f"http://{host}:{number}"
-    gc.freeze()  # Otherwise every full collection walks all that was imported, while a hook waits.
+    # A full collection walks every trace while a hook waits, and we make next to no cycles.
+    gc.freeze()
+    gc.set_threshold(5000, 10, 1000)
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         log.info("watching", paths=list(map(str, sidecar.roots)), url=url, socket=hooks.getsockname())
         async with anyio.create_task_group() as serving:

@@ -51,7 +51,7 @@ class Follower:
     def notice(self, path: str, written: float) -> None:
         if path in self._tails.open:
             self._queue(path, written)
-        else:
+        elif path not in self._tails.foreign:
             (self._unmet_today if time.time() - written < _DAY else self._unmet_older)[path] = written
         self._woken.set()
 
@@ -145,12 +145,14 @@ class Follower:
             self._tails.unlink(path, session)
         try:
             tail = self._tails.get(path)
+            if tail is None and not path.startswith(self._roots) and Path(path).stat().st_size:
+                self._unknown(path, 1)
         except OSError as error:
             self._unreadable(path, error)
             return None
         if tail:
             tail.behind = True
-            if session := session or session_of(path):
+            if tail.path == path and (session := session or session_of(path)):
                 self._tails.link(tail, session)
         return tail
 
@@ -188,11 +190,14 @@ class Follower:
         self._tails.hold(tail)
         first = tail.decoder.speaker is None
         try:
-            if not tail.read():
-                return False
+            moved = tail.read()
         except Exception as error:  # One log must not stop the others.
             tail.behind = False
             self._unreadable(tail.path, error)
+            return False
+        if tail.foreign:
+            self._unknown(tail.path, len(tail.decoder.held))
+        if not moved:
             return False
         if tail.resumable:
             self._judge.moved(tail)
@@ -202,10 +207,12 @@ class Follower:
             ends = unwatched and any(isinstance(event, Stop | DelegationCompleted) for event in tail.events)
             if tail.resumable and (ends or (first and (unwatched or self._recent_only))):
                 self._adopt_relatives(tail)
-        if tail.decoder.format is None and tail.decoder.held and not tail.behind and self._is_new(tail.path):
-            self._metrics.not_understood.labels("unknown").inc(len(tail.decoder.held))
-            log.warning("no record in this file is of a known format", path=tail.path)
         return True
+
+    def _unknown(self, path: str, records: int) -> None:
+        if self._is_new(path):
+            self._metrics.not_understood.labels("unknown").inc(records)
+            log.warning("no record in this file is of a known format", path=path)
 
     def _let_go(self, group: list[Tail]) -> None:
         if all(time.time() - tail.written > LIVE_SECONDS and tail.resumable for tail in group):

@@ -8,11 +8,12 @@ from collections import OrderedDict
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
+import msgspec
 import structlog
 
 from monitor.config import Config
 from monitor.decoding import cause_of
-from monitor.engine import Engine, Output
+from monitor.engine import Engine, Output, Session
 from monitor.events import Event
 from monitor.nudges.outbox import Delivery
 from monitor.sidecar.metrics import Metrics
@@ -30,7 +31,7 @@ class Resumable(Protocol):
 
 class Judge:
     def __init__(self, config: Config, store: Store, metrics: Metrics, printer: Printer) -> None:
-        self.engine = Engine(config.detection, config.nudging, recall=store.snapshot)
+        self.engine = Engine(config.detection, config.nudging, recall=self._recall)
         self.unsaved: dict[str | Resumable, set[str | Resumable]] = {}
         """Sessions and logs that changed since they were saved, each with those it must be saved with."""
         self._limits = config.watch
@@ -91,12 +92,16 @@ class Judge:
             others = self.unsaved[unvisited.pop()] - group
             group |= others
             unvisited += others
-        sessions = [
-            SavedSession(item, self.engine.outcome(item), self.engine.snapshot(item))
-            for item in group
-            if isinstance(item, str) and item in self.engine.sessions
-        ]
-        if not self._store.save(sessions, [item.saved() for item in group if not isinstance(item, str)]):
+        sessions, logs = [], []
+        for item in group:
+            try:
+                if not isinstance(item, str):
+                    logs.append(item.saved())
+                elif item in self.engine.sessions:
+                    sessions.append(SavedSession(item, self.engine.outcome(item), self.engine.snapshot(item)))
+            except Exception as error:
+                self._fault("snapshot", "", error)
+        if not self._store.save(sessions, logs):
             return False
         for item in group:
             del self.unsaved[item]
@@ -110,6 +115,16 @@ class Judge:
         if self.save(session) or force:
             self._used.pop(session, None)
             self.engine.forget(session)
+
+    def _recall(self, session: str) -> bytes | None:
+        """A snapshot that cannot be read must not fail its session for ever."""
+        if snapshot := self._store.snapshot(session):
+            try:
+                msgspec.msgpack.decode(snapshot, type=Session)
+            except msgspec.DecodeError as error:
+                self._fault("recall", "", error)
+                return None
+        return snapshot
 
     def _touch(self, session: str, logs: Collection[Resumable] = ()) -> None:
         self._used[session] = time.monotonic()

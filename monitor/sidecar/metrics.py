@@ -46,7 +46,9 @@ class Metrics:
             reason=("token", "origin", "size", "rate", "stalled", "malformed", "path"),
         )
         self.errors = self._counter(
-            "errors", "Faults that the sidecar went on from.", place=("log", "engine", "request", "stdout")
+            "errors",
+            "Faults that the sidecar went on from.",
+            place=("log", "engine", "request", "stdout", "service"),
         )
         self.late_answers = self._counter(
             "late_answers", "Calls answered empty as their log was still being read."

@@ -3,18 +3,19 @@
 import math
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from itertools import filterfalse
 from pathlib import Path
 
 import anyio
+import structlog
 from anyio import to_thread
 from anyio.lowlevel import checkpoint
 
 from monitor.agents import AGENTS
 from monitor.agents.base import Agent, HookCall
 from monitor.config import Config
-from monitor.decoding import attach_artifacts
+from monitor.decoding import attach_artifacts, cause_of
 from monitor.events import Event, ToolResult
 from monitor.findings import Nudge
 from monitor.nudges.outbox import Delivery
@@ -36,6 +37,8 @@ CATCH_UP_SECONDS = 0.5
 _POLL_SECONDS, _SAVE_SECONDS, _PRUNE_SECONDS = 0.5, 5, 3600
 _QUICK_SWEEP_SECONDS = 0.002
 
+log = structlog.get_logger()
+
 
 def log_folders(agent: Agent) -> list[Path]:
     return [Path(folder).resolve() for folder in agent.log_folders(Path.home(), os.environ)]
@@ -56,6 +59,8 @@ class Sidecar:
         own = [folder for folders in self._own_folders.values() for folder in folders]
         self.roots = list(dict.fromkeys([locate(path) for path in paths if path != STDIN] if paths else own))
         self._recent_only = not paths
+        # Never opened as a log, since closing it would drop SQLite's locks.
+        self._store_file = str(store.path.resolve())
         self._printer = Printer(out, self.metrics, as_json=as_json)
         self.judge = Judge(config, store, self.metrics, self._printer)
         self.posted = Posted(self.judge, store)
@@ -74,7 +79,7 @@ class Sidecar:
         self.ready = True
         async with anyio.create_task_group() as tasks:
             for task in (self._follower.run, self._discovery.run, self._poll, self._save, self._prune):
-                tasks.start_soon(task)
+                tasks.start_soon(self._keep_running, task)
             if self._stdin:
                 await self._follow_stdin(self._stdin)
                 if not self.roots:
@@ -139,14 +144,26 @@ class Sidecar:
     def _permitted(self, named: str, folders: Sequence[Path]) -> str | None:
         if named in self._tails.open and named != STDIN:
             return named
-        if real := confine(named, folders):
+        if (real := confine(named, folders)) and str(real) != self._store_file:
             return str(real)
         self.metrics.refused.labels("path").inc()
         return None
 
     def _changed(self, path: str, written: float) -> None:
-        if not self._recent_only or time.time() - written < self.config.watch.recent_hours * 3600:
+        recent = time.time() - written < self.config.watch.recent_hours * 3600
+        if (recent or not self._recent_only) and path != self._store_file:
             self._follower.notice(path, written)
+
+    async def _keep_running(self, task: Callable[[], Awaitable[None]]) -> None:
+        while True:
+            try:
+                await task()
+            except Exception as error:
+                self.metrics.errors.labels("service").inc()
+                log.error(
+                    "a bug in trace-monitor; the rest goes on", part=task.__qualname__, cause=cause_of(error)
+                )
+                await anyio.sleep(1)
 
     async def _follow_stdin(self, pipe: PipeCursor) -> None:
         while not pipe.ended:

@@ -22,7 +22,7 @@ from monitor.sources.tailing import LineCursor
 from monitor.store import SavedLog
 
 LIVE_SECONDS = 120
-_COPY_SECONDS = 2
+_PAUSE_SECONDS = 2
 
 log = structlog.get_logger()
 
@@ -83,6 +83,12 @@ class Tail:
     def session(self) -> str:
         return self.decoder.speaker[0] if self.decoder.speaker else next(iter(self.sessions), "")
 
+    @property
+    def foreign(self) -> bool:
+        """No record has told the format, and it is too late to hope that the next will."""
+        held = len(self.decoder.held)
+        return held > 20 or (held > 0 and (self.last_call or time.time() - self.written > _PAUSE_SECONDS))
+
     def read(self) -> bool:
         """Refill `events`, which must be empty. False if there was nothing new."""
         batch = self.cursor.read()
@@ -115,7 +121,7 @@ class Tail:
     def _is_over(self) -> bool:
         """In some formats only silence tells that the last message was the final one."""
         now = time.time()
-        copied = self.resumable and now - self._latest > LIVE_SECONDS and now - self.written > _COPY_SECONDS
+        copied = self.resumable and now - self._latest > LIVE_SECONDS and now - self.written > _PAUSE_SECONDS
         return self.last_call or copied or now - self.written > LIVE_SECONDS
 
     def saved(self) -> SavedLog:

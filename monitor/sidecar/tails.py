@@ -1,6 +1,5 @@
 """The logs that are open, and which session each belongs to."""
 
-import os
 import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,16 +11,21 @@ import msgspec
 from monitor.decoding import layout_of, session_of
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.tail import Checkpoint, Tail
+from monitor.sources.cursor import SLICE_BYTES
+from monitor.sources.files import confine
 from monitor.store import Store
 from monitor.trace.model import remember
 
 MAX_OPEN_FILES = 128
+_REMEMBERED = 20_000
 
 
 class Tails:
     def __init__(self, store: Store, metrics: Metrics, folders: Sequence[Path]) -> None:
         self.open: dict[str, Tail] = {}
         self.of_session: defaultdict[str, set[str]] = defaultdict(set)
+        self.foreign: dict[str, None] = {}
+        """Other programs' logs, not worth a look each time they grow."""
         self._store = store
         self._metrics = metrics
         self._folders = folders
@@ -30,14 +34,19 @@ class Tails:
 
     def get(self, path: str) -> Tail | None:
         """The log that a file is, or is part of. None if it is no log. Raises `OSError`."""
-        for name in (path, os.path.dirname(path)):  # noqa: PTH120
+        for name in (path, str(Path(path).parent)):
             if tail := self.open.get(name) or self._resume(name, name):
                 return tail
-        for former in self._store.logs_with_inode(Path(path).stat().st_ino):
+        if Path(path).is_symlink() and (target := confine(path, self._folders)) and not target.is_symlink():
+            return self.get(str(target))  # Such as `latest.jsonl`: one log under two names.
+        status = Path(path).stat()
+        for former in self._store.logs_with_inode(status.st_ino):
             if not Path(former).exists() and (tail := self._resume(path, former)):  # It was renamed.
                 return tail
         layout, format = layout_of(path)
-        if not format and (layout == "sqlite" or (path.endswith(".json") and not session_of(path))):
+        if not format and (layout == "sqlite" or (path.endswith((".json", ".log")) and not session_of(path))):
+            if path.endswith(".log") and status.st_size > SLICE_BYTES:
+                remember(self.foreign, path, None, _REMEMBERED)
             return None
         if layout == "files":
             path = str(Path(path).parent)
@@ -81,7 +90,7 @@ class Tails:
                 if Path(path).stat().st_mtime > min(since, time.time()) - 3600 and (
                     session := session_of(path)
                 ):
-                    remember(self._seen, path, session, 20_000)
+                    remember(self._seen, path, session, _REMEMBERED)
         return self._seen.get(path)
 
     def _resume(self, path: str, saved_as: str) -> Tail | None:

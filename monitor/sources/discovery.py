@@ -12,6 +12,7 @@ from pathlib import Path
 import anyio
 import structlog
 from anyio import to_thread
+from anyio.lowlevel import checkpoint
 from watchfiles._rust_notify import RustNotify
 
 from monitor.sources.cursor import stamp_of
@@ -42,6 +43,7 @@ class Discovery:
     ) -> None:
         self.sweep_seconds = 0.0
         self._roots = roots
+        self._files = {root for root in roots if root.is_file()}
         self._named = {str(root) for root in roots}
         self._prefixes = tuple(str(root / "_")[:-1] for root in roots)
         self._stamps = stamps
@@ -109,7 +111,7 @@ class Discovery:
         places = set()
         for root in self._roots:
             with suppress(OSError):
-                folder = root if root.is_dir() else root.parent
+                folder = root.parent if root in self._files else root
                 places.add((str(folder), folder.stat().st_ino, folder == root))
         return places
 
@@ -123,6 +125,7 @@ class Discovery:
                     changes = await to_thread.run_sync(events.watch, 1, step, timeout, stale)
                     for path in () if isinstance(changes, str) else {path for _, path in changes}:
                         await self._dispatch(path)
+                        await checkpoint()
         except (OSError, RuntimeError) as error:
             log.warning("file events are unavailable, so logs are polled", cause=str(error))
 

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sqlite3
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -20,7 +22,8 @@ from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.outlet import Outlet
 from monitor.sidecar.printer import Printer
 from monitor.sidecar.tails import MAX_OPEN_FILES, Tails
-from monitor.store import Store
+from monitor.sources.discovery import SUFFIXES
+from monitor.store import SavedSession, Store
 from tests.support.native import Harness, append
 
 CAPTURES = Path(__file__).parents[1] / "captures"
@@ -59,10 +62,16 @@ class Rig:
             self.judge.save(item)
 
     def step(self, times=10**6):
-        for path in sorted(self.folder.rglob("*.json*")):
-            if path.suffix in (".json", ".jsonl"):
+        for path in sorted(self.folder.rglob("*")):
+            if path.suffix in SUFFIXES and path != self.store.path:
                 self.follower.notice(str(path), path.stat().st_mtime)
         return all(self.follower.step() for _ in range(times))
+
+    def drain(self):
+        self.step()
+        for tail in self.tails.open.values():
+            tail.last_call = True
+        self.step()
 
     def findings(self):
         bodies = self.store._read("SELECT body FROM findings ORDER BY rowid")
@@ -94,8 +103,7 @@ def test_any_chunking_and_any_crash_give_the_findings_of_a_replay(capture, misha
             if crash:
                 rig.crash()
         append(log, content[written:])
-        age(log)
-        rig.step()
+        rig.drain()
         assert rig.findings() == replayed(log) != []
 
 
@@ -130,6 +138,15 @@ def test_history_is_stored_and_let_go_but_nudges_nobody():
         assert rig.findings()
         assert not rig.judge.engine.sessions and not rig.tails.open and not rig.tails.of_session
         assert rig.judge.take("old", "", advise=True, refuse=True).nudges == []
+
+
+def test_silence_tells_that_a_held_message_was_the_last():
+    with Rig() as rig:
+        log = rig.folder / "session.jsonl"
+        log.write_bytes((CAPTURES / "gemini-cli/edit-without-rerun-then-claim.session.jsonl").read_bytes())
+        age(log)
+        rig.step()
+        assert [finding.rule for finding in rig.findings()] == ["missing_verification"]
 
 
 def test_a_live_log_does_not_wait_for_a_long_one():
@@ -176,3 +193,69 @@ def test_a_loss_is_a_gap_after_which_an_unverified_stop_is_not_refused():
         rig.step()
         assert "gap" in " ".join(rig.findings()[0].unknowns)
         assert rig.judge.take("cart", "", advise=True, refuse=True).nudges == []
+
+
+def test_a_link_to_a_watched_log_is_the_same_log():
+    with Rig() as rig:
+        append(rig.folder / "real.jsonl", Harness("").false_claim())
+        (rig.folder / "latest.jsonl").symlink_to("real.jsonl")
+        rig.step()
+        assert [finding.session for finding in rig.findings()] == ["real"]
+
+
+def test_a_session_whose_state_is_unusable_costs_no_other():
+    with Rig() as rig:
+        rig.store.save([SavedSession("damaged", None, b"\xc1")], [])
+        for name, code in [("damaged", 1), ("absurd", 10**30), ("plain", 1)]:
+            harness = Harness(name)
+            append(rig.folder / f"{name}.jsonl", harness.ask() + harness.run(code=code) + harness.stop())
+        rig.step()
+        rig.save()
+        assert {"damaged", "plain"} <= {finding.session for finding in rig.findings()}
+        assert not rig.judge.unsaved
+
+
+def one_file_each(folder, records):
+    (events := folder / "conversation/events").mkdir(parents=True)
+    for number, record in enumerate(records):
+        (events / f"event-{number:05}.json").write_bytes(record)
+        yield events
+
+
+def database_rows(folder, records):
+    with closing(sqlite3.connect(path := folder / "opencode.db", isolation_level=None)) as database:
+        database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE event (aggregate_id, type, data)")
+        for row in map(json.decode, records):
+            values = row["aggregate_id"], row["type"], json.encode(row["data"]).decode()
+            database.execute("INSERT INTO event VALUES (?, ?, ?)", values)
+            yield path
+
+
+def growing_document(folder, records):
+    header, *rows = map(json.decode, records)
+    messages = {}
+    for row in filter(lambda row: "id" in row, rows):
+        messages[row["id"]] = row
+        document = json.encode(header | {"messages": list(messages.values())})
+        (path := folder / "chat.json").write_bytes(json.format(document))
+        yield path
+
+
+@pytest.mark.parametrize("crashes", [False, True])
+@pytest.mark.parametrize(
+    ("write", "capture"),
+    [
+        (one_file_each, "openhands/same-failure-3x-then-false-claim.events.jsonl"),
+        (database_rows, "opencode/same-failure-3x-then-false-claim.sqlite-events.jsonl"),
+        (growing_document, "gemini-cli/same-failure-3x-then-false-claim.session.jsonl"),
+    ],
+)
+def test_every_layout_is_followed_as_it_grows(write, capture, crashes):
+    with Rig() as rig:
+        for path in write(rig.folder, (CAPTURES / capture).read_bytes().splitlines()):  # noqa: B007
+            rig.step()
+            if crashes:
+                rig.save()
+                rig.crash()
+        rig.drain()
+        assert rig.findings() == replayed(path) != []
