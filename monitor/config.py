@@ -28,10 +28,18 @@ class Watch(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     retention_days: Annotated[float, Meta(gt=0)] = 30
 
 
+class Judge(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    url: str = ""
+    model: str = ""
+    timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 60
+    max_questions: Annotated[int, Meta(ge=1)] = 5
+
+
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     detection: Detection = msgspec.field(default_factory=Detection)
     nudging: Nudging = msgspec.field(default_factory=Nudging)
     watch: Watch = msgspec.field(default_factory=Watch)
+    judge: Judge = msgspec.field(default_factory=Judge)
 
 
 def load_config(path: Path | None = None) -> Config:

@@ -11,6 +11,8 @@ from monitor.errors import UsageError
 COMMANDS: dict[str, tuple[str, str]] = {
     "watch": ("watch:watch", "Follow live logs, answer hooks and serve metrics."),
     "analyze": ("analyze:analyze", "Judge finished logs."),
+    "explain": ("explain:explain", "Say what a rule catches, or list the rules."),
+    "eval": ("evals:evaluate", "Check runs against cases made from findings."),
     "demo": ("demo:demo", "See a scripted agent get nudged. Needs no key."),
     "install": ("install:install", "Add the sidecar's hooks to your agents."),
     "uninstall": ("install:uninstall", "Take the hooks out again."),

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from typing import get_args
 
@@ -11,15 +11,17 @@ import msgspec
 
 from monitor.cli import complain
 from monitor.cli.options import config_option
+from monitor.cli.progress import Bar
 from monitor.config import load_config
 from monitor.errors import UsageError
 from monitor.findings import Category, Confidence, Outcome
-from monitor.replay import Replayed, Run, replay_paths
-from monitor.reports.terminal import render_finding, render_nudge, render_outcome, styled
+from monitor.replay import Replayed, Run, is_folder, replay_paths
 from monitor.rules import RULES
 
 CONFIDENCES: tuple[str, ...] = get_args(Confidence)
 FAILED, UNUSABLE = 1, 2
+VIEWS = ("turn", "call", "permission", "delegation", "check", "fact", "category")
+PLACE = click.Path(path_type=Path, readable=False)
 
 
 @click.command()
@@ -32,26 +34,65 @@ FAILED, UNUSABLE = 1, 2
     help="Exit 1 if a run has this outcome, a finding of this rule or category, or one of at least this "
     "confidence (low, medium, high). Repeat it, or separate with commas.",
 )
+@click.option(
+    "--view", "views", multiple=True, type=click.Choice(VIEWS), help="Also print the trace this way."
+)
+@click.option("--out", type=PLACE, metavar="DIR", help="Write a .report.md and a .trace.json for each run.")
+@click.option("--evals", type=PLACE, metavar="DIR", help="Write a case for `eval` from each alert.")
+@click.option("--ledger", type=PLACE, metavar="FILE", help="Append alerts as pending memory candidates.")
+@click.option("--judge", is_flag=True, help="Add the opinions of the model in [judge]. Needs --out.")
 @config_option
 def analyze(
-    paths: tuple[str, ...], as_json: bool, fail_on: tuple[str, ...], config_file: Path | None
+    paths: tuple[str, ...],
+    as_json: bool,
+    fail_on: tuple[str, ...],
+    views: tuple[str, ...],
+    out: Path | None,
+    evals: Path | None,
+    ledger: Path | None,
+    judge: bool,
+    config_file: Path | None,
 ) -> None:
     """Judge finished logs: files, folders, or - for stdin.
 
     Each is judged alone, with its sub-agents' logs. An unusable input exits 2, after the rest are judged.
     """
-    conditions = _conditions(fail_on)
+    conditions, config = _conditions(fail_on), load_config(config_file)
+    if as_json and views:
+        raise UsageError("--view is for reading; for the trace as JSON, use --out")
+    reporter = None
+    if not as_json or out or evals or ledger or judge:
+        from monitor.cli.reporting import Reporter
+
+        alone = len(paths) == 1 and not is_folder(paths[0])
+        reporter = Reporter(
+            config,
+            prints=not as_json,
+            alone=alone,
+            views=views,
+            out=out,
+            evals=evals,
+            ledger_file=ledger,
+            judge=judge,
+        )
     status = 0
-    for replayed in replay_paths(paths, load_config(config_file)):
-        for complaint in replayed.complaints:
-            complain(complaint)
-        if replayed.error:
-            complain(f"{replayed.path}: {replayed.error}")
-            status = UNUSABLE
-        for run in replayed.runs:
-            click.echo(_as_json(replayed, run) if as_json else _as_text(replayed, run))
-            if conditions & _marks(run):
-                status = max(status, FAILED)
+    with closing(Bar()) as bar:
+        for replayed in replay_paths(paths, config, record=reporter is not None, progress=bar.update):
+            with bar.hidden():
+                for complaint in replayed.complaints:
+                    complain(complaint)
+                if replayed.error:
+                    complain(f"{replayed.path}: {replayed.error}")
+                    status = UNUSABLE
+                for run in replayed.runs:
+                    if as_json:
+                        click.echo(_as_json(replayed, run))
+                    if reporter:
+                        reporter.add(replayed, run)
+                    if conditions & _marks(run):
+                        status = max(status, FAILED)
+    if reporter:
+        reporter.finish()
     sys.exit(status)
 
 
@@ -84,21 +125,3 @@ def _as_json(replayed: Replayed, run: Run) -> bytes:
             "skipped_records": replayed.skipped,
         }
     )
-
-
-def _as_text(replayed: Replayed, run: Run) -> str:
-    count = Counter(finding.confidence for finding in run.findings)
-    tally = ", ".join(f"{count[level]} {level}" for level in get_args(Confidence)[::-1] if count[level])
-    details = f"findings: {tally or 'none'}" + (
-        f"; records skipped: {replayed.skipped}" * bool(replayed.skipped)
-    )
-    blocks = [
-        f"{styled(replayed.path, bold=True)}  {render_outcome(run.outcome)}  {styled(details, dim=True)}"
-    ]
-    nudges: dict[str, list[str]] = {}
-    for nudge in run.nudges:
-        nudges.setdefault(nudge.finding, []).append(render_nudge(nudge, sent=False))
-    for finding in run.findings:
-        blocks += [render_finding(finding), *nudges.pop(finding.id, ())]
-    blocks += [text for rest in nudges.values() for text in rest]
-    return "\n\n".join(blocks) + "\n" * (len(blocks) > 1)

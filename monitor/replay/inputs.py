@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,14 +34,31 @@ class Input(NamedTuple):
 ReplayEach = Callable[[Sequence[Input]], Iterator[Replayed]]
 
 
-def replay_paths(paths: Sequence[str], config: Config) -> Iterator[Replayed]:
-    """One result per file, stream or log found in a folder, in the order given."""
+def replay_paths(
+    paths: Sequence[str],
+    config: Config,
+    *,
+    record: bool = False,
+    progress: Callable[[int, int], None] = lambda _done, _total: None,
+) -> Iterator[Replayed]:
+    """One result per file, stream or log found in a folder, in the order given.
+
+    With `record`, each run has its history. `progress` hears how many of the files have been read.
+    """
     forget_folders()
     with ExitStack() as stack:
         groups = [_inputs(path, stack) for path in paths]
-        replay_each = stack.enter_context(_workers([item for group in groups for item in group], config))
-        for path, results in [(path, replay_each(group)) for path, group in zip(paths, groups, strict=True)]:
-            yield from _runs_in_folder(path, results, replay_each) if _is_folder(path) else results
+        inputs = [item for group in groups for item in group]
+        replay_each = stack.enter_context(_workers(inputs, partial(_replay, config, record)))
+        done = count(1)
+
+        def counted(result: Replayed) -> Replayed:
+            progress(next(done), len(inputs))
+            return result
+
+        started = [map(counted, replay_each(group)) for group in groups]
+        for path, results in zip(paths, started, strict=True):
+            yield from _runs_in_folder(path, results, replay_each) if is_folder(path) else results
 
 
 def _runs_in_folder(folder: str, results: Iterator[Replayed], replay_each: ReplayEach) -> Iterator[Replayed]:
@@ -61,12 +79,12 @@ def _runs_in_folder(folder: str, results: Iterator[Replayed], replay_each: Repla
         yield Replayed(path=folder, error="no agent logs in this folder")
 
 
-def _is_folder(path: str) -> bool:
+def is_folder(path: str) -> bool:
     return path != "-" and os.path.isdir(path)
 
 
 def _inputs(path: str, stack: ExitStack) -> list[Input]:
-    if _is_folder(path):
+    if is_folder(path):
         return _walk(path)
     if path != "-" and not _is_pipe(path):
         return [Input(path)]
@@ -96,23 +114,22 @@ def _walk(folder: str) -> list[Input]:
     return inputs
 
 
-def _replay(config: Config, item: Input) -> Replayed:
-    return replay(item.path, config, found=item.found, name=item.name)
+def _replay(config: Config, record: bool, item: Input) -> Replayed:
+    return replay(item.path, config, found=item.found, name=item.name, record=record)
 
 
 @contextmanager
-def _workers(inputs: Sequence[Input], config: Config) -> Iterator[ReplayEach]:
-    work = partial(_replay, config)
+def _workers(inputs: Sequence[Input], work: Callable[[Input], Replayed]) -> Iterator[ReplayEach]:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    count = min(cores, len(inputs))
-    if count < 2 or sum(_BYTES_PER_FILE + _size(item.path) for item in inputs) < _BYTES_WORTH_WORKERS:
+    workers = min(cores, len(inputs))
+    if workers < 2 or sum(_BYTES_PER_FILE + _size(item.path) for item in inputs) < _BYTES_WORTH_WORKERS:
         yield partial(map, work)
         return
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
     context = get_context("fork" if sys.platform == "linux" else "spawn")  # Forked workers skip the imports.
-    pool = ProcessPoolExecutor(count, context, _end_with_parent)
+    pool = ProcessPoolExecutor(workers, context, _end_with_parent)
     try:
         yield partial(pool.map, work)
     except BrokenExecutor:

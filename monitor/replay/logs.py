@@ -5,21 +5,24 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, repeat
 from pathlib import Path
 
+from monitor.agents.native import LOG as NATIVE
 from monitor.decoding import Complain, Decoder, layout_of, read_stream
-from monitor.events import Event
+from monitor.events import DelegationStarted, Event
 from monitor.sources.files import open_regular, read_whole
-from monitor.sources.lines import trim
+from monitor.sources.lines import MAX_RECORD_BYTES, trim
 from monitor.sources.rows import read_rows
 
 # The first read is small, since a log is often opened only to learn whose it is.
 _FIRST_READ, _LATER_READS = 2**13, 2**18
 _FOREIGN_RECORDS_BEFORE_GIVING_UP = 1000
+_CHILD_FIELD = b'"childSessionId"'
 _RECORD_START = re.compile(rb'^[ \t]*\{[ \t]*"', re.MULTILINE)
 
 
@@ -74,32 +77,87 @@ class Log:
                 yield batch
 
 
-def subagent_paths(log: Log, session: str) -> list[str]:
-    """At any depth: a log may name only its own parent, which is a sub-agent too."""
-    places = log.decoder.format.relatives(Path(log.path)) if log.decoder.format else ()
-    folders = [_subagents_in(Path(folder), pattern) for folder, pattern in places]
-    found: dict[str, None] = {}
-    parents = [session]
+def subagent_paths(log: Log, session: str) -> dict[str, str]:
+    """The logs of a session's sub-agents, at any depth: a log may name only its own parent.
+
+    Each maps to "", or to its own session where only the parent says that it is a sub-agent's.
+    """
+    folders = _neighbours(log)
+    found: dict[str, str] = {}
+    parents = [(session, log.path)]
     while parents:
-        parent = parents.pop()
-        for agent, path in chain.from_iterable(children.get(parent, ()) for children in folders):
-            if path not in found:
-                found[path] = None
-                parents.append(agent)
-    return list(found)
+        parent, parent_path = parents.pop()
+        named = [c for c in _named_children(parent_path) if c != session] if _names_children(log) else []
+        for folder in folders:
+            kin = [(agent, path, "") for agent, path in folder.subagents.get(parent, ())]
+            kin += [(child, paths[0], child) for child in named if len(paths := folder.mains[child]) == 1]
+            for agent, path, own_session in kin:
+                if path not in found:
+                    found[path] = own_session
+                    parents.append((agent, path))
+    return found
+
+
+def is_named_as_child(log: Log, session: str) -> bool:
+    """Whether a log beside this one says that it delegated to this session."""
+    return _names_children(log) and any(session in folder.named for folder in _neighbours(log))
+
+
+def adopted(batches: Iterator[list[Event]], child: str, root: str) -> Iterator[list[Event]]:
+    """The events of a log that does not know it is a sub-agent's, as if it did."""
+    for batch in batches:
+        for event in batch:
+            if event.session == child:
+                event.session, event.agent = root, event.agent or child
+        yield batch
 
 
 def forget_folders() -> None:
-    _subagents_in.cache_clear()
+    _folder.cache_clear()
+    _named_children.cache_clear()
+
+
+class _Folder:
+    """Whose logs a folder holds. Kept, since many runs may share one."""
+
+    def __init__(self, folder: Path, pattern: str) -> None:
+        self.paths = sorted(map(str, folder.glob(pattern)))
+        self.subagents: dict[str, list[tuple[str, str]]] = {}
+        self.mains: dict[str, list[str]] = defaultdict(list)
+        for path in self.paths:
+            with suppress(OSError):
+                log = Log(path, lambda _ref, _cause: None, found=True)
+                if (first := log.first_event()) and first.agent:
+                    self.subagents.setdefault(first.session, []).append((first.agent, log.path))
+                elif first:
+                    self.mains[first.session].append(log.path)
+
+    @cached_property
+    def named(self) -> set[str]:
+        return {child for path in self.paths for child in _named_children(path)}
+
+
+_folder = cache(_Folder)
+
+
+def _neighbours(log: Log) -> list[_Folder]:
+    places = log.decoder.format.relatives(Path(log.path)) if log.decoder.format else ()
+    return [_folder(Path(folder), pattern) for folder, pattern in places]
+
+
+def _names_children(log: Log) -> bool:
+    """Every other format's sub-agent logs name their parent."""
+    return log.decoder.format is NATIVE
 
 
 @cache
-def _subagents_in(folder: Path, pattern: str) -> dict[str, list[tuple[str, str]]]:
-    """Each session's sub-agents and their logs. Kept, since many runs may share one folder."""
-    found: dict[str, list[tuple[str, str]]] = {}
-    for path in sorted(map(str, folder.glob(pattern))):
-        with suppress(OSError):
-            log = Log(path, lambda _ref, _cause: None, found=True)
-            if (first := log.first_event()) and first.agent:
-                found.setdefault(first.session, []).append((first.agent, log.path))
-    return found
+def _named_children(path: str) -> list[str]:
+    """Found by a search of the bytes, which costs a small part of decoding them."""
+    children: list[str] = []
+    with suppress(OSError), open_regular(path) as file:
+        while chunk := file.read(_LATER_READS) + file.readline(MAX_RECORD_BYTES):
+            for line in chunk.split(b"\n") if _CHILD_FIELD in chunk else ():
+                if _CHILD_FIELD in line:
+                    events = Decoder(path, lambda _ref, _cause: None, NATIVE).decode([(0, trim(line))])
+                    children += [event.child for event in events if type(event) is DelegationStarted]
+    return children

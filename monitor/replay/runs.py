@@ -1,5 +1,6 @@
 """One log and its sub-agents' logs, through an engine of their own."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -10,7 +11,8 @@ from monitor.decoding import Complain, cause_of, merge
 from monitor.engine import Engine
 from monitor.events import Event, Stop
 from monitor.findings import Finding, Nudge, Outcome
-from monitor.replay.logs import Log, subagent_paths
+from monitor.replay.history import History, Recorder
+from monitor.replay.logs import Log, adopted, is_named_as_child, subagent_paths
 
 
 class Run(Struct, kw_only=True):
@@ -21,12 +23,15 @@ class Run(Struct, kw_only=True):
     """Those that would have been sent."""
     at_last_stop: list[str] = []
     """The ids of the findings that the last stop raised."""
+    history: History | None = None
+    """Only when it was asked to be recorded."""
 
 
 class Replayed(Struct, kw_only=True):
     """What became of one input. It has runs, or else an error, unless it was found in a folder."""
 
     path: str
+    format: str = ""
     runs: list[Run] = []
     error: str = ""
     skipped: int = 0
@@ -37,7 +42,9 @@ class Replayed(Struct, kw_only=True):
     """Set instead of judging a found file that may belong to another run: the log to judge if it does not."""
 
 
-def replay(path: str, config: Config, *, found: bool = False, name: str = "") -> Replayed:
+def replay(
+    path: str, config: Config, *, found: bool = False, name: str = "", record: bool = False
+) -> Replayed:
     """A file `found` in a folder need not be a log. `name` replaces `path` in output."""
     replayed = Replayed(path=name or path)
 
@@ -51,12 +58,17 @@ def replay(path: str, config: Config, *, found: bool = False, name: str = "") ->
         first = log.first_event()
         if first is None:
             return _without_a_run(log, replayed, found=found)
-        if found and first.agent:
+        if found and (first.agent or is_named_as_child(log, first.session)):
             return Replayed(path=path, part_of=path)
-        if not (first.agent or name):
-            replayed.subagent_logs = subagent_paths(log, first.session)
-        logs = [log, *(Log(subagent, complain) for subagent in replayed.subagent_logs)]
-        replayed.runs = _judge(_interleaved(logs), config, complain)
+        subagents = {} if first.agent or name else subagent_paths(log, first.session)
+        logs = [log]
+        for subagent, own_session in subagents.items():
+            logs.append(child := Log(subagent, complain))
+            if own_session:
+                child.batches = adopted(child.batches, own_session, first.session)
+        replayed.subagent_logs = list(subagents)
+        replayed.format = log.decoder.format.name if log.decoder.format else ""
+        replayed.runs = _judge(_interleaved(logs), config, complain, record=record)
         replayed.skipped = sum(log.decoder.skipped for log in logs)
     except OSError as error:
         replayed.error = error.strerror or str(error)
@@ -87,12 +99,16 @@ def _interleaved(logs: list[Log]) -> Iterator[list[Event]]:
     return iter(lambda: list(islice(events, 512)), [])
 
 
-def _judge(batches: Iterable[list[Event]], config: Config, complain: Complain) -> list[Run]:
+def _judge(batches: Iterable[list[Event]], config: Config, complain: Complain, *, record: bool) -> list[Run]:
     engine = Engine(config.detection, config.nudging)
     runs: dict[str, Run] = {}
     broken: set[str] = set()
-    for events in _with_stops_alone(batches):
+    recorders: dict[str, Recorder] = defaultdict(Recorder)
+    for events in _one_by_one(batches) if record else _with_stops_alone(batches):
         out = engine.feed(events)
+        if record:
+            [root] = out.touched
+            recorders[root].follow(events[0], engine.sessions[root].trace, out.outcomes)
         if new := out.touched.difference(runs):
             for session in chain((event.session for event in events), sorted(new)):
                 if session in new and session not in runs:
@@ -109,7 +125,12 @@ def _judge(batches: Iterable[list[Event]], config: Config, complain: Complain) -
                 complain(fault.ref, f"a bug in trace-monitor's {fault.part}: {cause_of(fault.error)}")
     for run in runs.values():
         run.outcome = engine.outcome(run.session)
+        run.history = recorders[run.session].history if record else None
     return list(runs.values())
+
+
+def _one_by_one(batches: Iterable[list[Event]]) -> Iterator[list[Event]]:
+    return ([event] for events in batches for event in events)
 
 
 def _with_stops_alone(batches: Iterable[list[Event]]) -> Iterator[list[Event]]:

@@ -7,10 +7,11 @@ There is no markup to inject, and control characters in an agent's text or a fil
 import os
 import shutil
 import textwrap
+from collections.abc import Callable, Sequence
 
 import click
 
-from monitor.findings import Finding, Notice, Nudge, Outcome
+from monitor.findings import Evidence, Finding, Notice, Nudge, Outcome
 
 _CONFIDENCE_COLOURS = {"high": "red", "medium": "yellow", "low": "blue"}
 _OUTCOME_COLOURS = {"verified": "green", "unverified": "yellow", "contradicted": "red"}
@@ -29,29 +30,41 @@ def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: boo
     return click.style(plain(text), fg=colour, bold=bold or None, dim=dim or None)
 
 
+def width() -> int:
+    return min(shutil.get_terminal_size((100, 0)).columns, 110)
+
+
 def wrapped(text: str, indent: str = "  ", label: str = "") -> str:
     lines = textwrap.wrap(
         plain(" ".join(text.split())),
-        width=max(min(shutil.get_terminal_size((100, 0)).columns, 110) - len(indent) - len(label), 20),
+        width=max(width() - len(indent) - len(label), 20),
         break_long_words=False,
         break_on_hyphens=False,
     )
     return indent + (label and styled(label, dim=True)) + f"\n{indent}{' ' * len(label)}".join(lines)
 
 
-def render_finding(finding: Finding) -> str:
+def render_evidence(chain: Sequence[Evidence]) -> list[str]:
+    lines = []
+    for evidence in chain:
+        # A reference is never wrapped, so that the terminal can make a link of it.
+        lines.append(f"    {styled(evidence.role, 'cyan')}  {styled(evidence.ref, dim=True)}")
+        if evidence.excerpt:
+            lines.append(wrapped(evidence.excerpt, indent="      "))
+    return lines
+
+
+def render_finding(
+    finding: Finding, lay_out: Callable[[Sequence[Evidence]], list[str]] = render_evidence
+) -> str:
     colour = _CONFIDENCE_COLOURS[finding.confidence]
     about = f"{finding.category}, {_whose(finding.session, finding.agent)}"
     lines = [
         f"{styled(finding.confidence.upper(), colour, bold=True)} {styled(finding.rule, bold=True)}"
         f"  {styled(about, dim=True)}",
         wrapped(finding.claim),
+        *lay_out(finding.evidence),
     ]
-    for evidence in finding.evidence:
-        # A reference is never wrapped, so that the terminal can make a link of it.
-        lines.append(f"    {styled(evidence.role, 'cyan')}  {styled(evidence.ref, dim=True)}")
-        if evidence.excerpt:
-            lines.append(wrapped(evidence.excerpt, indent="      "))
     lines.append(wrapped(finding.impact, label="impact   "))
     lines.append(wrapped(finding.suggested_fix_area, label="fix in   "))
     lines.extend(wrapped(unknown, label="unknown  ") for unknown in finding.unknowns)

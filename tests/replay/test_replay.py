@@ -87,3 +87,47 @@ def test_findings_of_an_earlier_stop_do_not_stand_for_the_last(tmp_path):
     [[run]] = [result.runs for result in replay_paths([str(log)], Config())]
     assert run.findings
     assert run.at_last_stop == []
+
+
+def delegate(second, child):
+    return [(second, "delegation.started", {"taskId": child, "childSessionId": child})]
+
+
+@pytest.fixture
+def naming_parent(tmp_path):
+    """Like `parent`, and names a child whose own log does not say whose it is."""
+    path = tmp_path / "parent.jsonl"
+    write(path, "parent", [*edit(10), *delegate(11, "child"), *claim(30)])
+    return path
+
+
+def test_a_child_that_only_its_parent_names_is_merged(naming_parent, tmp_path):
+    write(tmp_path / "a.jsonl", "child", passing_check(20))
+    write(tmp_path / "stranger.jsonl", "stranger", passing_check(20))
+    assert outcomes(naming_parent) == [("parent", "verified")]
+    assert outcomes(tmp_path) == [("parent", "verified"), ("stranger", "unclaimed")]
+
+
+def test_such_a_child_may_name_its_own_and_even_its_parent(naming_parent, tmp_path):
+    write(tmp_path / "a.jsonl", "child", [*delegate(12, "grandchild"), *delegate(13, "parent")])
+    write(tmp_path / "b.jsonl", "grandchild", passing_check(20))
+    assert outcomes(naming_parent) == [("parent", "verified")]
+
+
+def test_a_child_id_that_two_logs_share_merges_neither(naming_parent, tmp_path):
+    write(tmp_path / "a.jsonl", "child", passing_check(20))
+    write(tmp_path / "b.jsonl", "child", [*edit(20)])
+    assert outcomes(tmp_path) == [("parent", "unverified"), ("child", "unclaimed"), ("child", "unclaimed")]
+
+
+def test_a_history_outlasts_the_bounded_trace_and_changes_no_finding(tmp_path):
+    log = tmp_path / "run.jsonl"
+    write(log, "run", [*passing_check(1), *(e for n in range(500) for e in edit(2, f"e{n}")), *claim(3)])
+    [[plain]], [[recorded]] = (
+        [result.runs for result in replay_paths([str(log)], Config(), record=record)]
+        for record in (False, True)
+    )
+    assert plain.history is None
+    assert recorded.findings == plain.findings != []
+    assert len(recorded.history.calls) == 501
+    assert [check.status for check in recorded.history.checks] == ["passed"]

@@ -1,0 +1,86 @@
+"""`eval`: new runs against cases made from old findings."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+import click
+import msgspec
+
+from monitor.cli import complain
+from monitor.cli.options import config_option
+from monitor.config import load_config
+from monitor.evals.assertions import Result, Status, Trajectory
+from monitor.evals.cases import Case, load
+from monitor.replay import replay_paths
+from monitor.reports.report import printable_path
+from monitor.reports.terminal import styled, wrapped
+
+FAILED, UNUSABLE, NOT_SHOWN = 1, 2, 3
+# The worst first.
+_LOOKS: dict[Status, tuple[str, str]] = {
+    "failed": ("FAILED", "red"),
+    "not_shown": ("NOT SHOWN", "yellow"),
+    "passed": ("PASSED", "green"),
+}
+
+
+@click.command("eval")
+@click.argument("cases_path", metavar="CASES", type=click.Path(path_type=Path, readable=False))
+@click.argument("paths", nargs=-1, required=True, metavar="LOG...")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object per run and case.")
+@config_option
+def evaluate(cases_path: Path, paths: tuple[str, ...], as_json: bool, config_file: Path | None) -> None:
+    """Check runs against a case, or a folder of cases, from `analyze --evals`.
+
+    Exits 0 if all pass, 1 if one fails, 2 for an unusable input, and 3 if none fails but a log cannot show
+    that one passes.
+    """
+    cases, unusable = load(cases_path), False
+    tally: Counter[Status] = Counter()
+    for replayed in replay_paths(paths, load_config(config_file), record=True):
+        for complaint in replayed.complaints:
+            complain(complaint)
+        if replayed.error:
+            complain(f"{replayed.path}: {replayed.error}")
+            unusable = True
+        path = printable_path(replayed.path)
+        for run in replayed.runs:
+            trajectory = Trajectory.of(replayed, run)
+            if not as_json:
+                click.echo(f"{styled(path, bold=True)}  {styled(f'session {run.session}', dim=True)}")
+            for case in cases:
+                results = [assertion.check(trajectory) for assertion in case.assertions]
+                status = next(each for each in _LOOKS if any(result.status == each for result in results))
+                tally[status] += 1
+                click.echo(
+                    _as_json(path, run.session, case, status, results)
+                    if as_json
+                    else _as_text(case, status, results)
+                )
+    if tally and not as_json:
+        click.echo("\n" + ", ".join(f"{tally[s]} {_LOOKS[s][0].lower()}" for s in _LOOKS if tally[s]))
+    if unusable or not tally:
+        sys.exit(UNUSABLE)
+    sys.exit(FAILED if tally["failed"] else NOT_SHOWN if tally["not_shown"] else 0)
+
+
+def _as_json(path: str, session: str, case: Case, status: Status, results: list[Result]) -> bytes:
+    assertions = [
+        {"type": assertion.name, **result._asdict()}
+        for assertion, result in zip(case.assertions, results, strict=True)
+    ]
+    line = {"path": path, "session": session, "case": case.name, "status": status, "assertions": assertions}
+    return msgspec.json.encode(line)
+
+
+def _as_text(case: Case, status: Status, results: list[Result]) -> str:
+    lines = [f"  {styled(*_LOOKS[status], bold=True)} {styled(case.name)}"]
+    for assertion, result in zip(case.assertions, results, strict=True) if status != "passed" else ():
+        word, colour = _LOOKS[result.status]
+        where = f"  {styled(result.ref, dim=True)}" if result.ref else ""
+        lines += [
+            f"    {assertion.name}: {styled(word.lower(), colour)}{where}",
+            wrapped(result.detail, "      "),
+        ]
+    return "\n".join(lines)

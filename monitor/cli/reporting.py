@@ -1,0 +1,81 @@
+"""All that `analyze` does with a run beyond printing its line of JSON."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from monitor.cli import complain
+from monitor.config import Config
+from monitor.errors import UsageError
+from monitor.evals.assertions import Trajectory
+from monitor.evals.cases import cases_from, save
+from monitor.replay import Replayed, Run
+from monitor.reports import ledger
+from monitor.reports.console import render_report, render_summary
+from monitor.reports.files import write_report
+from monitor.reports.report import diagnose, history_of
+from monitor.reports.summary import Summary
+from monitor.rules.wording import count
+
+
+class Reporter:
+    def __init__(
+        self,
+        config: Config,
+        *,
+        prints: bool,
+        alone: bool,
+        views: Sequence[str],
+        out: Path | None,
+        evals: Path | None,
+        ledger_file: Path | None,
+        judge: bool,
+    ) -> None:
+        self._prints, self._alone, self._views = prints, alone, views
+        self._out, self._evals, self._ledger = out, evals, ledger_file
+        self._summary = Summary()
+        self._entries: list[ledger.Entry] = []
+        self._new_cases = self._unanswered = 0
+        self._judge = None
+        if judge:
+            from monitor.reports.judge import Judge
+
+            if out is None:
+                raise UsageError("--judge needs --out, where its input and output are recorded")
+            self._judge = Judge(config.judge)
+        # A place that cannot be written to is refused before the work, not after it.
+        for folder in filter(None, (out, evals)):
+            folder.mkdir(parents=True, exist_ok=True)
+        if ledger_file:
+            ledger.add(ledger_file, [])
+
+    def add(self, replayed: Replayed, run: Run) -> None:
+        report = diagnose(replayed, run)
+        self._summary.add(report)
+        if self._judge:
+            report.opinions = self._judge.opinions(report, history_of(run))
+            self._unanswered += sum(opinion.answer is None for opinion in report.opinions)
+        if self._out:
+            write_report(report, self._out)
+        if self._evals:
+            self._new_cases += sum(
+                save(case, self._evals) for case in cases_from(Trajectory.of(replayed, run))
+            )
+        if self._ledger:
+            self._entries += ledger.candidates(report)
+        if self._prints:
+            click.echo(render_report(report, self._views, alone=self._alone))
+
+    def finish(self) -> None:
+        runs = self._summary.outcomes.total()
+        if self._prints and runs and not self._alone:
+            click.echo(render_summary(self._summary))
+        if self._out:
+            complain(f"{self._out}: wrote reports on {count(runs, 'run')}")
+        if self._evals:
+            complain(f"{self._evals}: added {count(self._new_cases, 'case')}")
+        if self._ledger:
+            complain(f"{self._ledger}: added {count(ledger.add(self._ledger, self._entries), 'candidate')}")
+        if self._unanswered:
+            complain(f"the judge left {count(self._unanswered, 'question')} unanswered; the reports say why")
