@@ -21,8 +21,10 @@ from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.tail import LIVE_SECONDS, Tail
 from monitor.sidecar.tails import Tails
 
-_DAY = 24 * 3600
 EVENTS_PER_STEP = 32
+_DAY = 24 * 3600
+_SPAWN_SECONDS = 30
+"""How long after its parent's last write a sub-agent's log is still expected to appear."""
 
 log = structlog.get_logger()
 
@@ -102,13 +104,17 @@ class Follower:
 
     def poll(self, tail: Tail, idle_seconds: float) -> None:
         """Look at an open log without a file event, and close it once it is idle."""
-        if self._tails.open.get(tail.path) is not tail or not tail.resumable or tail.behind or tail.events:
+        if self._tails.open.get(tail.path) is not tail or not tail.resumable:
             return
-        if time.monotonic() - tail.used > idle_seconds:
+        quiet = time.monotonic() - tail.used
+        if tail.behind or tail.events:
+            if tail.path not in self._live:  # It was being read for another log's sake.
+                self.notice(tail.path, tail.written)
+        elif quiet > idle_seconds:
             self._close(tail)
         elif self._read(tail):
             self.notice(tail.path, time.time())
-        elif not tail.path.startswith(self._roots):
+        elif quiet < _SPAWN_SECONDS and not tail.path.startswith(self._roots):
             self._adopt_relatives(tail)
 
     def _adopt_relatives(self, tail: Tail) -> None:
@@ -118,7 +124,7 @@ class Follower:
                 self._woken.set()
 
     def _meet(self, path: str, written: float) -> None:
-        if path not in self._met_as and (session := session_of(path)):
+        if path not in self._met_as and path not in self._tails.open and (session := session_of(path)):
             self._met_as[path] = session
             self._tails.of_session[session].add(path)
         self._queue(path, written)
@@ -178,9 +184,8 @@ class Follower:
         events = [tail.events.popleft()]
         while tail.events and len(events) < EVENTS_PER_STEP and moment(tail.events[0]) <= until:
             events.append(tail.events.popleft())
-        for session in (
-            self._judge.feed(events, "log", [tail] if tail.resumable else [], tail.written) - tail.sessions
-        ):
+        sessions = self._judge.feed(events, "log", [tail] if tail.resumable else [], tail.written)
+        for session in sessions - tail.sessions:
             self._tails.link(tail, session)
         if not tail.events and (lag := time.time() - tail.written) < LIVE_SECONDS:
             self._metrics.tail_lag.observe(max(lag, 0))

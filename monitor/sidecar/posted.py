@@ -17,11 +17,11 @@ from monitor.decoding import cause_of, read_mended
 from monitor.events import Event
 from monitor.reading.secrets import excerpt
 from monitor.sidecar.judge import Judge
-from monitor.sources.cursor import SLICE_BYTES
 from monitor.sources.lines import LineSplitter, trim
 from monitor.store import SavedLog, Store
 
 _UNNAMED = "api"
+_STEP_BYTES = 2**13
 _envelope = msgspec.json.Decoder(schema.Record).decode
 
 
@@ -58,9 +58,9 @@ class Posted:
 
     async def accept(self, body: bytes) -> Receipt:
         receipt, lines, post = Receipt(), LineSplitter(), secrets.token_hex(4)
-        for start in range(0, len(body), SLICE_BYTES):
-            records = lines.feed(body[start : start + SLICE_BYTES])
-            if last := start + SLICE_BYTES >= len(body):
+        for start in range(0, len(body), _STEP_BYTES):
+            records = lines.feed(body[start : start + _STEP_BYTES])
+            if last := start + _STEP_BYTES >= len(body):
                 records += lines.finish()
             read: list[tuple[str, Event]] = []
             for number, record in records:

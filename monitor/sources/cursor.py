@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from monitor.sources.lines import Record
 
-SLICE_BYTES = 2**16
-"""How much is read at once. Judging it takes about a millisecond, which is all that a hook must wait."""
+SLICE_BYTES = 2**15
+"""How much is read at once. Decoding it takes a millisecond or two, which is all that a hook must wait."""
 
 
 class Position(Struct, frozen=True, omit_defaults=True, gc=False):
