@@ -16,9 +16,21 @@ from monitor.config import load_config
     "--listen", metavar="HOST:PORT", help="Where to serve metrics and the API. Default: 127.0.0.1:7719."
 )
 @click.option("--state-dir", metavar="DIR", help="Where to keep the database, tokens and hook socket.")
+@click.option(
+    "--last-scrape",
+    type=click.IntRange(0, 3600),
+    default=0,
+    metavar="SECONDS",
+    help="Before exiting, wait this long at most for /metrics to be fetched once more.",
+)
 @config_option
 def watch(
-    paths: tuple[str, ...], as_json: bool, listen: str | None, state_dir: str | None, config_file: Path | None
+    paths: tuple[str, ...],
+    as_json: bool,
+    listen: str | None,
+    state_dir: str | None,
+    last_scrape: int,
+    config_file: Path | None,
 ) -> None:
     """Follow live logs, answer hooks and serve metrics.
 
@@ -30,4 +42,4 @@ def watch(
     chosen = replace(
         config.watch, listen=listen or config.watch.listen, state_dir=state_dir or config.watch.state_dir
     )
-    serve(paths, replace(config, watch=chosen), as_json=as_json)
+    serve(paths, replace(config, watch=chosen), as_json=as_json, last_scrape=last_scrape)

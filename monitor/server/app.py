@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 import structlog
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter, Event, to_thread
 from prometheus_client.exposition import choose_encoder
 from starlette.background import BackgroundTask
 from starlette.requests import Request
@@ -32,6 +32,7 @@ class App:
         self._rate = RateLimit(sidecar.config.watch.max_requests_per_second)
         self._one_export = CapacityLimiter(1)  # The span reader has state.
         self._logged: set[tuple[str, str]] = set()
+        self._scraped = Event()
         self._router = Router(
             [
                 Route("/v1/hooks/{agent}", self.hook, methods=["POST"]),
@@ -67,6 +68,10 @@ class App:
             self._log_once("a bug in trace-monitor ended a request", cause_of(error))
             response = Response() if is_hook else _json({"error": "internal error"}, 500)
         await response(scope, receive, send)
+
+    async def next_scrape(self) -> None:
+        self._scraped = Event()
+        await self._scraped.wait()
 
     async def hook(self, request: Request) -> Response:
         began = time.perf_counter()
@@ -107,7 +112,9 @@ class App:
     async def take(self, request: Request) -> Response:
         self._tokens.require_agent(request)
         self._rate.count(session := request.path_params["session"])
-        return _json(_nudges(await self._sidecar.take(session)))
+        # It is a harness's hook. Uncounted, it would look like an agent that never calls.
+        with self._metrics.hook_duration.labels("native").time():
+            return _json(_nudges(await self._sidecar.take(session)))
 
     async def traces(self, request: Request) -> Response:
         self._tokens.require_agent(request)
@@ -122,6 +129,7 @@ class App:
         return _json({}) if "json" in content_type.lower() else Response(media_type="application/x-protobuf")
 
     async def metrics(self, request: Request) -> Response:
+        self._scraped.set()
         encode, content_type = choose_encoder(request.headers.get("accept", ""))
         return Response(encode(self._metrics.registry), headers={"content-type": content_type})
 

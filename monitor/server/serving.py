@@ -6,7 +6,7 @@ import resource
 import signal
 import socket
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, redirect_stderr, suppress
 from pathlib import Path
 
@@ -37,7 +37,7 @@ class _Server(uvicorn.Server):
         yield
 
 
-def serve(paths: Sequence[str], config: Config, *, as_json: bool) -> None:
+def serve(paths: Sequence[str], config: Config, *, as_json: bool, last_scrape: int = 0) -> None:
     for path in paths:
         _check_readable(path)
     state_dir = (
@@ -60,7 +60,7 @@ def serve(paths: Sequence[str], config: Config, *, as_json: bool) -> None:
         async def main() -> None:
             sidecar = Sidecar(paths, config, store, out, as_json=as_json)
             try:
-                await _run(sidecar, App(sidecar, tokens), port, hooks)
+                await _run(sidecar, App(sidecar, tokens), port, hooks, last_scrape)
             finally:
                 out.drain(2)
                 sidecar.save_all()
@@ -68,7 +68,9 @@ def serve(paths: Sequence[str], config: Config, *, as_json: bool) -> None:
         anyio.run(main, backend_options={"use_uvloop": True})
 
 
-async def _run(sidecar: Sidecar, app: App, port: socket.socket, hooks: socket.socket) -> None:
+async def _run(
+    sidecar: Sidecar, app: App, port: socket.socket, hooks: socket.socket, last_scrape: int
+) -> None:
     settings = uvicorn.Config(
         app,
         http="httptools",
@@ -101,7 +103,26 @@ async def _run(sidecar: Sidecar, app: App, port: socket.socket, hooks: socket.so
                 await sidecar.run()
                 working.cancel_scope.cancel()
             await sidecar.drain(DRAIN_SECONDS)
+            if last_scrape:
+                sidecar.save_all()  # The wait may end in SIGKILL.
+                await _wait_for_scrape(app, signals, last_scrape)
             server.should_exit = True
+
+
+async def _wait_for_scrape(app: App, signals: AsyncIterator[int], seconds: int) -> None:
+    """Counts live in memory, so a short job's would end with it."""
+    log.info("waiting for a last scrape", seconds=seconds)
+    async with anyio.create_task_group() as waiting:
+
+        async def until_signalled() -> None:
+            with anyio.move_on_after(seconds):
+                await anext(signals)
+            log.warning("no scrape came, so the last counts are lost")
+            waiting.cancel_scope.cancel()
+
+        waiting.start_soon(until_signalled)
+        await app.next_scrape()
+        waiting.cancel_scope.cancel()
 
 
 def _check_readable(path: str) -> None:

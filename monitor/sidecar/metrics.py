@@ -65,7 +65,7 @@ class Metrics:
             "hook_duration", "Time taken to answer a hook.", _SECONDS, "agent"
         )
         for agent in AGENTS.values():
-            if agent.hooks:
+            if agent.hooks or agent.name == "native":
                 self.hook_duration.labels(agent.name)
 
     def _counter(self, name: str, meaning: str, **labels: Iterable[str]) -> Counter:
