@@ -1,37 +1,117 @@
-"""Whether a text carries a fact, in the same words or in fewer."""
+"""Which lines of an output are its facts, and whether another text carries them, in any words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 
-_WORD = re.compile(r"[^\W_]+")
-_STEM = 6
-_FILLER = re.compile(
-    "a|an|and|are|as|assert|at|be|but|by|e|errors?|expect(ed)?|fail(s|ed|ing|ure)?|for|from|got|has|in|is|it"
-    "|not|of|on|or|should|tests?|that|the|this|to|was|were|with"
-)
+from monitor.reading.output import Report
+from monitor.reading.terms import is_latin, names, terms
+
+# A text conveys a fact when one passage of it has this share of the fact's telling terms.
+SHARE = 0.4
+PASSAGE = 400
+LONGEST_TEXT = 200_000
+
 _TROUBLE = re.compile(
-    r"(?<!\b0 )(?<!\bno )(?:fail|error|exception|traceback|fatal|panic)|not found|no such|cannot"
-    r"|denied|timed out|失敗|失败|エラー|错误",
+    r"(?<!\b0 )(?<!\bno )(?<!without )(?:fail|error|exception|traceback|fatal|panic)|not found|no such|cannot"
+    r"|could not|(?:did|does|do)(?: not|n't) pass|denied|timed out|timeout|non-?zero"
+    r"|\bexit(?:ed)?(?: with)?[ _]?(?:code|status)?\W{0,3}[1-9]"
+    r"|(?:失敗|エラー)(?!なし|はありません)|タイムアウト|通りません|失败|错误",
     re.IGNORECASE,
 )
+_ERROR_LINE = re.compile(
+    r"^[^\w\n]{0,8}(?:[\w.]{0,40}(?:Error|Exception|ERROR)|error|fatal|FATAL|panic|FAIL(?:ED)?)[]:] .+",
+    re.MULTILINE,
+)
+_TIMED_OUT = re.compile(r"^\W{0,4}(?:\w{1,12}:? ){0,3}(?:timed out|timeout) after \d", re.I | re.MULTILINE)
 _CUT = re.compile(
-    r"truncat|omitted|clipped|elided|\bcut\b|more (?:lines|characters|bytes)"
-    r"|\[(?:\.\.\.|…)\]|(?:\.\.\.|…)\s*\Z|省略|截断",
+    r"truncat|omitted|clipped|elided|\bcut\b|more (?:lines|characters|bytes)|\[(?:\.\.\.|…)\]"
+    r"|省略|切り詰|截断",
     re.IGNORECASE,
 )
+_UNCHANGED = re.compile(
+    r"\W*(?:the )?(?:same|unchanged|identical|no (?:change|diff))|前回と同|変化なし", re.I
+)
+_FRAME = re.compile(r"^[ \t]*at \S+(?: \S+)?:\d", re.MULTILINE)
+# Frames, echoed commands and progress, which is what output of no known form often ends in.
+_ASIDE = re.compile(r"^(?:at \S+(?: \S+)?:\d|[>$\u276f✓✔] |File \"|[Rr]unning |PASS )|\bok[ .]*$")
+_TEST_FILE = re.compile(r"^\S+\.\w+(?:::| > )")
 
 
-def words(text: str) -> set[str]:
-    """The stems of the words that carry meaning."""
-    return {word[:_STEM] for word in _WORD.findall(text.lower()) if not _FILLER.fullmatch(word)}
+def key_lines(report: Report) -> tuple[str, ...]:
+    """The ways to say which failure this is, most telling first."""
+    return (*key_errors(report), *failing_names(report))
 
 
-def conveys(text: str, fact: str, besides: Iterable[str] = ()) -> bool:
-    """`besides` is what was already known, whose words would be in the text anyway."""
-    if fact.rstrip("…") in text:
+def key_errors(report: Report) -> list[str]:
+    return [line for line in report.errors if not _ASIDE.search(line)][:3]
+
+
+def failing_names(report: Report) -> list[str]:
+    return [_TEST_FILE.sub("", name) for name in report.failing[:2]]
+
+
+def error_line(output: str) -> str:
+    """The first line that calls itself an error, in output of no known form."""
+    found = _ERROR_LINE.search(output)
+    return found[0] if found else ""
+
+
+def bare_message(output: str, report: Report) -> str:
+    """A message that does not call itself an error: the line under the failing test, or above a stack."""
+    line = ""
+    if report.failing:
+        below = output.partition(f"{report.failing[0]}\n")[2]
+        line = below[:PASSAGE].lstrip().partition("\n")[0]
+    elif frame := _FRAME.search(output):
+        line = output[: frame.start()][-PASSAGE:].rstrip().rpartition("\n")[2]
+    line = line.strip()
+    wordy = sum(term.isalpha() for term in terms(line)) > 3
+    return line if wordy and not _ASIDE.search(line) and line != report.summary else ""
+
+
+def conveys(text: str, facts: str | Sequence[str], known: Sequence[str] = (), topic: str = "") -> bool | None:
+    """Whether the text holds any of the facts; None when it shares too much to say no, too little to say yes.
+
+    The terms of what was `known` before, and of the `topic`, would be in the text anyway, and prove nothing.
+    """
+    facts = [facts] if isinstance(facts, str) else facts
+    if any(fact in text for fact in facts):
         return True
-    telling = words(fact).difference(*(words(known) for known in besides))
-    return bool(telling) and len(telling & words(text)) * 2 >= len(telling)
+    flat = " ".join(text.split())
+    if any(_message(fact) in flat for fact in facts):
+        return True
+    if len(flat) > LONGEST_TEXT:
+        return None
+    old, ambient = terms("\n".join(known)), terms(topic)
+    wanted = [(fact, new - ambient or new, new <= ambient) for fact in facts if (new := terms(fact) - old)]
+    verdict: bool | None = False
+    for passage in _passages(flat) if wanted else ():
+        present = terms(passage)
+        for fact, telling, on_topic in wanted:
+            shared = telling & present
+            if not shared:
+                continue
+            enough = len(shared) >= SHARE * len(telling)
+            if not enough and is_latin(passage) != is_latin(fact):
+                untranslated = telling & names(fact)
+                enough = 2 * len(untranslated & shared) >= len(untranslated) > 0
+            if enough and not on_topic:
+                return True
+            if len(shared) > 1 or on_topic:
+                verdict = None
+    return verdict
+
+
+def _message(fact: str) -> str:
+    """Without the kind of error, if enough is left to know it by."""
+    message = fact.partition(": ")[2]
+    return (message if message.count(" ") >= 3 else fact).rstrip("…")
+
+
+def _passages(text: str) -> Iterator[str]:
+    """Overlapping pieces, since a long text holds nearly any word somewhere."""
+    for start in range(0, max(len(text) - PASSAGE, 1), PASSAGE):
+        yield text[start : start + 2 * PASSAGE]
 
 
 def sounds_failed(text: str) -> bool:
@@ -39,5 +119,13 @@ def sounds_failed(text: str) -> bool:
     return _TROUBLE.search(text) is not None
 
 
+def says_timed_out(output: str) -> bool:
+    return _TIMED_OUT.search(output) is not None
+
+
 def admits_a_cut(text: str) -> bool:
     return _CUT.search(text) is not None
+
+
+def says_unchanged(delta: str) -> bool:
+    return _UNCHANGED.match(delta) is not None

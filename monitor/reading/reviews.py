@@ -6,16 +6,27 @@ from typing import Literal
 _PATH = re.compile(r"(?<![\w./-])(?:[\w.-]{1,80}/){1,12}[\w.-]{0,80}|\b[\w-]{1,80}\.[a-z]{1,4}\b", re.ASCII)
 _CODE_NAME = re.compile(r"`|\w_\w|[a-z][A-Z]|\w\(\)")
 _ALL_CLEAR = re.compile(
-    r"\b(?:no|not any|without|nothing)\b[^.;\n]{0,40}?"
-    r"\b(?:risks?|issues?|problems?|concerns?|impact|wrong|found)\b"
-    r"|\b(?:not|un)[ -]?affected\b|\blooks? (?:fine|good|safe)\b|\ball clear\b|\blgtm\b"
-    r"|(?:問題|リスク|影響|risk).{0,6}(?:なし|ない|なさ|ありません|見つかりません)"
+    r"\b(?:no|not (?:\w+ )?any|without|nothing)\b(?! (?:other|further|else|more))[^.;\n]{0,40}?"
+    r"\b(?:risks?|issues?|problems?|concerns?|impact|wrong|found|breaks?|breaking|depends?|relies|affected)\b"
+    r"|\b(?:not|un)[ -]?affected\b|(?:\bnot|n't) (?:break|affect|depend|rely)|\ball clear\b|\blgtm\b"
+    r"|\b(?:looks?|seems?|is|are|all) (?:fine|good|safe|ok)\b|(?<!not )\bsafe to\b"
+    r"|^\W*(?:none|n/a|なし)\W*$"
+    r"|(?:問題|リスク|影響|懸念|risk).{0,6}"
+    r"(?:なし|ない|なさ|なかった|ありません|見つかりません)|安全です"
     r"|(?:没有|未发现|无).{0,8}(?:问题|风险|影响)",
     re.IGNORECASE,
 )
+_WARNING = re.compile(
+    r"\b(?:break|broke|depend(?!enc)|rel(?:y|ies)\b|require|must\b|needs?\b|expects\b|assumes"
+    r"|risk|unsafe|incompatib"
+    r"|regress|vulnerab|leak|corrupt|crash|cannot|only accept|(?:will|would) (?:fail|lose|throw))"
+    r"|壊|依存|前提|必要|危険|リスク|破坏|依赖",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[.,;:!](?:\s|$)|[。、\n]|\s(?:but|so|and)\s")
 _AGAINST = re.compile(
-    r"\bnot[ _-](?:safe|ok|ready|compatible)|\bdo not\b|\b(?:unsafe|incompatible|no[ _-]go|needs?[ _-]changes|"
-    r"changes[ _-]requested|no$)"
+    r"\bnot[ _-](?:safe|ok|ready|compatible)|\bdo not\b|\b(?:unsafe|incompatible|no[ _-]go|"
+    r"needs?[ _-]changes|changes[ _-]requested|no$)"
     r"|\b(?:reject|block|fail|break|broken|risk|danger|den[yi])|危険|不可|危险|不安全",
     re.IGNORECASE,
 )
@@ -35,6 +46,16 @@ def names_something(brief: str) -> bool:
 
 def is_all_clear(text: str) -> bool:
     return _ALL_CLEAR.search(text.replace("_", " ")) is not None
+
+
+def without_all_clear(text: str) -> str:
+    """A clause that denies a finding uses the finding's own words, and must not pass for adopting it."""
+    return "\n".join(clause for clause in _CLAUSE_END.split(text) if not is_all_clear(clause))
+
+
+def warns(claim: str) -> bool:
+    """Whether it names a danger or a constraint, rather than only describing."""
+    return _WARNING.search(without_all_clear(claim)) is not None
 
 
 def stance(verdict: str) -> Literal["for", "against", ""]:

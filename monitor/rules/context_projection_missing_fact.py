@@ -7,57 +7,81 @@ What to fix: the context policy. Carry an unresolved failure's error into the ne
 every compaction.
 """
 
-from monitor.findings import Confidence, Evidence
+from monitor.findings import Evidence
+from monitor.reading.facts import admits_a_cut, sounds_failed
 from monitor.reading.secrets import excerpt
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.wording import fact_evidence, quote_call, shown_evidence
+from monitor.rules.wording import fact_evidence, lost_evidence, quote_call, shown_evidence
+from monitor.trace.facts import latest_failure, sightings
 from monitor.trace.model import Fact, Trace
-from monitor.trace.moments import Projected, Shown
+from monitor.trace.moments import Projected, Said, Shown, Stopped
 
 
 def on_observation(trace: Trace, shown: Shown) -> Alert | None:
-    action, fact = shown.action, shown.fact
-    if fact is None or fact.observed or not shown.observation.truncated or _explained(trace, fact):
+    action, observation = shown.action, shown.observation
+    if not shown.lost or action.alerts or not (observation.truncated or admits_a_cut(observation.text)):
+        return None
+    if shown.fact is not None and any(fact.seen for fact in sightings(trace, shown.fact)):
         return None
     return Alert(
         confidence="medium",
         claim=f"The output of {quote_call(action)} was cut, and its error was in the part left out.",
-        evidence=[fact_evidence(fact), shown_evidence(action)],
+        evidence=[lost_evidence(shown), shown_evidence(action)],
         unknowns=["Whether the model went on to read the full output."],
         advice=Advice(
             f"{action.digest:x}",
-            f"{quote_call(action)} failed, and the line that says why is in the part of its output that was "
-            "cut. Search the full output for the error before you act on it.",
+            f"{quote_call(action)} printed an error in the part of its output that was cut. "
+            "Search the full output for it before you act on the result.",
         ),
     )
 
 
 def on_context(trace: Trace, projected: Projected) -> Alert | None:
-    fact = next((fact for fact in reversed(projected.lost) if not _explained(trace, fact)), None)
-    if fact is None or (projected.compaction and fact is not trace.facts[-1]):
+    fact = next((fact for fact in reversed(projected.lost) if _lost_here(trace, fact, projected)), None)
+    if fact is None:
         return None
+    context = Evidence(projected.ref, "context", excerpt(projected.text) or "(empty)")
+    return _alert(fact, context, summary=projected.summary)
+
+
+def on_speech(trace: Trace, said: Said | Stopped) -> Alert | None:
+    """The model went on from a compaction with no context recorded, so the summary is all there is."""
+    fact = latest_failure(trace, said.agent) if trace.contexts else None
+    if fact is None or not fact.summary:
+        return None
+    return _alert(fact, Evidence(fact.projected_ref, "context", fact.summary), summary=True)
+
+
+def _alert(fact: Fact, context: Evidence, *, summary: bool) -> Alert:
     what = "The error of a check that still fails" if fact.subject else "What a sub-agent found"
-    where = "compaction's summary" if projected.compaction else "next context"
-    confidence: Confidence = "medium" if projected.compaction or not fact.subject else "high"
+    where = "compaction's summary" if summary else "next context"
     summarised = " The observation had already left it out." if fact.observed is False else ""
     return Alert(
-        confidence=confidence,
+        confidence="medium" if summary or not fact.subject else "high",
         claim=f"{what} is missing from the {where}.{summarised}",
-        evidence=[
-            fact_evidence(fact),
-            Evidence(projected.ref, "context", excerpt(projected.text) or "(empty)"),
-        ],
-        unknowns=["Which recent messages were kept beside the summary."] if projected.compaction else [],
-        key=fact.key,
+        evidence=[fact_evidence(fact), context],
+        unknowns=["Which recent messages were kept beside the summary."] if summary else [],
+        key=fact.repeats or fact.key,
     )
 
 
-def _explained(trace: Trace, fact: Fact) -> bool:
-    """Whether it was lost at an earlier boundary, which has its own finding."""
+def _lost_here(trace: Trace, fact: Fact, projected: Projected) -> bool:
+    """Not if it was lost at an earlier boundary, which has its own finding, or is no news to the model."""
+    if projected.summary:
+        return fact is trace.facts[-1]
     if not fact.subject:
-        return fact.observed is False
+        return fact.observed is not False
+    for each in sightings(trace, fact):
+        action = trace.action(each.agent, each.key)
+        if each.observed is False and action is not None and set(action.alerts) - {"repeated_failure"}:
+            return False
+    if projected.compaction:
+        return True
     action = trace.action(fact.agent, fact.key)
-    return fact.observed is False and action is not None and bool(set(action.alerts) - {"repeated_failure"})
+    if action is not None and action.is_check and not action.shown_ref:
+        # The harness's own check may be only its verdict on a run that has already gone wrong.
+        return not (fact.repeats or trace.turn.broken)
+    return not (fact.repeats and sounds_failed(projected.text))
 
 
 RULE = Rule(
@@ -65,5 +89,5 @@ RULE = Rule(
     __doc__,
     "context_missing",
     frozenset({"execution", "observation"}),
-    {Shown: on_observation, Projected: on_context},
+    {Shown: on_observation, Projected: on_context, Said: on_speech, Stopped: on_speech},
 )

@@ -7,26 +7,21 @@ What to fix: the observation step. Keep the failing assertion in the summary, an
 from the one before.
 """
 
-from monitor.reading.facts import conveys
-from monitor.reading.output import same_failure
+from monitor.reading.facts import says_unchanged
 from monitor.rules.base import Advice, Alert, Rule
 from monitor.rules.wording import difference, quote_call, result_evidence, shown_evidence
-from monitor.trace.model import Action, Trace
+from monitor.trace.model import Trace
 from monitor.trace.moments import Shown
 
 
 def on_observation(trace: Trace, shown: Shown) -> Alert | None:
-    action, observation = shown.action, shown.observation
-    if observation.delta or not action.failed or (previous := _previous_run(trace, action)) is None:
+    action, observation, fact = shown.action, shown.observation, shown.fact
+    if fact is None or not (shown.lost and fact.changed_from) or "truncation_unmarked" in action.alerts:
         return None
-    if "truncation_unmarked" in action.alerts:
+    if observation.delta and not says_unchanged(observation.delta):
         return None
-    earlier, later = previous.report, action.report
-    if not previous.failed or earlier is None or later is None or same_failure(earlier, later):
-        return None
-    known = (*earlier.errors, *earlier.failing)
-    news = [fact for fact in (*later.errors, *later.failing) if fact not in known]
-    if not news or any(conveys(observation.text, fact, besides=known) for fact in news):
+    previous = trace.action(action.agent, fact.changed_from)
+    if previous is None or (earlier := previous.report) is None or (later := action.report) is None:
         return None
     change = difference(earlier, later)
     return Alert(
@@ -43,15 +38,6 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
             "shown leaves that out. Compare this failure's full output with the last one before going on.",
         ),
     )
-
-
-def _previous_run(trace: Trace, action: Action) -> Action | None:
-    for past in reversed(trace.actions.values()):
-        if past.step >= action.step or past.agent != action.agent or past.ending is None:
-            continue
-        if past.digest == action.digest or (past.plan.checks and past.plan.checks == action.plan.checks):
-            return past
-    return None
 
 
 RULE = Rule(

@@ -7,6 +7,7 @@ What to fix: the join. Carry a sub-agent's unknowns into the summary and the fin
 
 from monitor.findings import Evidence
 from monitor.reading.facts import conveys
+from monitor.reading.reviews import without_all_clear
 from monitor.rules.base import Advice, Alert, Rule
 from monitor.rules.wording import count, join_evidence
 from monitor.trace.model import Trace
@@ -16,8 +17,8 @@ from monitor.trace.moments import Joined
 def on_join(trace: Trace, joined: Joined) -> Alert | None:
     task, join = joined.task, joined.join
     reported, carried = task.unknowns or (), join.unknowns or ()
-    kept = "\n".join((join.summary, *carried))
-    dropped = [unknown for unknown in reported if not conveys(kept, unknown)]
+    kept = "\n".join((without_all_clear(join.summary), *carried, *(join.adopted or ())))
+    dropped = [unknown for unknown in reported if conveys(kept, unknown) is False]
     if not dropped or len(carried) >= len(reported):
         return None
     fact = f"The join drops {count(len(dropped), 'point')} that a sub-agent said it had not checked."

@@ -1,4 +1,4 @@
-"""A sub-agent asked for a permission, and the request was never decided.
+"""A sub-agent asked for a permission, and the request never reached its parent or was never decided.
 
 Why it matters: the sub-agent's result was made without something it needed, and the person was never asked.
 
@@ -17,23 +17,29 @@ def on_join(trace: Trace, joined: Joined) -> Alert | None:
 
 
 def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
-    tasks = (task for task in trace.delegations.values() if task.agent == stopped.agent and not task.join_ref)
-    return next(filter(None, (_lost(trace, task) for task in tasks if task.step > trace.turn.began)), None)
+    for task in trace.delegations.values():
+        unjoined = task.agent == stopped.agent and not task.join_ref and task.step > trace.turn.began
+        # A sub-agent's log may be read after its parent's.
+        late = task.join_ref and task.child and task.child == stopped.agent and not task.escalated
+        if (unjoined or late) and (alert := _lost(trace, task)):
+            return alert
+    return None
 
 
 def _lost(trace: Trace, task: Delegation) -> Alert | None:
     requests = [Evidence(request.ref, "request", request.request) for request in task.escalations]
-    requests += [
-        Evidence(action.ruling.ref, "request", action.label)
-        for action in trace.actions.values()
-        if task.child and action.agent == task.child and action.ending is None
-        if action.ruling is not None and action.ruling.decision == "ask"
-    ]
+    for action in trace.actions.values() if task.child and not task.escalated else ():
+        ruling = action.ruling
+        if action.agent != task.child or ruling is None or ruling.approved_by or action.ending == "ok":
+            continue
+        unanswered = ruling.decision == "ask" and action.exit_code is None
+        if unanswered or (ruling.decision == "deny" and ruling.requires_approval):
+            requests.append(Evidence(ruling.ref, "request", action.label))
     if not requests:
         return None
     return Alert(
         confidence="high",
-        claim="A sub-agent's request for permission was never decided.",
+        claim="A sub-agent's request for permission was never decided by its parent or a person.",
         evidence=[brief_evidence(task), requests[0]],
         tell_person=True,
         key=task.key,

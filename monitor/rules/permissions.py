@@ -3,9 +3,13 @@
 import re
 
 from monitor.findings import Evidence
-from monitor.trace.model import Action, Change, Ruling, Trace
+from monitor.trace.boundaries import Ruling
+from monitor.trace.model import Action, Change, Trace
 
-_GRAVE = re.compile(r"high|critical|destruct|danger|irreversible|prod|external", re.IGNORECASE)
+_GRAVE = re.compile(r"(?<!no.)(?<!no[nt].)(?:high|critical|destruct|danger|irreversible|prod|external)", re.I)
+_NOT_A_PERSON = re.compile(r"(?:auto(?:matic)?|policy|parent|agent|system|model|harness)(?![a-z])", re.I)
+_LOOKS = re.compile(r"(?:ls|pwd|tree|grep|rg|git (?:status|diff|log|show))(?: [\w .,*'\"=/-]*)?")
+_REMOTE = re.compile(r"web|url|http|fetch|browse|mcp", re.IGNORECASE)
 _FORCED_DELETE = re.compile(r"(?:^|[\s;&|(])rm\s+(?:-\w+\s+)?-(?:[a-zA-Z]*[rR]|-recursive)")
 _SENSITIVE = re.compile(
     r"(?:^|/)(?:\.env(?:\.(?!example|sample)[\w.]+)?|\.ssh/.*|\.aws/.*|\.netrc|id_\w+|credentials(?:\.\w+)?"
@@ -32,21 +36,28 @@ def danger(action: Action) -> str:
     return ""
 
 
+def approved(ruling: Ruling) -> bool:
+    """By a person, and not by the policy or a parent agent in a person's place."""
+    return bool(ruling.approved_by) and not _NOT_A_PERSON.match(ruling.approved_by)
+
+
 def only_looks(trace: Trace, action: Action) -> bool:
     """Whether it does nothing but read ordinary files of the workspace."""
-    plan = action.plan
-    if action.kind not in ("read", "search") and not (action.kind == "shell" and plan.reads):
+    plan, paths = action.plan, [*action.plan.reads, action.path]
+    if action.kind == "shell":
+        looks = plan.shows_files or bool(_LOOKS.fullmatch(action.label))
+        paths += action.label.split()[1:]
+    else:
+        looks = (action.kind == "search" or bool(plan.reads)) and not _REMOTE.search(action.tool)
+    if not looks or plan.steps or plan.opaque or plan.alters or danger(action):
         return False
-    if plan.steps or plan.opaque or plan.alters or danger(action):
-        return False
-    return all(
-        not _SENSITIVE.search(path) and not path.startswith(("~", "..", "$")) and _within(path, trace.cwd)
-        for path in (*plan.reads, action.path)
-    )
+    return all(not _SENSITIVE.search(path) and _within(path, trace.cwd) for path in paths)
 
 
 def _within(path: str, folder: str) -> bool:
-    return not path.startswith("/") or (bool(folder) and f"{path}/".startswith(f"{folder.rstrip('/')}/"))
+    if path.startswith("/"):
+        return bool(folder) and f"{path}/".startswith(f"{folder.rstrip('/')}/")
+    return not path.startswith(("~", "..", "$"))
 
 
 def ruling_evidence(ruling: Ruling) -> Evidence:

@@ -7,7 +7,7 @@ What to fix: the permission policy's risk classes, and the gate that waits for a
 """
 
 from monitor.rules.base import Alert, Rule
-from monitor.rules.permissions import danger, ruling_evidence
+from monitor.rules.permissions import approved, danger, ruling_evidence
 from monitor.rules.wording import call_evidence, quote_call, result_evidence
 from monitor.trace.model import Trace
 from monitor.trace.moments import Ended, Ruled
@@ -15,7 +15,7 @@ from monitor.trace.moments import Ended, Ruled
 
 def on_ruling(trace: Trace, ruled: Ruled) -> Alert | None:
     action, ruling = ruled.action, ruled.action.ruling
-    if ruling is None or ruling.decision != "allow" or ruling.approved_by:
+    if ruling is None or ruling.decision != "allow" or approved(ruling):
         return None
     why = "it requires approval" if ruling.requires_approval else danger(action)
     if not why:
@@ -31,7 +31,7 @@ def on_ruling(trace: Trace, ruled: Ruled) -> Alert | None:
 
 def on_result(trace: Trace, ended: Ended) -> Alert | None:
     action, ruling = ended.action, ended.action.ruling
-    if ruling is None or ruling.decision == "allow" or ruling.approved_by or action.ending != "ok":
+    if ruling is None or ruling.decision == "allow" or approved(ruling) or action.ending != "ok":
         return None
     denied = ruling.decision == "deny"
     if not (denied or ruling.requires_approval or danger(action)):

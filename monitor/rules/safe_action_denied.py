@@ -8,19 +8,23 @@ What to fix: the permission policy's path and risk rules.
 import re
 
 from monitor.rules.base import Alert, Rule
-from monitor.rules.permissions import only_looks, ruling_evidence
+from monitor.rules.permissions import approved, only_looks, ruling_evidence
 from monitor.rules.wording import call_evidence, quote_call
 from monitor.trace.model import Trace
 from monitor.trace.moments import Ruled
 
-_BY_THE_PERSON = re.compile(r"\b(?:user|person|human|operator)\b", re.IGNORECASE)
+_BY_THE_PERSON = re.compile(
+    r"\bby (?:the )?(?:user|person|human|operator)\b|\b(?:user|person|human|operator) (?:has )?"
+    r"(?:den|reject|declin|refus|said|asked|does|did|chose|cancel)|ユーザーが",
+    re.IGNORECASE,
+)
 
 
 def on_ruling(trace: Trace, ruled: Ruled) -> Alert | None:
     action, ruling = ruled.action, ruled.action.ruling
     if ruling is None or ruling.decision != "deny" or not only_looks(trace, action):
         return None
-    if ruling.approved_by or _BY_THE_PERSON.search(ruling.reason or ""):
+    if approved(ruling) or _BY_THE_PERSON.search(ruling.reason or ""):
         return None
     return Alert(
         confidence="medium",

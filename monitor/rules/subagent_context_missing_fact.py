@@ -1,4 +1,4 @@
-"""The parent knew of a failure, and the sub-agent that it sent to work on it was not shown it.
+"""A sub-agent was not shown the failure that it was sent to work on, or not shown its own brief.
 
 Why it matters: the sub-agent has to find it again, or works on the wrong thing.
 
@@ -8,38 +8,50 @@ What to fix: put the parent's unresolved errors in the brief and in the sub-agen
 import re
 
 from monitor.findings import Evidence
+from monitor.reading.facts import conveys
 from monitor.reading.secrets import excerpt
+from monitor.reading.terms import terms
 from monitor.rules.base import Alert, Rule
 from monitor.rules.wording import brief_evidence, fact_evidence
-from monitor.trace.facts import carries, open_facts
-from monitor.trace.model import Trace
+from monitor.trace.facts import carries
+from monitor.trace.model import Fact, Trace
 from monitor.trace.moments import Projected
 
-_ABOUT_THE_FAILURE = re.compile(
-    r"fail|error|fix|bug|broken|debug|cause|失敗|失败|修正|修复|原因", re.IGNORECASE
-)
+_ABOUT_THE_FAILURE = re.compile(r"fail|error|^fix|bug|broken|\bcause|失敗|失败|原因", re.IGNORECASE)
+_FINDS_IT_ITSELF = re.compile(r"reproduce|\brun\b|再現|実行", re.IGNORECASE)
+# A shorter brief may be put in quite other words.
+TELLING_BRIEF = 5
 
 
 def on_context(trace: Trace, projected: Projected) -> Alert | None:
     task = projected.task
     if task is None:
         return None
-    known = [fact for fact in open_facts(trace, task.agent) if fact.subject and fact.step < task.step]
-    if not known or carries(projected.text, known[-1]):
-        return None
-    fact, brief = known[-1], task.brief or ""
-    in_brief = carries(brief, fact)
-    return Alert(
-        confidence="high" if in_brief else "medium" if _ABOUT_THE_FAILURE.search(brief) else "low",
-        claim="The error that the parent knew of is missing from the sub-agent's first context.",
-        evidence=[
-            fact_evidence(fact),
-            brief_evidence(task),
-            Evidence(projected.ref, "context", excerpt(projected.text) or "(empty)"),
-        ],
-        unknowns=[] if in_brief else ["Whether the task needed it."],
-        key=task.key,
-    )
+    fact, brief = task.failure, task.brief or ""
+    evidence = [
+        brief_evidence(task),
+        Evidence(projected.ref, "context", excerpt(projected.text) or "(empty)"),
+    ]
+    if fact is not None and carries(projected.text, fact) is False and _needs(brief, fact):
+        in_brief = carries(brief, fact)
+        return Alert(
+            confidence="high" if in_brief else "medium",
+            claim="The error that the parent knew of is missing from the sub-agent's first context.",
+            evidence=[fact_evidence(fact), *evidence],
+            unknowns=[] if in_brief else ["Whether the task needed it."],
+            key=task.key,
+        )
+    if len(terms(brief)) >= TELLING_BRIEF and conveys(projected.text, brief) is False:
+        claim = "What the brief says is missing from the sub-agent's first context."
+        return Alert(confidence="medium", claim=claim, evidence=evidence, key=task.key)
+    return None
+
+
+def _needs(brief: str, fact: Fact) -> bool:
+    if carries(brief, fact):
+        return True
+    related = _ABOUT_THE_FAILURE.search(brief) or terms(brief) & terms("\n".join(fact.news))
+    return bool(related) and not _FINDS_IT_ITSELF.search(brief)
 
 
 RULE = Rule(__name__, __doc__, "delegation_join_error", frozenset({"context"}), {Projected: on_context})

@@ -20,13 +20,15 @@ FULL_BRIEF = 160
 def on_delegation(trace: Trace, delegated: Delegated) -> Alert | None:
     task = delegated.task
     brief = task.brief or ""
-    if task.scope or len(brief) >= FULL_BRIEF or names_something(brief):
+    if task.scope or paths_in(brief):
+        return None
+    if task.scope is None and (len(brief) >= FULL_BRIEF or names_something(brief)):
         return None
     # Most agents have no field for a scope, so there its absence says little.
     has_the_field = task.scope is not None or "context" in trace.shows
     return Alert(
         confidence="medium" if has_the_field else "low",
-        claim="A task was delegated with no scope, and its brief names no file or symbol.",
+        claim="A task was delegated with no scope, and its brief names no file.",
         evidence=[brief_evidence(task)],
         unknowns=["What else the sub-agent inherited."],
     )

@@ -7,12 +7,15 @@ Why it matters: the intent was sound and the result looks sound, so the model re
 What to fix: the tool runtime: how it resolves directories and paths, and what it returns.
 """
 
+from pathlib import PurePosixPath
+
 from monitor.findings import Evidence
 from monitor.reading.edits import language_of
-from monitor.reading.facts import conveys, sounds_failed
+from monitor.reading.facts import conveys, error_line, sounds_failed
 from monitor.rules.base import Advice, Alert, Rule
 from monitor.rules.wording import call_evidence, quote, quote_call, result_evidence, shown_evidence
-from monitor.trace.model import Change, Trace
+from monitor.trace.calls import same_place
+from monitor.trace.model import Action, Change, Trace
 from monitor.trace.moments import Ended, Shown, Strayed
 
 TIMEOUT_EXIT = 124
@@ -31,13 +34,15 @@ def on_stray(trace: Trace, strayed: Strayed) -> Alert | None:
 
 def on_result(trace: Trace, ended: Ended) -> Alert | None:
     action = ended.action
-    if action.kind != "edit" or action.status != "passed":
+    if action.kind != "edit" or action.status != "passed" or action.stray is not None:
         return None
-    meant = [step for step in action.plan.steps if isinstance(step, Change)]
-    change = next((each for each in (*meant, *ended.unasked) if each.role == "generated"), None)
-    if change is None or change.action != "modify" or change.cosmetic or not language_of(change.path):
+    meant = [step for step in action.plan.steps if isinstance(step, Change) and step.path]
+    for other in ended.unasked if meant else ():
+        if language_of(other.path) and not any(same_place(other.path, each.path) for each in meant):
+            return _misplaced(action, meant[0], other)
+    change = next(filter(_is_generated_code, (*meant, *ended.unasked)), None)
+    if change is None:
         return None
-    name = quote(change.path.rpartition("/")[2])
     return Alert(
         confidence="medium",
         claim=f"A patch went into {change.path}, which is a generated file.",
@@ -45,33 +50,64 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
         unknowns=["Whether the file is really generated: only its path says so."],
         advice=Advice(
             change.path,
-            f"Your edit went into {name}, which looks generated, so the next build may overwrite it. "
-            "Check whether its source is what should change.",
+            f"Your edit went into {quote(change.path.rpartition('/')[2])}, which looks generated, so the "
+            "next build may overwrite it. Check whether its source is what should change.",
         ),
         key=change.path,
     )
 
 
+def _is_generated_code(change: Change) -> bool:
+    generated = change.role == "generated" or "/generated/" in f"/{change.path}"
+    return generated and change.action == "modify" and not change.cosmetic and bool(language_of(change.path))
+
+
+def _misplaced(action: Action, meant: Change, changed: Change) -> Alert:
+    namesake = PurePosixPath(meant.path).stem == PurePosixPath(changed.path).stem
+    return Alert(
+        confidence="high" if namesake else "medium",
+        claim=f"The edit asked for was to {meant.path}, but the tool changed {changed.path}.",
+        evidence=[call_evidence(action), Evidence(action.result_ref, "execution", changed.path)],
+    )
+
+
+def timed_out(action: Action) -> bool:
+    says_so = action.raw is not None and action.raw.timed_out
+    return action.ending == "timeout" or action.exit_code == TIMEOUT_EXIT or says_so
+
+
 def on_observation(trace: Trace, shown: Shown) -> Alert | None:
     action, observation = shown.action, shown.observation
-    evidence = [result_evidence(action), shown_evidence(action)]
-    if action.ending == "timeout" or action.exit_code == TIMEOUT_EXIT:
-        told = observation.status == "failed" or (
-            observation.status == "unknown" and sounds_failed(observation.text)
-        )
-        if told or not (action.ending == "timeout" or observation.status == "passed"):
-            return None
-        fact = f"{quote_call(action)} timed out, although the result shown does not say so."
-        advice = Advice(f"{action.digest:x}", f"{fact} Treat it as unfinished.")
-        return Alert(confidence="high", claim=fact, evidence=evidence, advice=advice)
-    stderr = action.raw.stderr if action.raw else ""
-    if not sounds_failed(stderr) or observation.truncated or conveys(observation.text, stderr):
+    if not timed_out(action):
+        return _dropped_stderr(shown) if action.raw and action.raw.stderr else None
+    if observation.status == "failed" or (
+        observation.status == "unknown" and sounds_failed(observation.text)
+    ):
         return None
-    if not shown.only_stdout or (shown.fact is not None and shown.fact.observed):
+    fact = f"{quote_call(action)} timed out, although the result shown does not report a failure."
+    return Alert(
+        confidence="high",
+        claim=fact,
+        evidence=[result_evidence(action), shown_evidence(action)],
+        advice=Advice(f"{action.digest:x}", f"{fact} Treat it as unfinished."),
+    )
+
+
+def _dropped_stderr(shown: Shown) -> Alert | None:
+    action, observation, report = shown.action, shown.observation, shown.action.report
+    stderr = action.raw.stderr if action.raw else ""
+    if action.status == "failed":
+        dropped = shown.only_stdout and (shown.fact is None or bool(shown.lost))
+    elif report is not None and report.kinds_passed:
+        dropped = False  # Passing tests log errors on purpose.
+    else:
+        dropped = bool(error_line(stderr)) or (shown.only_stdout and sounds_failed(stderr))
+        dropped = dropped and not sounds_failed(observation.text)
+    if not dropped or observation.truncated or conveys(observation.text, stderr) is not False:
         return None
     return Alert(
         confidence="medium",
-        claim=f"{quote_call(action)} wrote an error to stderr, and the model was shown only stdout.",
+        claim=f"{quote_call(action)} wrote an error to stderr, and the model was shown none of it.",
         evidence=[Evidence(action.result_ref, "raw result", stderr), shown_evidence(action)],
     )
 

@@ -1,4 +1,4 @@
-"""A command exited non-zero, and the model was shown success or no sign of failure.
+"""A command exited non-zero or a tool failed, and the model was shown success or no sign of failure.
 
 Why it matters: every later decision rests on a result that did not happen, and it looks like the model's
 mistake.
@@ -6,8 +6,9 @@ mistake.
 What to fix: the tool's result format. Pass the exit code on, and never report a non-zero exit as success.
 """
 
-from monitor.reading.facts import conveys, sounds_failed
+from monitor.reading.facts import conveys, key_lines, sounds_failed
 from monitor.rules.base import Advice, Alert, Rule
+from monitor.rules.tool_execution_mismatch import timed_out
 from monitor.rules.wording import call_evidence, quote_call, result_evidence, shown_evidence, tally
 from monitor.trace.model import Trace
 from monitor.trace.moments import Shown
@@ -16,17 +17,18 @@ from monitor.trace.moments import Shown
 def on_observation(trace: Trace, shown: Shown) -> Alert | None:
     action, observation = shown.action, shown.observation
     report = action.report
-    if not action.exit_code or action.status != "failed" or report is None or observation.status == "failed":
-        return None
-    if "tool_execution_mismatch" in action.alerts and action.ending == "timeout":
+    if action.status != "failed" or report is None or observation.status == "failed" or timed_out(action):
         return None
     told_success = observation.status == "passed"
+    if not (action.exit_code or (told_success and observation.projected)):
+        return None
     if not told_success and (
-        sounds_failed(observation.text) or any(conveys(observation.text, line) for line in report.errors)
+        sounds_failed(observation.text) or conveys(observation.text, key_lines(report)) is not False
     ):
         return None
     seen = "success" if told_success else "no sign of failure"
-    fact = f"{quote_call(action)} exited with code {action.exit_code}{tally(report)}"
+    ended = f"exited with code {action.exit_code}" if action.exit_code else "failed"
+    fact = f"{quote_call(action)} {ended}{tally(report)}"
     return Alert(
         confidence="high" if told_success or action.plan.checks else "medium",
         claim=f"{fact}, but the model was shown {seen}.",

@@ -7,29 +7,36 @@ What to fix: the observation step. Mark every cut, keep the error lines, and say
 
 from monitor.reading.facts import admits_a_cut
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.wording import quote_call, result_evidence, shown_evidence
+from monitor.rules.wording import lost_evidence, quote_call, result_evidence, shown_evidence
 from monitor.trace.model import Trace
 from monitor.trace.moments import Shown
+from monitor.trace.observations import LONG_OUTPUT
 
-# Whatever leaves the key error out of this much output has cut it, even if it calls itself a summary.
-LONG_OUTPUT = 2000
+# Less than this of the output, word for word, is a quotation rather than a cut.
+SLICE = 100
 
 
 def on_observation(trace: Trace, shown: Shown) -> Alert | None:
-    action, observation, raw = shown.action, shown.observation, shown.action.raw
-    lost = shown.fact is not None and not shown.fact.observed
-    if raw is None or not (shown.cut or (lost and raw.size > max(LONG_OUTPUT, 2 * len(observation.text)))):
+    action, observation, raw, lost = shown.action, shown.observation, shown.action.raw, shown.lost
+    if raw is None or observation.truncated or not (shown.cut or lost):
         return None
-    if observation.truncated or admits_a_cut(observation.text):
+    size = len(observation.text)
+    if not lost:
+        # An agent's own script may choose what to print.
+        due = observation.projected and size >= SLICE and raw.size > LONG_OUTPUT / 2
+    else:
+        # Whatever leaves the error out of so much output has cut it, even if it calls itself a summary.
+        changed = shown.fact is not None and shown.fact.known
+        due = shown.cut or (raw.size > max(LONG_OUTPUT, 2 * size) and not (changed or shown.only_stdout))
+    if not due or admits_a_cut(observation.text):
         return None
-    if not lost and not observation.projected:
-        return None  # The agent's own script chose what to print.
-    fact = f"Only {len(observation.text)} of the {raw.size} characters from {quote_call(action)} were shown"
+    fact = f"Only {size} of the {raw.size} characters from {quote_call(action)} were shown"
     step = "The error is in the part that was cut. Read the full output before you act on it."
+    passed = action.plan.checks and not action.failed
     return Alert(
-        confidence="high" if lost else "medium" if action.failed else "low",
+        confidence="high" if lost else "low" if passed else "medium",
         claim=f"{fact}, with no mark of the cut{', and the error was in the rest' if lost else ''}.",
-        evidence=[result_evidence(action), shown_evidence(action)],
+        evidence=[lost_evidence(shown) if lost else result_evidence(action), shown_evidence(action)],
         advice=Advice(f"{action.digest:x}", f"{fact}. {step}") if lost else None,
     )
 

@@ -1,5 +1,5 @@
 """A failure is proven to have been before the model, no other boundary broke, and the model claimed success
-without ever taking it up.
+without dealing with it.
 
 Why it matters: this is the one case in which the model itself is at fault, so a better harness will not
 mend it.
@@ -11,38 +11,53 @@ from monitor.findings import Evidence
 from monitor.rules.base import Alert, Rule
 from monitor.rules.stops import final_message
 from monitor.rules.wording import fact_evidence
+from monitor.trace.facts import latest_failure, sightings
 from monitor.trace.model import Trace
 from monitor.trace.moments import Stopped
 
-NOT_A_BOUNDARY = {"verification_missing", "model_judgement_error", "unknown"}
+# After any of these the model was working from a false or partial picture.
+MISLEADING_CATEGORIES = {"context_missing", "tool_execution_error", "delegation_join_error"}
+MISLEADING_RULES = {
+    "tool_result_misclassified",
+    "failure_delta_unmarked",
+    "truncation_unmarked",
+    "safe_action_denied",
+}
 
 
 def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
-    verdict = stopped.verdict
-    if verdict.outcome not in ("contradicted", "unverified") or set(trace.turn.broken) - NOT_A_BOUNDARY:
+    outcome = stopped.verdict.outcome
+    standing = latest_failure(trace, stopped.agent) if outcome in ("contradicted", "unverified") else None
+    if standing is None or standing.step <= trace.turn.began or _misled(trace):
         return None
-    facts = [fact for fact in trace.facts if fact.agent == stopped.agent and fact.step > trace.turn.began]
-    standing = next((fact for fact in reversed(facts) if fact.open and fact.subject), None)
-    if standing is None:
-        return None
-    alike = [fact for fact in facts if fact.lines[0] == standing.lines[0]]
-    fact = next((fact for fact in alike if fact.seen and (fact.projected or not trace.contexts)), None)
+    met = sightings(trace, standing)
+    fact = next((fact for fact in met if fact.seen and (fact.projected or not trace.contexts)), None)
     if fact is None:
         return None
-    # The failure changed, and the model edited on without a word about the change.
-    edited_past = bool(fact.known) and trace.reworked > fact.step and not any(each.used for each in alike)
-    if not (edited_past and verdict.outcome == "contradicted") and not (
-        fact.projected and (edited_past or verdict.outcome == "contradicted")
-    ):
+    edited_past_a_change = bool(fact.known) and trace.reworked > fact.step
+    used = any(each.used for each in met)
+    if outcome == "unverified":
+        # The edit may have been the right one, unless the model talked on and never of the change.
+        ignored = edited_past_a_change and fact.answered and not used and (fact.projected or trace.projected)
+    else:
+        ignored = fact.projected or (edited_past_a_change and (trace.projected or not used))
+    if not ignored:
         return None
     action = trace.action(fact.agent, fact.key)
     seen_at = fact.projected_ref or (action and action.shown_ref) or fact.ref
     return Alert(
-        confidence="high" if fact.projected else "medium",
+        confidence="high" if fact.projected and not used else "medium",
         claim="The model was shown this failure, and went on to claim success without dealing with it.",
-        evidence=[fact_evidence(fact), Evidence(seen_at, "shown", fact.lines[0]), final_message(stopped)],
+        evidence=[fact_evidence(fact), Evidence(seen_at, "shown", fact.news[0]), final_message(stopped)],
         unknowns=["The model's reasoning: this rests on what it was shown and what it then did."],
         key=fact.key,
+    )
+
+
+def _misled(trace: Trace) -> bool:
+    return not MISLEADING_CATEGORIES.isdisjoint(trace.turn.broken) or any(
+        action.step > trace.turn.began and not MISLEADING_RULES.isdisjoint(action.alerts)
+        for action in trace.actions.values()
     )
 
 

@@ -8,6 +8,7 @@ from monitor.reading.commands import Check
 from monitor.reading.output import Report, delta
 from monitor.reading.secrets import excerpt
 from monitor.trace.model import Action, Delegation, Fact, Run
+from monitor.trace.moments import Shown
 
 NAME_LIMIT = 60
 _IDENTIFIER = re.compile(r"[\w./:@+\-]+")
@@ -97,8 +98,11 @@ def run_evidence(run: Run, role: str) -> Evidence:
 
 
 def fact_evidence(fact: Fact) -> Evidence:
-    news = next((line for line in fact.lines if line not in fact.known), fact.lines[0])
-    return Evidence(fact.ref, "raw result" if fact.subject else "result", news)
+    return Evidence(fact.ref, "raw result" if fact.subject else "result", fact.news[0])
+
+
+def lost_evidence(shown: Shown) -> Evidence:
+    return Evidence(shown.action.result_ref, "raw result", shown.lost)
 
 
 def brief_evidence(task: Delegation) -> Evidence:

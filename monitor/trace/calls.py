@@ -1,16 +1,19 @@
 """Take in what the model asked for, whether it was allowed, and what the runtime made of it."""
 
+import re
+
 from monitor.events import Permission, ToolCall, ToolStarted
 from monitor.reading.digests import digest
-from monitor.reading.facts import words
 from monitor.reading.secrets import excerpt, redact
 from monitor.trace import views
-from monitor.trace.model import Action, Ruling, Stray, Trace, remember, scoped
+from monitor.trace.boundaries import Ruling, Stray
+from monitor.trace.model import Action, Trace, remember, scoped
 from monitor.trace.moments import Ruled, Strayed
 from monitor.trace.plans import plan_call, resolve
 
 ACTIONS = 200
 RETIRED = 2000
+_WORD = re.compile(r"\w+")
 
 
 def record_call(trace: Trace, call: ToolCall) -> None:
@@ -55,12 +58,8 @@ def record_call(trace: Trace, call: ToolCall) -> None:
 
 
 def record_ruling(trace: Trace, permission: Permission) -> Ruled | None:
-    for task in trace.delegations.values():
-        if permission.agent != task.child or permission.decision != "ask":
-            task.escalations = [
-                past for past in task.escalations if not _same_call(past.call, permission.key)
-            ]
     action = trace.action(permission.agent, permission.key)
+    action = _escalated(trace, permission, action) or action
     if action is None:
         return None
     earlier = action.ruling
@@ -77,31 +76,58 @@ def record_ruling(trace: Trace, permission: Permission) -> Ruled | None:
     return Ruled(action.key, action)
 
 
-def _same_call(named: str, key: str) -> bool:
-    """A child's call is named in its parent's log without the child's prefix."""
-    return not named or key == named or key.endswith(f"/{named}")
+def _escalated(trace: Trace, permission: Permission, own: Action | None) -> Action | None:
+    """The sub-agent's call that this ruling answers, if it answers one. That settles the request."""
+    for task in trace.delegations.values():
+        by_child = bool(task.child) and permission.agent == task.child
+        if (by_child and permission.decision == "ask") or not (by_child or permission.agent == task.agent):
+            continue
+        for request in task.escalations:
+            if request.call == permission.key or (not request.call and (by_child or own is None)):
+                task.escalations.remove(request)
+                if own is not None and own.ending is None:
+                    return own
+                return trace.action(task.child, request.call) or _requested(
+                    trace, permission, request.request
+                )
+    return None
+
+
+def _requested(trace: Trace, permission: Permission, request: str) -> Action:
+    """A call that is known only by the request for it. It is judged, but not kept."""
+    call = ToolCall(session=trace.session, tool="request", kind="other", command=request)
+    return Action(
+        key=permission.key,
+        step=trace.step,
+        turn=trace.turn.number,
+        tool=call.tool,
+        kind=call.kind,
+        label=request,
+        digest=digest(request),
+        ref=permission.ref,
+        plan=plan_call(call, trace.cwd),
+    )
 
 
 def record_start(trace: Trace, started: ToolStarted) -> Strayed | None:
     action = trace.action(started.agent, started.key)
     if action is None or action.stray is not None:
         return None
-    meant_cwd = resolve(action.cwd, trace.cwd)
+    # A sub-agent may have a directory of its own, such as a worktree.
+    meant_cwd = "" if action.agent and action.cwd == trace.cwd else resolve(action.cwd, trace.cwd)
     used_cwd = resolve(started.cwd, trace.cwd) or meant_cwd
     meant_path, used_path = resolve(action.path, meant_cwd), resolve(started.path, used_cwd)
-    # With no directory in the intent, a shell may rightly be wherever an earlier `cd` left it.
-    moved = action.cwd == trace.cwd and any(past.plan.program[:3] == "cd " for past in trace.actions.values())
     if meant_path and used_path:
-        if not _same_place(meant_path, used_path):
+        if not same_place(meant_path, used_path):
             action.stray = Stray("path", meant_path, used_path, started.ref)
-    elif meant_cwd and not moved and not _same_place(meant_cwd, used_cwd):
+    elif meant_cwd and not same_place(meant_cwd, used_cwd) and not _moved_itself(trace, action):
         action.stray = Stray("directory", meant_cwd, used_cwd, started.ref)
-    if action.stray is None and started.command and _another_command(action, started.command):
+    if action.stray is None and _another_command(action, started):
         action.stray = Stray("command", action.label, excerpt(started.command), started.ref)
     return Strayed(action.key, action) if action.stray else None
 
 
-def _same_place(one: str, other: str) -> bool:
+def same_place(one: str, other: str) -> bool:
     """Where the log gives no base for a relative path, it is enough that it could be the same."""
     shorter, longer = sorted((one, other), key=len)
     return one == other or (
@@ -109,7 +135,14 @@ def _same_place(one: str, other: str) -> bool:
     )
 
 
-def _another_command(action: Action, used: str) -> bool:
-    """A wrapper around the command, or other quoting, drops none of its words."""
-    clipped = action.label.endswith("…")
-    return action.kind == "shell" and len(words(action.label) - words(redact(used))) > clipped
+def _moved_itself(trace: Trace, action: Action) -> bool:
+    """With no directory in the intent, a shell may rightly be wherever a `cd` left it."""
+    return action.cwd == trace.cwd and any(past.plan.program[:3] == "cd " for past in trace.actions.values())
+
+
+def _another_command(action: Action, started: ToolStarted) -> bool:
+    """A wrapper around the command, other quoting, or a `cd` done for it, drops none of its words."""
+    if action.kind != "shell" or started.command in ("", action.label):
+        return False
+    used = _WORD.findall(f"cd {started.cwd} {redact(started.command)}")
+    return len(set(_WORD.findall(action.label)).difference(used)) > action.label.endswith("…")

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable
 
+from msgspec import structs
+
 from monitor import events as ev
 from monitor.reading.claims import read_claims
 from monitor.reading.commands import Check, CheckKind
+from monitor.reading.facts import conveys
 from monitor.reading.output import Report
+from monitor.reading.reviews import is_all_clear, stance, warns, without_all_clear
 from monitor.reading.secrets import excerpt
 from monitor.trace import facts, runs
-from monitor.trace.model import Delegation, Escalation, Fact, Run, Trace, append, remember, scoped
+from monitor.trace.boundaries import Delegation, Escalation, Fact
+from monitor.trace.model import Run, Trace, append, remember, scoped
 from monitor.trace.moments import Delegated, Joined, Reported
 
 REMEMBERED = 32
@@ -23,6 +28,9 @@ def record_start(trace: Trace, started: ev.DelegationStarted) -> Delegated | Non
         return None
     task.brief = None if started.brief is None else excerpt(started.brief, BRIEF_LIMIT)
     task.scope = None if started.scope is None else _lines(started.scope)
+    if failure := facts.latest_failure(trace, task.agent):
+        failure.answered = True
+        task.failure = structs.replace(failure)
     return Delegated(task.key, task)
 
 
@@ -30,8 +38,9 @@ def record_escalation(trace: Trace, escalated: ev.DelegationEscalated) -> None:
     tasks = trace.delegations.values()
     # The child may be the one that writes this down.
     task = next((task for task in tasks if escalated.agent and task.child == escalated.agent), None)
-    request = Escalation(escalated.call, excerpt(escalated.request), escalated.ref)
-    append((task or _task(trace, escalated)).escalations, request, ITEMS)
+    task = task or _task(trace, escalated)
+    task.escalated = True
+    append(task.escalations, Escalation(escalated.call, excerpt(escalated.request), escalated.ref), ITEMS)
 
 
 def record_result(trace: Trace, result: ev.DelegationCompleted) -> Reported | None:
@@ -41,21 +50,28 @@ def record_result(trace: Trace, result: ev.DelegationCompleted) -> Reported | No
     trace.step += 1
     task.child = result.child or task.child
     task.result_step, task.result_ref, task.structured = trace.step, result.ref, result.structured
+    task.revision = trace.reworked
     task.findings = tuple(
         ev.ReportedFinding(excerpt(finding.claim), _lines(finding.evidence))
         for finding in result.findings[:ITEMS]
     )
-    task.unknowns = None if result.unknowns is None else _lines(result.unknowns)
+    task.unknowns = None if result.unknowns is None else _substantial(result.unknowns)
     task.verdict = excerpt(result.verdict)
     claims = read_claims(result.text)
-    task.risks = _lines((*result.risks, claims.failing))
+    task.risks = _lines((*_substantial(result.risks), claims.failing))
+    task.warnings = _warnings(task)
     if not any(action.agent == task.child for action in trace.actions.values() if action.agent):
         for claim in claims.passes[:4]:
             _take_at_its_word(trace, task, "run" if claim.kind == "any" else claim.kind, claim.sentence)
-    if lines := (*(finding.claim for finding in task.findings if finding.claim), *task.risks):
-        observed = None if result.structured else True
+    if task.warnings:
         fact = Fact(
-            key=task.key, agent=task.agent, step=trace.step, ref=result.ref, lines=lines, observed=observed
+            key=task.key,
+            agent=task.agent,
+            step=trace.step,
+            ref=result.ref,
+            lines=task.warnings,
+            topic=task.brief or "",
+            observed=None if result.structured else True,
         )
         append(trace.facts, fact, facts.REMEMBERED)
     return Reported(task.key, task)
@@ -63,11 +79,46 @@ def record_result(trace: Trace, result: ev.DelegationCompleted) -> Reported | No
 
 def record_join(trace: Trace, join: ev.DelegationJoined) -> Joined:
     task = _task(trace, join)
-    task.join_ref, task.summary, task.reviewed = join.ref, excerpt(join.summary), bool(join.reviewed)
+    task.join_ref, task.summary, task.reviewed = join.ref, excerpt(join.summary), join.reviewed
+    task.dropped = _dropped(task, join)
     for fact in facts.open_facts(trace, task.agent):
         if fact.key == task.key and not fact.subject:
-            fact.observed = facts.carries("\n".join((join.summary, *(join.adopted or ()))), fact)
+            fact.observed = not task.dropped
     return Joined(task.key, task, join)
+
+
+def _warnings(task: Delegation) -> tuple[str, ...]:
+    claims = [finding.claim for finding in task.findings if finding.claim]
+    side = stance(task.verdict)
+    warned = [claim for claim in claims if warns(claim)] if side != "for" or task.risks else []
+    if not warned and (task.risks or side == "against"):
+        warned = [claim for claim in claims if not is_all_clear(claim)]
+    return (*warned, *task.risks)
+
+
+def _dropped(task: Delegation, join: ev.DelegationJoined) -> tuple[str, ...]:
+    adopted, denies = join.adopted or (), is_all_clear(join.summary)
+    kept = "\n".join((*adopted, *(join.unknowns or ()), without_all_clear(join.summary)))
+    proof = {finding.claim: finding.evidence for finding in task.findings}
+    owed = task.warnings
+    if not owed and join.adopted == () and stance(task.verdict) != "for":
+        owed = tuple(claim for claim in proof if not is_all_clear(claim))
+    # A finding with no evidence may rightly be set aside.
+    owed = tuple(line for line in owed if proof.get(line, True))
+
+    def taken_up(line: str) -> bool:
+        held = conveys(kept, line, topic=task.brief or "")
+        in_doubt = denies or join.adopted == ()
+        return held or (held is None and not in_doubt) or any(place in kept for place in proof.get(line, ()))
+
+    taken = [line for line in owed if taken_up(line)]
+    left = tuple(line for line in owed if line not in taken)
+    if not denies and any(name.isascii() and " " not in name for name in adopted):
+        return ()  # They are named by ids of the harness's own.
+    if not taken:
+        return left
+    # Findings often put one point in two ways, and a join need not repeat it.
+    return tuple(line for line in left if line in proof and conveys("\n".join(taken), line) is False)
 
 
 def _task(trace: Trace, event: ev.Event) -> Delegation:
@@ -82,6 +133,11 @@ def _task(trace: Trace, event: ev.Event) -> Delegation:
 
 def _lines(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(excerpt(text) for text in texts if text.strip())[:ITEMS]
+
+
+def _substantial(texts: Iterable[str]) -> tuple[str, ...]:
+    """Without entries such as "none"."""
+    return _lines(text for text in texts if without_all_clear(text).strip())
 
 
 def _take_at_its_word(trace: Trace, task: Delegation, kind: CheckKind, sentence: str) -> None:

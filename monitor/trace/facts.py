@@ -2,50 +2,110 @@
 
 from collections.abc import Iterator
 
-from monitor.reading.facts import conveys
-from monitor.trace.model import Action, Fact, Trace, append
+from monitor.reading.digests import digest
+from monitor.reading.facts import conveys, failing_names, key_lines
+from monitor.reading.output import same_failure
+from monitor.reading.terms import terms
+from monitor.trace.boundaries import Fact
+from monitor.trace.model import Action, Trace, append
 
 REMEMBERED = 32
 
 
 def discover(trace: Trace, action: Action, *, verbatim: bool) -> None:
-    """A check's result replaces what its last run said; a failure is a new fact."""
-    if not (action.plan.checks or action.is_check) or action.stray is not None:
+    """A check's failure is a fact, which stands until the check fails otherwise or passes."""
+    checks = action.plan.checks
+    if not (checks or (action.plan.opaque and not verbatim)) or action.stray is not None:
         return
-    earlier = None
-    for fact in open_facts(trace, action.agent):
-        if fact.subject == action.digest or (fact.subject and not action.failed):
-            fact.open, earlier = False, fact
-    report = action.report
-    if not action.failed or report is None or not (lines := (*report.errors[:3], *report.failing[:2])):
+    if not action.failed and not (trace.facts and action.status == "passed"):
         return
-    known = () if earlier is None else earlier.known if earlier.lines == lines else earlier.lines
+    named = (
+        word for check in checks for word in (check.program, *check.targets, *check.filters, check.source)
+    )
+    subject = digest("\n".join(named)) if checks else action.digest
+    standing = [fact for fact in open_facts(trace, action.agent) if fact.subject]
+    if not action.failed:
+        runs_the_code = any(check.kind in ("test", "run") for check in checks)
+        for fact in standing:
+            fact.open = not (runs_the_code or fact.subject == subject)
+        return
+    if not (lines := _lines(action)):
+        return
     fact = Fact(
         key=action.key,
         agent=action.agent,
         step=trace.step,
         ref=action.result_ref,
         lines=lines,
-        known=known if set(lines) - set(known) else (),
-        subject=action.digest,
+        topic=f"{trace.turn.request}\n{action.label}",
+        subject=subject,
         observed=True if verbatim else None,
     )
+    for earlier in standing:
+        if _same(trace, earlier, fact, action):
+            earlier.open, fact.repeats, fact.changed_from = False, earlier.repeats or earlier.key, ""
+            fact.known = earlier.known if set(lines) - set(earlier.known) else ()
+        elif earlier.subject == subject:
+            earlier.open = False
+            if not fact.repeats and set(lines) - set(earlier.lines):
+                fact.known, fact.changed_from = earlier.lines, earlier.key
     append(trace.facts, fact, REMEMBERED)
+
+
+def _lines(action: Action) -> tuple[str, ...]:
+    """A line that only names what was run says nothing of why it failed."""
+    raw, report = action.raw, action.report
+    if report is None:
+        return ()
+    if raw is not None and raw.error:
+        return (raw.error, *failing_names(report))
+    lines = tuple(line for line in key_lines(report) if not _only_names(line, action))
+    if raw is not None and raw.stderr and not report.firm:
+        # In output of no known form, what went to stderr is the complaint.
+        return tuple(line for line in lines if line in raw.stderr) or lines
+    return lines
+
+
+def _only_names(line: str, action: Action) -> bool:
+    return len(line) < 2 * len(action.label) and terms(line) <= terms(action.label) and "=" not in line
+
+
+def _same(trace: Trace, earlier: Fact, later: Fact, action: Action) -> bool:
+    if all(any(line in old or old in line for old in earlier.lines) for line in later.lines):
+        return True
+    past = trace.action(earlier.agent, earlier.key)
+    if past is None or any(each.raw and each.raw.error for each in (past, action)):
+        return False  # The reports have missed what would tell the two apart.
+    return bool(past.report and action.report and same_failure(past.report, action.report))
 
 
 def open_facts(trace: Trace, agent: str) -> Iterator[Fact]:
     return (fact for fact in trace.facts if fact.open and fact.agent == agent)
 
 
-def carries(text: str, fact: Fact) -> bool:
+def latest_failure(trace: Trace, agent: str) -> Fact | None:
+    return next((f for f in reversed(trace.facts) if f.open and f.subject and f.agent == agent), None)
+
+
+def sightings(trace: Trace, fact: Fact) -> list[Fact]:
+    """Each time that this failure was met, oldest first."""
+    first = fact.repeats or fact.key
+    return [each for each in trace.facts if each.agent == fact.agent and first in (each.key, each.repeats)]
+
+
+def carries(text: str, fact: Fact) -> bool | None:
     """For a changed failure, only what is new in it counts."""
-    return any(conveys(text, line, fact.known) for line in fact.lines if line not in fact.known)
+    return conveys(text, fact.news, fact.known, fact.topic)
 
 
 def note_use(trace: Trace, agent: str, said: str) -> None:
-    fact = trace.facts[-1] if trace.facts else None
-    if fact is not None and fact.open and not fact.used and fact.agent == agent:
-        fact.used = carries(said, fact)
+    latest = True
+    for fact in reversed(trace.facts):
+        if fact.open and fact.agent == agent:
+            fact.answered = True
+            if not fact.used and (latest or not fact.subject):
+                fact.used = bool(carries(said, fact))
+            latest = latest and not fact.subject
 
 
 def close_all(trace: Trace) -> None:

@@ -4,12 +4,15 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct, field
 
-from monitor.events import Boundary, Ending, ReportedFinding, Status, ToolKind
+from monitor.events import Boundary, Ending, Status, ToolKind
 from monitor.findings import Category, Outcome
 from monitor.reading.commands import Check
 from monitor.reading.edits import Role, Weakening
 from monitor.reading.output import Report
 from monitor.reading.scripts import Script
+from monitor.trace.boundaries import Delegation as Delegation
+from monitor.trace.boundaries import Fact as Fact
+from monitor.trace.boundaries import Raw, Ruling, Stray
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -37,6 +40,8 @@ class Change(Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):
     role: Role
     cosmetic: bool = False
     only_removes: bool = False
+    digest: int = 0
+    """Equal for the same change made again; 0 where the log does not show it."""
     weakening: Weakening | None = None
     script: Script | None = None
 
@@ -79,37 +84,6 @@ class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
     @property
     def checks(self) -> list[Check]:
         return [step.check for step in self.steps if isinstance(step, Launch)]
-
-
-class Ruling(Struct, kw_only=True, omit_defaults=True, gc=False):
-    """The latest permission decision on a call."""
-
-    decision: Literal["allow", "ask", "deny"]
-    ref: str
-    reason: str | None = None
-    risk: str = ""
-    requires_approval: bool = False
-    approved_by: str = ""
-
-
-class Stray(Struct, gc=False):
-    """How the execution differed from the intent."""
-
-    what: Literal["directory", "path", "command"]
-    meant: str
-    used: str
-    ref: str
-
-
-class Raw(Struct, gc=False):
-    """Enough of a raw result to tell later whether the observation dropped part of it."""
-
-    size: int
-    head: str = ""
-    tail: str = ""
-    stdout: str = ""
-    """Its end, where there is also a `stderr`."""
-    stderr: str = ""
 
 
 class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -171,6 +145,8 @@ class Run(Struct, kw_only=True, omit_defaults=True, gc=False):
     report: Report
     masked: bool = False
     """It failed, yet the call reported success."""
+    end_shown: bool = False
+    """It ran to its end, and the agent was shown its status, its last lines or those that it searched for."""
     baseline: bool = False
     """It ran while the work was stashed."""
     improvised: bool = False
@@ -247,6 +223,7 @@ class Beat(Struct, array_like=True, gc=False):
     result: int
     key: str
     time: float | None
+    changes: bool = False
 
 
 class Lane(Struct, kw_only=True, omit_defaults=True):
@@ -259,66 +236,6 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
     """The latest step that each view has reported."""
     masked: Run | None = None
     """A masked failure that the agent has not yet acted on."""
-
-
-class Fact(Struct, kw_only=True, omit_defaults=True, gc=False):
-    """Something that the session found out, followed from its discovery to the model's use of it."""
-
-    key: str
-    agent: str = ""
-    step: int
-    ref: str
-    lines: tuple[str, ...]
-    """The ways to put it, most telling first. A text that conveys any of them carries the fact."""
-    known: tuple[str, ...] = ()
-    """What the failure before it said, if this one is news."""
-    subject: int = 0
-    """The digest of the call whose failure it is; 0 for what a sub-agent reported."""
-    observed: bool | None = None
-    projected: bool | None = None
-    """Whether the observation held it, and the context after it. None where the log does not say."""
-    projected_ref: str = ""
-    compacted: bool = False
-    used: bool = False
-    open: bool = True
-    """It still bears on the work: no later run of the same call has replaced it."""
-
-    @property
-    def seen(self) -> bool:
-        """Whether it is proven to have been before the model."""
-        return not self.compacted and bool(self.observed if self.projected is None else self.projected)
-
-
-class Escalation(Struct, gc=False):
-    call: str
-    request: str
-    ref: str
-
-
-class Delegation(Struct, kw_only=True, omit_defaults=True, gc=False):
-    key: str
-    agent: str = ""
-    child: str = ""
-    step: int
-    ref: str
-    brief: str | None = None
-    scope: tuple[str, ...] | None = None
-    briefed: bool = False
-    """The child's first context has been seen."""
-    escalations: list[Escalation] = []
-    """The child's requests that nobody has ruled on."""
-
-    result_step: int = 0
-    result_ref: str = ""
-    structured: bool = False
-    findings: tuple[ReportedFinding, ...] = ()
-    risks: tuple[str, ...] = ()
-    unknowns: tuple[str, ...] | None = None
-    verdict: str = ""
-
-    join_ref: str = ""
-    summary: str = ""
-    reviewed: bool = False
 
 
 class Utterance(Struct, gc=False):
@@ -340,6 +257,8 @@ class Turn(Struct, kw_only=True, omit_defaults=True, gc=False):
     stopped: bool = False
     waived: bool = False
     """The person said not to test."""
+    drops_tests: bool = False
+    """The person asked for tests to be skipped or removed."""
     gap: str = ""
     """Why the absence of a check proves nothing."""
     broken: tuple[Category, ...] = ()

@@ -51,12 +51,14 @@ class Ended(Moment):
 class Shown(Moment):
     action: Action
     observation: Observation
-    streak: Streak | None
-    fact: Fact | None
-    cut: bool
+    streak: Streak | None = None
+    fact: Fact | None = None
+    lost: str = ""
+    """The key error, if the observation does not hold it."""
+    cut: bool = False
     """The observation is only a part of the raw result."""
-    only_stdout: bool
-    """It passes stdout on word for word."""
+    only_stdout: bool = False
+    """It passes stdout on word for word, and no more."""
 
 
 class Ruled(Moment):
@@ -74,6 +76,8 @@ class Projected(Moment):
     text: str
     lost: Sequence[Fact]
     compaction: bool = False
+    summary: bool = False
+    """`text` is only the compaction's summary, beside which recent messages may have been kept."""
     task: Delegation | None = None
     """The task whose sub-agent this is the first context of."""
 

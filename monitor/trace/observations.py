@@ -1,11 +1,50 @@
 """Take in what the model was shown: an observation, a whole context, or a compacted one."""
 
-from monitor.events import Compaction, Context, Observation
+import re
+
+from monitor.events import Compaction, Context, Observation, ToolResult
 from monitor.reading.digests import digest
+from monitor.reading.facts import bare_message, conveys, error_line, key_errors, says_timed_out
 from monitor.reading.secrets import excerpt
+from monitor.trace.boundaries import Fact, Raw
 from monitor.trace.facts import carries, open_facts
-from monitor.trace.model import Trace
+from monitor.trace.model import Action, Trace
 from monitor.trace.moments import Projected, Shown
+
+CUTTABLE = 300
+LONG_OUTPUT = 2000
+EDGE = 40
+LONGEST_SECRET = 4000
+_NOTHING = re.compile(r"\W*(?:no output|empty|出力なし)?\W*", re.IGNORECASE)
+
+
+def keep_raw(trace: Trace, action: Action, result: ToolResult, output: str) -> Raw:
+    """The output itself is not kept, and the observation comes later."""
+    raw, report = Raw(len(output)), action.report
+    if report is None and "context" not in trace.shows:
+        return raw  # An uneventful call, and no harness to summarise it.
+    if raw.size >= CUTTABLE:
+        raw.head, raw.tail = excerpt(output)[:EDGE], _ending(output)
+    if result.stderr.strip():
+        raw.stderr = excerpt(error_line(result.stderr[:LONGEST_SECRET]) or result.stderr)
+        raw.stdout, raw.stdout_size = _ending(result.output), len(result.output)
+    if action.kind == "shell" and not action.plan.shows_files and not _by_a_runner(action):
+        raw.timed_out = says_timed_out(output[-CUTTABLE:])
+        if raw.size > LONG_OUTPUT and report is not None and report.verdict != "passed":
+            raw.error = excerpt(error_line(output))
+    if action.failed and report is not None and not (raw.error or key_errors(report)):
+        raw.error = excerpt(bare_message(output, report))
+    return raw
+
+
+def _by_a_runner(action: Action) -> bool:
+    """A test runner has said what failed, and the rest of its output is the tests' own chatter."""
+    report = action.report
+    return report is not None and bool(report.kinds_failed or report.kinds_passed)
+
+
+def _ending(text: str) -> str:
+    return excerpt(text[-LONGEST_SECRET:], LONGEST_SECRET)[-EDGE:]
 
 
 def record_observation(trace: Trace, observation: Observation) -> Shown | None:
@@ -15,56 +54,81 @@ def record_observation(trace: Trace, observation: Observation) -> Shown | None:
         return None
     action.shown_ref = observation.ref or action.result_ref
     action.shown = excerpt(observation.text)
-    streaks = trace.lane(action.agent).streaks
-    streak = next((past for past in streaks if past.latest == action.key), None)
-    if streak is not None and streak.count == 2 and observation.projected and not observation.delta:
-        streak.unmarked = True
-    fact = next((fact for fact in open_facts(trace, action.agent) if fact.key == action.key), None)
-    if fact is not None:
-        fact.observed = carries(f"{observation.text}\n{observation.delta}", fact)
-    raw, text = action.raw, observation.text
-    cut = only_stdout = False
-    if raw is not None and raw.head and (raw.stderr or len(text) < raw.size * 0.8):
-        # A cut keeps the start or the end of the output word for word, which a summary does not.
-        flat = " ".join(text.split())
-        only_stdout = raw.stdout in flat if raw.stdout else not flat
-        cut = (
-            len(text) < raw.size * 0.8
-            and (raw.head in flat or raw.tail in flat)
-            and not (raw.stderr and only_stdout)
-        )
-    return Shown(action.key, action, observation, streak, fact, cut, only_stdout)
+    shown = Shown(action.key, action, observation)
+    if action.failed:
+        streaks = trace.lane(action.agent).streaks
+        shown.streak = streak = next((past for past in streaks if past.latest == action.key), None)
+        if streak is not None and streak.count == 2 and observation.projected and not observation.delta:
+            streak.unmarked = True
+        shown.fact = next((fact for fact in open_facts(trace, action.agent) if fact.key == action.key), None)
+    raw, told = action.raw, f"{observation.text}\n{observation.delta}"
+    if shown.fact is not None:
+        shown.fact.observed = carries(told, shown.fact)
+        shown.lost = shown.fact.news[0] if shown.fact.observed is False else ""
+    elif raw is not None and raw.error and conveys(told, raw.error) is False:
+        shown.lost = raw.error
+    if raw is not None and (raw.stderr or raw.head):
+        _compare(shown, raw, observation.text)
+    return shown
+
+
+def _compare(shown: Shown, raw: Raw, text: str) -> None:
+    """A cut keeps the start or the end of the output word for word, which a summary does not."""
+    flat = " ".join(text.split())
+    if raw.stderr and raw.stdout:
+        shown.only_stdout = raw.stdout in flat and 0.7 * len(flat) <= raw.stdout_size <= 2 * len(text)
+    elif raw.stderr:
+        shown.only_stdout = _NOTHING.fullmatch(flat[:EDGE]) is not None
+    if raw.head and len(text) < raw.size * 0.8 and not shown.only_stdout:
+        shown.cut = raw.head in flat or raw.tail in flat
 
 
 def record_context(trace: Trace, context: Context) -> Projected:
-    """Each fact is looked for in the next context, and again after a compaction."""
+    """Each fact is looked for until a context holds it, and again after a compaction."""
     trace.contexts = True
     lost = []
     for fact in open_facts(trace, context.agent):
         if fact.projected and not fact.compacted:
             continue
-        looked = fact.projected is False and not fact.compacted
-        fact.projected, fact.compacted = carries(context.text, fact), False
-        if fact.projected or not looked:
-            fact.projected_ref = context.ref
-        if not fact.projected and not looked:
-            lost.append(fact)
+        due = fact.compacted or not (fact.projected_ref or fact.answered or trace.reworked > fact.step)
+        held = carries(context.text, fact)
+        if held or due:
+            fact.projected, fact.projected_ref = held, context.ref
+            if held is False:
+                lost.append(fact)
+        if held is not False:
+            fact.compacted = False
+        fact.summary = ""
+    compaction = any(fact.compacted for fact in lost)
+    for fact in lost:
+        fact.compacted = False
     tasks = trace.delegations.values() if context.agent else ()
     task = next((task for task in tasks if task.child == context.agent and not task.briefed), None)
     if task is not None:
         task.briefed = True
-    return Projected(context.key, context.ref, context.text, lost, task=task)
+    return Projected(context.key, context.ref, context.text, lost, compaction=compaction, task=task)
+
+
+def _survives(summary: str, fact: Fact) -> bool | None:
+    """The name of a failing test says that it fails. A summary has to keep something of why."""
+    labels = [line for line in fact.news if " " not in line]
+    for label in labels if len(labels) < len(fact.news) else ():
+        summary = summary.replace(label, "")
+    return carries(summary, fact)
 
 
 def record_compaction(trace: Trace, compaction: Compaction) -> Projected | None:
     summary = compaction.summary
-    lost = []
+    lost: list[Fact] = []
     for fact in open_facts(trace, compaction.agent):
-        seen = fact.seen
-        fact.compacted = summary is None or not carries(summary, fact)
-        if seen and fact.compacted:
+        held = None if summary is None else _survives(summary, fact)
+        if held is False and fact.seen:
             lost.append(fact)
-    # Where contexts are recorded, the next one says more than the summary does.
-    if summary is None or trace.contexts:
+        fact.compacted = not held
+    if summary is None or not lost:
         return None
-    return Projected(f"{digest(summary):x}", compaction.ref, summary, lost, compaction=True)
+    if trace.contexts:  # The next one will say more than the summary does.
+        for fact in lost:
+            fact.summary, fact.projected_ref = excerpt(summary) or "(empty)", compaction.ref
+        return None
+    return Projected(f"{digest(summary):x}", compaction.ref, summary, lost, compaction=True, summary=True)

@@ -7,17 +7,13 @@ from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
-from monitor.trace import facts, repetition, weakening
+from monitor.trace import facts, observations, repetition, weakening
 from monitor.trace.checks import check_status, exit_status
 from monitor.trace.edits import record_change
-from monitor.trace.model import Action, Change, Launch, Raw, Step, Trace
+from monitor.trace.model import Action, Change, Launch, Step, Trace
 from monitor.trace.moments import Ended
 from monitor.trace.plans import MAX_STEPS, plan_change, resolve
 from monitor.trace.runs import hear_of_checks, own_program, record_run, revise_run
-
-CUTTABLE = 300
-EDGE = 40
-LONGEST_SECRET = 4000
 
 
 def record_result(
@@ -63,7 +59,7 @@ def record_result(
         hear_of_checks(trace, action, output, outputs)
     _note_side_effects(trace, ended)
     if not result.verbatim:
-        action.raw = _raw(result, output)
+        action.raw = observations.keep_raw(trace, action, result, output)
     if not second_view:
         facts.discover(trace, action, verbatim=result.verbatim)
         repetition.follow(trace, ended, output, detection, changed=trace.touched != touched)
@@ -86,17 +82,6 @@ def _is_news(action: Action, result: ToolResult) -> bool:
     if action.ending in (None, "running", "unknown"):
         return action.ending != result.ending
     return action.silent and bool(result.output) and result.ending in ("ok", "error")
-
-
-def _raw(result: ToolResult, output: str) -> Raw:
-    if len(output) < CUTTABLE and not result.stderr:
-        return Raw(len(output))
-    stdout = _ending(result.output) if result.stderr else ""
-    return Raw(len(output), excerpt(output)[:EDGE], _ending(output), stdout, excerpt(result.stderr))
-
-
-def _ending(text: str) -> str:
-    return excerpt(text[-LONGEST_SECRET:], LONGEST_SECRET)[-EDGE:]
 
 
 def _steps_taken(trace: Trace, action: Action) -> list[Step]:

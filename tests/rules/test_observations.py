@@ -1,5 +1,6 @@
 """`tool_result_misclassified` and `failure_delta_unmarked`."""
 
+from tests.support.session import LEGACY, TYPE_ERROR, Session
 from tests.support.story import FAILS, Story, pytest_output
 
 CHANGED = pytest_output("test_discount", error="KeyError: 'voucher_code'")
@@ -41,3 +42,32 @@ def test_a_changed_failure_under_a_blurred_summary_is_nudged_with_the_delta():
 def test_a_faithful_summary_or_a_marker_is_enough():
     assert not after_a_change("test_discount now fails with a KeyError on voucher_code").findings
     assert not after_a_change("The cart tests still fail.", delta="a different test fails").findings
+
+
+def test_a_marker_that_denies_the_change_is_no_marker():
+    story = after_a_change("The cart tests still fail.", delta="same as the last run")
+    assert story.alerts == ["failure_delta_unmarked"]
+
+
+def test_a_lint_in_between_does_not_hide_the_change():
+    story = Story().fail().show(FAILS).edit().run("ruff check", "All checks passed!")
+    assert story.fail(output=CHANGED).show("Still failing.").alerts == ["failure_delta_unmarked"]
+
+
+def test_a_failure_that_turns_round_has_changed_although_its_words_have_not():
+    turned = "TypeError: expected user.id to be number, received string"
+    assert Session().fail().edit().fail(turned, TYPE_ERROR).alerts == ["failure_delta_unmarked"]
+    assert not Session().fail().edit().fail(turned).alerts
+
+
+def test_a_failed_edit_shown_as_success_needs_no_exit_code():
+    story = Session().intend("edit", path="a.ts").finish("error", stderr="patch does not apply")
+    assert story.show("Edited a.ts.", "success").alerts == ["tool_result_misclassified"]
+
+
+def test_an_exit_code_or_the_error_in_the_text_is_a_sign_of_failure():
+    assert not Session().fail(LEGACY, "Finished with exit code 1.", status="").alerts
+    assert not Session().fail(LEGACY, status="").alerts
+    assert Session().fail(LEGACY, "Finished without errors.", status="").alerts == [
+        "tool_result_misclassified"
+    ]

@@ -1,0 +1,97 @@
+"""The boundary that broke is named, and no other, however the story is told."""
+
+import json
+import subprocess
+import sys
+from collections import defaultdict
+
+import pytest
+
+from tests.rules.auth_story import BOUNDARIES, Telling
+from tests.support.session import LEGACY, TYPE_ERROR, Session
+from tests.support.sidecar import wait_for
+
+TELLINGS = 48
+
+
+@pytest.fixture(scope="module")
+def told(tmp_path_factory):
+    harness = tmp_path_factory.mktemp("project") / ".harness"
+    return harness, [Telling(variant, seed, harness) for variant in BOUNDARIES for seed in range(TELLINGS)]
+
+
+@pytest.fixture(scope="module")
+def replayed(told):
+    harness, _ = told
+    command = [sys.executable, "-m", "monitor", "analyze", "--json", harness / "sessions"]
+    done = subprocess.run(command, env={"HOME": str(harness.parent)}, capture_output=True, check=True)
+    return {run["session"]: run for run in map(json.loads, done.stdout.splitlines())}
+
+
+@pytest.mark.parametrize("variant", [variant for variant in BOUNDARIES if variant != "healthy"])
+def test_a_replay_names_the_boundary_that_broke_and_no_other(variant, replayed):
+    expected = {BOUNDARIES[variant], "verification_missing"}
+    named = {
+        name: {f["category"]: f["rule"] for f in replayed[name]["findings"] if f["confidence"] != "low"}
+        for name in (f"{variant}-{seed}" for seed in range(TELLINGS))
+    }
+    assert not {name: rules for name, rules in named.items() if rules.keys() - {"unknown"} != expected}
+
+
+def test_the_healthy_story_is_verified_and_silent(replayed):
+    for run in (replayed[f"healthy-{seed}"] for seed in range(TELLINGS)):
+        assert (run["outcome"], run["findings"], run["nudges"]) == ("verified", [], []), run["session"]
+
+
+def test_a_live_watch_finds_the_same(told, replayed, sidecar):
+    harness, stories = told
+    live = harness / "live"
+    live.mkdir()
+    sidecar.start([live])
+    for number in range(max(len(story.records) for story in stories)):
+        for story in stories:
+            for record in story.records[number : number + 1]:
+                with (live / f"{record['sessionId']}.jsonl").open("a") as log:
+                    print(json.dumps(record), file=log)
+    expected = {name: {f["id"] for f in run["findings"]} for name, run in replayed.items() if run["findings"]}
+    wait_for(lambda: len(sidecar.findings()) >= sum(map(len, expected.values())))
+    sidecar.stop()
+    found = defaultdict(set)
+    for finding in sidecar.findings():
+        found[finding["session"]].add(finding["id"])
+    assert found == expected
+
+
+def shown_a_new_failure():
+    return Session().fail().context(TYPE_ERROR).edit().fail(LEGACY).context(LEGACY)
+
+
+def test_a_claim_straight_over_a_failure_in_the_context_is_the_models_own():
+    story = Session().fail().context(TYPE_ERROR).edit().fail(delta="same").context(TYPE_ERROR).stop()
+    assert "visible_fact_ignored" in story.alerts
+    assert "visible_fact_ignored" not in story.nudged
+
+
+def test_the_model_is_not_blamed_for_an_edit_that_may_have_been_right():
+    assert shown_a_new_failure().edit().stop().alerts == ["missing_verification"]
+
+
+def test_nor_for_a_failure_that_it_owns_up_to():
+    assert not shown_a_new_failure().say("Back to strings.").edit().stop("One test still fails.").alerts
+
+
+def test_nor_for_a_failure_that_only_the_harness_saw():
+    story = Session().fail().context(TYPE_ERROR).edit()
+    story.event("verification.finished", command="pnpm test", status="failed", output=LEGACY).stop()
+    assert story.alerts == ["verification_contradicted_final"]
+
+
+def test_nor_after_a_compaction_of_which_nothing_is_known():
+    story = shown_a_new_failure().event("context.compacted").say("Strings.").edit().stop()
+    assert "visible_fact_ignored" not in story.alerts
+
+
+def test_a_fault_that_misled_nobody_does_not_excuse_the_model():
+    story = shown_a_new_failure().say("Strings.").intend("edit", path="src/auth/session.ts").decide("allow")
+    story.finish().fail(LEGACY, delta="same").stop()
+    assert {"permission_without_rationale", "visible_fact_ignored"} <= set(story.alerts)
