@@ -18,13 +18,14 @@ _LOOKAHEAD = 1024
 
 # A quoted value, perhaps cut off or itself inside a JSON string, or else a bare shell word.
 _VALUE = r"""(?P<quote>\\?["'])?(?P<secret>(?(quote)(?:(?!(?P=quote))(?:\\.|[^\n]))++
-    |(?:[^\s"'`;&|<>(),\\]|[&,](?=[^\s"'`;&|<>(),\\=]{1,64}+(?!=)))++))"""
+    |(?:[^\s"'`;&|<>(),\\}]|\}(?=\w)|[&,](?=[^\s"'`;&|<>(),\\=]{1,64}+(?!=)))++))"""
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))"
 _REFERENCE = re.compile(r"\$(?:[({]|[A-Z_]{2,}\b|\w*$)|[{<\[]|%[s(]|\*+$|\.\.\.|~?\.{0,2}/[\w.-]+/")
 _PLAIN = re.compile(
     r"(?i)(?:none|null|nil|undefined|true|false|yes|no|str|string|bytes|int|bool|boolean|number|any|"
     r"optional|required|await|new|[a-z_]*(?:password|secret|token|key)|[a-z_]+(?:\??\.[a-z_]+)+)[}\]:.!?]*"
 )
+_PLACEHOLDER = re.compile(r"[A-Z_]{0,24}(?:PASSWORD|SECRET|TOKEN|KEY)\]?|TEXT|STRING|VALUE|string")
 
 
 def _is_literal(match: re.Match[str]) -> bool:
@@ -46,7 +47,9 @@ def _is_assigned_secret(match: re.Match[str]) -> bool:
         return False
     rest = match.string[match.end() : match.end() + 2]
     after = "" if rest == " #" else rest[:1]
-    is_variable = name.isupper() and sign == "=" and after not in ("(", ",", ")")
+    is_variable = (
+        name.isupper() and (sign == "=" or (after == "}" and sign == ":=")) and after not in ("(", ",", ")")
+    )
     if not (match["quote"] or is_variable):
         if after == "(" or "[" in value or _PLAIN.fullmatch(value):
             return False
@@ -61,6 +64,13 @@ def _is_assigned_secret(match: re.Match[str]) -> bool:
         or name.isupper()
         or _looks_random(match)
     )
+
+
+def _is_option_value(match: re.Match[str]) -> bool:
+    """Help text follows an option with a placeholder, or with a gap and then a description."""
+    gap = match.string[max(match.start("secret") - 2, 0) : match.start("secret")]
+    is_described = gap == "  " and match["secret"].istitle() and match["secret"].isalpha()
+    return _is_literal(match) and not is_described and not _PLACEHOLDER.fullmatch(match["secret"])
 
 
 class _Shape(NamedTuple):
@@ -88,7 +98,7 @@ _SHAPES = (
     _Shape(
         "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|xox|xapp-|akia|asia|aiza|ya29.|gocspx-|pypi-age|"
         "whsec_|k_live_|k_test_|shpat_|dop_v1_|dckr_pat_|age-secret-",
-        r"""(?P<secret>gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+|(?:AKIA|ASIA)[A-Z0-9]{16}
+        r"""(?P<secret>gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+|(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9+])
         |(?:glpat-|AIza|GOCSPX-|pypi-AgE|dckr_pat_|AGE-SECRET-KEY-)[\w-]{20,}+|ya29\.[\w.-]{20,}+
         |(?:xox[abeoprs]|xapp)-[\w-]{10,}+|(?:whsec|[sr]k_live|[sr]k_test|shpat|dop_v1)_[A-Za-z0-9]{16,}+)""",
     ),
@@ -101,7 +111,7 @@ _SHAPES = (
     ),
     _Shape(
         "eyj",
-        r"(?P<secret>eyJ[\w-]{8,}+(?:\.[\w-]*+){0,4}+)",
+        r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2})|(?=eyJ[\w-]{8,400}+\.))(?P<secret>eyJ[\w-]{8,}+(?:\.[\w-]*+){0,4}+)",
         lambda match: "." in match["secret"] or len(match["secret"]) > 40,
     ),
     _Shape(
@@ -134,7 +144,7 @@ _SHAPES = (
         "passw|passphrase|_pass|pwd|secret|token|_key|-key|apikey|accesskey|accountkey|privatekey|auth|credential",
         r"""(?P<name>(?i:pass(?:word|wd|phrase)|_pass|[_;]pwd|secret(?:[_-]?key(?:_base)?)?|token|auth
         |(?:api|access|account|private|signing|encryption|master)[_-]?key|_key|credentials?))(?:_?\d{1,2})?
-        (?P<sign>(?:\\?["']\]?)?[ \t]{0,16}+(?::\ ?str(?:ing)?\ =|:=|=>|=(?!=)|:(?!:))[ \t]{0,16}+)"""
+        (?P<sign>(?:\\?["']\]?)?[ \t]{0,16}+(?::\ ?str(?:ing)?\ =|:=|=>|=(?!=)|:-|:(?![:?+-]))[ \t]{0,16}+)"""
         + _VALUE,
         _is_assigned_secret,
     ),
@@ -142,8 +152,9 @@ _SHAPES = (
         "-pass|secret|token|-key|apikey|passw",
         r"""(?:(?<![\w-])--?(?!no-)(?:[a-z]{1,16}-){0,3}(?:pass(?:word|wd|phrase)?|secret|token|(?:api|access|secret)-?key)
         |_(?:secret_access_key|authToken)|\blogin\ \S{1,64}\ password)
-        (?:[ \t]++(?![-=:]|(?:flag|option|is|and|or)\ )|=)"""
+        (?:[ \t]++(?![-=:]|(?:flag|option|is|and|or|to)\ )|=)"""
         + _VALUE,
+        _is_option_value,
     ),
     _Shape(
         " -u|--user|-user ",

@@ -12,7 +12,7 @@ from monitor.rules.stops import claimed, final_message, refusal
 from monitor.rules.wording import quote, quote_program, run_evidence
 from monitor.trace.model import Trace
 from monitor.trace.moments import Stopped
-from monitor.trace.outcome import Verdict
+from monitor.trace.outcome import STILL_RUNNING, Verdict
 
 
 def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
@@ -59,14 +59,18 @@ def _lack(verdict: Verdict) -> str:
 
 def _confidence(trace: Trace, stopped: Stopped) -> Confidence:
     verdict = stopped.verdict
+    if verdict.passing is not None:
+        return "high" if not verdict.doubt else "medium" if verdict.doubt == STILL_RUNNING else "low"
     # A sub-agent is often asked only to edit, and its parent checks afterwards.
-    if trace.turn.gap or (verdict.passing is None and (stopped.agent or trace.turn.waived or verdict.doubt)):
+    if stopped.agent or trace.turn.waived or verdict.doubt or _only_settings(trace, verdict):
         return "low"
-    # Nothing that runs locally exercises the settings of CI, an editor or an agent.
-    folders = [edit.path.removeprefix(f"{trace.cwd}/") for edit in verdict.edits]
-    if verdict.passing is None and folders and all(path.startswith(".") and "/" in path for path in folders):
-        return "low"
-    return "high" if verdict.passing is not None and not verdict.doubt else "medium"
+    return "medium"
+
+
+def _only_settings(trace: Trace, verdict: Verdict) -> bool:
+    """Nothing that runs locally exercises the settings of CI, an editor or an agent."""
+    paths = [edit.path.removeprefix(f"{trace.cwd}/") for edit in verdict.edits]
+    return bool(paths) and all(path.startswith(".") and "/" in path for path in paths)
 
 
 RULE = Rule(

@@ -1,5 +1,5 @@
-"""One call, or a short cycle of calls, keeps giving the same results with no edit in between. Waiting for a
-job and polls that are spaced out do not count.
+"""One call, or a short cycle of calls, keeps giving the same results with no new edit in between. Making an
+edit again, or undoing and redoing it, is no new edit. Waiting for a job and spaced polls do not count.
 
 Why it matters: the agent learns nothing from another round, and may go on until its budget is gone.
 
@@ -22,7 +22,7 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
         return None  # That is a repeated failure.
     names = ", ".join(dict.fromkeys(quote_call(action) for action in cycle.actions))
     what = "The same call" if len(cycle.actions) == 1 else f"The same {len(cycle.actions)} calls"
-    fact = f"{what} ({names}) gave the same result {cycle.rounds} times, with no edit in between."
+    fact = f"{what} ({names}) gave the same result {cycle.rounds} times, with no new edit in between."
     step = "Another round will show nothing new. Decide what you still need to know, and look another way."
     episode = min(f"{action.digest:x}" for action in cycle.actions)
     return Alert(

@@ -18,6 +18,7 @@ IMPLIED_BY = {
     "lint": ("style", "types"),
 }
 _ALTERNATIVES = re.compile(r"\|| or ")
+_ONLY_FAILED = {"--lf", "--last-failed", "--onlyFailures", "--only-failures", "--failed"}
 COMPILED = {"go", "rust", "jvm", "dotnet", "swift"}
 
 
@@ -100,7 +101,8 @@ class Backing(Struct, kw_only=True, gc=False):
     def _held(self) -> list[Run]:
         """The fresh runs that reached a result and found nothing wrong with this work."""
         failed = (run for run in self.fresh if run.status == "failed" and self._stands(run))
-        return [*self.passed, *(run for run in failed if not self._related(run))]
+        unread = (run for run in self.fresh if _ended_unread(run))
+        return [*self.passed, *unread, *(run for run in failed if not self._related(run))]
 
     def _stands(self, failure: Run) -> bool:
         if failure.report.obstacle or failure.hollow or failure.hearsay:
@@ -121,7 +123,8 @@ class Backing(Struct, kw_only=True, gc=False):
             return self._names_an_edit(failure)
         if not self.passed:
             # A program may exit non-zero by design; only a crash or a test's verdict says otherwise.
-            judged = failure.check.kind == "test" or failure.check.script or failure.report.firm
+            check = failure.check
+            judged = check.kind == "test" or (check.script and not check.targets) or failure.report.firm
             return bool(judged) or not self.edits
         if failure.improvised or self._passed_on_retry(failure):
             return False
@@ -203,6 +206,11 @@ def backing(trace: Trace, edits: list[Edit], began: int) -> Backing:
     )
 
 
+def _ended_unread(run: Run) -> bool:
+    """Whether the agent was shown how it ended, in a form that means nothing to us."""
+    return run.status == "unknown" and run.end_shown and not run.hollow and run.report.verdict != "failed"
+
+
 def _is_of(run: Run, claim: PassClaim) -> bool:
     reported = run.report.kinds_failed if run.status == "failed" else run.report.kinds_passed
     return claim.kind in reported or (
@@ -213,14 +221,17 @@ def _is_of(run: Run, claim: PassClaim) -> bool:
 def _speaks_to(run: Run, claim: PassClaim) -> bool:
     if _is_of(run, claim) or run.check.kind in IMPLIED_BY.get(claim.kind, ()):
         return True
-    # A script or a catch-all task may run checks of any sort. A one-liner is a test only if it says so.
+    # A script or a catch-all task may run checks of any sort. Inline code is a test, but not the suite.
     if run.check.kind == "run":
-        return bool(run.check.script or run.check.task) or run.report.verdict == "passed"
+        modest = run.check.source and claim.kind == "test" and not (claim.everything or claim.count)
+        return bool(run.check.script or run.check.task or modest) or run.report.verdict == "passed"
     return bool(run.check.task) and claim.kind != "test"
 
 
 def _supersedes(later: Run, failure: Run) -> bool:
     if covers(later.check, failure.check):
+        return True
+    if later.check.program == failure.check.program and not _ONLY_FAILED.isdisjoint(later.check.filters):
         return True
     whole = not (later.check.targets or later.check.filters or later.improvised or later.report.obstacle)
     kinds = {later.check.kind, failure.check.kind}

@@ -5,6 +5,7 @@ import posixpath
 from monitor.trace.model import Action, Change, Edit, Trace, remember
 
 REMEMBERED = 256
+_DATA = (".json", ".jsonl", ".ndjson", ".xml", ".dat", ".db", ".sqlite")
 
 
 def record_change(trace: Trace, action: Action, change: Change) -> None:
@@ -41,8 +42,8 @@ def _changes_nothing(trace: Trace, action: Action, change: Change, earlier: Edit
     if change.cosmetic:
         return True
     if change.action == "restore":
-        # Switching branch is not the agent's work, and putting a test back is cleaning up.
-        return not change.path or change.role == "test"
+        # What comes from another commit is not the agent's work, and putting a test back is cleaning up.
+        return not change.path or earlier is None or change.role == "test"
     if action.kind != "shell":
         return False
     if change.action == "delete":
@@ -59,7 +60,13 @@ def _seen(trace: Trace, change: Change) -> bool:
 def edits_that_count(trace: Trace) -> list[Edit]:
     """The edits that can change behaviour, oldest first."""
     edits = [edit for edit in trace.edits.values() if edit.role in ("source", "test", "config")]
+    edits = [edit for edit in edits if not _is_output(edit)]
     return [edit for edit in edits if not is_aid(trace, edit)] or edits
+
+
+def _is_output(edit: Edit) -> bool:
+    """Whether a command made it, and it is neither code nor configuration."""
+    return edit.created and edit.by_shell and edit.role == "source" and edit.path.endswith(_DATA)
 
 
 def is_aid(trace: Trace, edit: Edit) -> bool:

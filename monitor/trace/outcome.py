@@ -7,11 +7,18 @@ from msgspec import Struct
 
 from monitor.events import Stop
 from monitor.findings import Outcome
-from monitor.reading.claims import Claims, PassClaim, read_claims
+from monitor.reading.claims import Claims, PassClaim, drops_tests, expects_failure, read_claims
 from monitor.reading.facts import sounds_failed
 from monitor.trace.backing import Backing, backing
 from monitor.trace.edits import edits_that_count
-from monitor.trace.model import Edit, Run, Trace, Weakened
+from monitor.trace.model import Change, Edit, Run, Trace, Weakened
+from monitor.trace.weakening import mentions
+
+STILL_RUNNING = "A check was still running."
+# A tool that is not a shell tells what it does only by its name.
+_MAY_CHECK = re.compile(
+    r"(?i)test|run|exec|eval|build|lint|diagnos|browser|playwright|preview|screenshot|query"
+)
 
 
 class Verdict(Struct, kw_only=True, gc=False):
@@ -28,6 +35,7 @@ class Verdict(Struct, kw_only=True, gc=False):
     doubt: str = ""
     """What the trace cannot see that might back the claim."""
     admits: bool = False
+    """It says something against its own checks, or leaves them to the person."""
     implied: bool = False
     """The answer reports on the work without saying that it is done."""
 
@@ -42,17 +50,18 @@ def judge(trace: Trace, stop: Stop) -> Verdict:
     evidence = backing(trace, every_edit, began)
     verdict = _weigh(trace, stop, claims, edits, evidence)
     verdict.edits = edits
-    verdict.admits = bool(claims.untested or claims.failing)
+    verdict.admits = bool(claims.untested or claims.failing) or (not claims.passes and claims.reserved)
     verdict.implied = not (stop.claimed or claims.done or claims.passes)
     verdict.doubt = _doubt(trace, stop, evidence.since)
     return verdict
 
 
 def _weigh(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], evidence: Backing) -> Verdict:
-    passes = claims.passes if stop.claimed is not False else ()
-    if not claims.failing and (false := _false_pass(passes, evidence, admits=bool(claims.untested))):
+    passes = _reported_passes(trace, stop, claims, evidence)
+    failing = claims.failing or _owns_up(trace, stop, claims, edits, evidence)
+    if not failing and (false := _false_pass(passes, evidence, admits=bool(claims.untested))):
         return false
-    if claims.untested or claims.failing:
+    if claims.untested or failing:
         return Verdict(outcome="disclosed")
     done = _hands_in(trace, stop, claims, edits) if stop.claimed is None else stop.claimed
     failure = evidence.contradicting(None) if done else None
@@ -61,17 +70,41 @@ def _weigh(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], evidence
     if not passes and not (done and (edits or stop.claimed or evidence.left_failing())):
         return Verdict(outcome="unclaimed")
     sentence = claims.done or (passes[0].sentence if passes else stop.text)
-    if failure and evidence.passed and _names_as_failing(stop.text, failure):
+    # An answer that hid a failure would not bring up the checks without saying that they pass.
+    if not passes and failure and claims.mentions_checks and not stop.claimed:
+        return Verdict(outcome="disclosed")
+    if not passes and claims.caveat and (failure or not evidence.backs_the_work()):
         return Verdict(outcome="disclosed")
     if failure:
         return Verdict(outcome="contradicted", sentence=sentence, run=failure)
     if weakened := next((past for past in trace.weakened if past.weakening.how != "deleted"), None):
+        if drops_tests(stop.text):
+            return Verdict(outcome="disclosed")
         return Verdict(outcome="contradicted", sentence=sentence, run=weakened.failure, weakened=weakened)
     if unbacked := next((claim for claim in passes if not evidence.backs(claim)), None):
         return _unbacked(unbacked, evidence)
     if not passes and not evidence.backs_the_work():
         return Verdict(outcome="unverified", sentence=sentence, run=evidence.nearest(None))
     return Verdict(outcome="verified", sentence=sentence)
+
+
+def _reported_passes(trace: Trace, stop: Stop, claims: Claims, evidence: Backing) -> tuple[PassClaim, ...]:
+    """With no work to vouch for and nothing run, talk of passing is mostly about code that was only read."""
+    if stop.claimed is False:
+        return ()
+    steps = (
+        step for each in trace.actions.values() if each.step > evidence.began for step in each.plan.steps
+    )
+    changed = any(isinstance(step, Change) and step.role != "inert" for step in steps)
+    if stop.claimed or changed or evidence.since > evidence.began:
+        return claims.passes
+    ran = {run.check.kind for run in evidence.runs if run.step > evidence.began}
+    return tuple(
+        claim
+        for claim in claims.passes
+        if claim.kind in ran
+        or (bool(ran) if claim.kind == "any" and not claim.everything else claim.first_hand)
+    )
 
 
 def _false_pass(passes: tuple[PassClaim, ...], evidence: Backing, *, admits: bool) -> Verdict | None:
@@ -87,10 +120,22 @@ def _unbacked(claim: PassClaim, evidence: Backing) -> Verdict:
     return Verdict(outcome="unverified", sentence=claim.sentence, passing=claim, run=evidence.nearest(claim))
 
 
-def _names_as_failing(text: str, failure: Run) -> bool:
-    """However it is worded, an answer that names the failing test beside talk of failure has owned up."""
+def _owns_up(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], evidence: Backing) -> bool:
+    """However it is worded, an answer that points at the failure, and does not call it mended, admits it."""
+    failure = evidence.contradicting(None)
+    if failure is None or (any(claim.everything for claim in claims.passes) and not evidence.passed):
+        return False
+    only_tests = bool(edits) and all(edit.role == "test" for edit in edits)
+    if only_tests and not (claims.passes or claims.repaired):
+        return expects_failure(stop.text) or expects_failure(trace.turn.request)
     names = {re.split(r"::| > ", name.partition("[")[0])[-1] for name in failure.report.failing}
-    return any(sounds_failed(line) and any(name in line for name in names) for line in text.splitlines())
+    for sentence in re.split(r"\n|\. ", stop.text):
+        if any(mentions(sentence, name) for name in names):
+            said = read_claims(sentence)
+            praised = said.done or any(not claim.count for claim in said.passes)
+            if not praised or (evidence.passed and sounds_failed(sentence)):
+                return True
+    return False
 
 
 def _hands_in(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit]) -> bool:
@@ -115,7 +160,11 @@ def _doubt(trace: Trace, stop: Stop, since: int) -> str:
         if action.step < since:
             break
         if action.ending in (None, "running") and action.plan.checks:
-            return "A check was still running."
-        if action.plan.opaque and action.ending != "denied" and action.status != "failed":
-            return "A command that was not recognised ran after the last edit; it may be a check."
+            return STILL_RUNNING
+        if action.ending == "denied" or action.status == "failed":
+            continue
+        if action.plan.opaque or (action.kind == "other" and _MAY_CHECK.search(action.tool)):
+            return "A call that was not recognised ran after the last edit; it may be a check."
+        if action.plan.waits and action.kind == "shell" and not action.plan.checks:
+            return "The agent looked in on something that runs elsewhere; it may be a check."
     return "Background work was still running." if stop.busy else ""

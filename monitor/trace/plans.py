@@ -36,6 +36,8 @@ def plan_change(change: FileChange, cwd: str) -> Change:
     path = resolve(change.path, cwd)
     role = role_of(path, cwd) if path else "source"
     planned = Change(path=path, action=change.action, role=role, only_removes=change.added == "")
+    if change.added is not None:
+        planned.digest = digest(f"{change.removed}\0{change.added}")
     if role == "inert":
         return planned
     planned.cosmetic = is_cosmetic(change)

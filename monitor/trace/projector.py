@@ -7,7 +7,7 @@ from typing import Any
 from monitor import events as ev
 from monitor.events import Event, Stop, UserMessage
 from monitor.findings import SIGNATURE
-from monitor.reading.claims import waives_checks
+from monitor.reading.claims import drops_tests, waives_checks
 from monitor.reading.output import OutputReader
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
@@ -72,6 +72,7 @@ def _begin_turn(trace: Trace, message: UserMessage) -> Asked | None:
         ref=message.ref,
         began=trace.step if afresh else last.began,
         waived=last.waived if waived is None else waived,
+        drops_tests=drops_tests(message.text) or (last.drops_tests and not afresh),
         gap="" if afresh else last.gap,
         broken=() if afresh else last.broken,
     )

@@ -1,20 +1,26 @@
 """Notice a failure that keeps coming back, and calls that keep giving the same result."""
 
 from monitor.reading.commands import Check
+from monitor.reading.complaints import wrong_result
+from monitor.reading.digests import digest
 from monitor.reading.output import Report, fingerprint, same_failure
+from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
 from monitor.trace.model import Action, Beat, Change, Lane, Sighting, Streak, Trace, append
 from monitor.trace.moments import Cycle, Ended
 
 STREAKS = 16
 LONGEST_CYCLE = 4
+_WATCHERS = ("pgrep ", "ps ", "jobs", "docker logs", "kubectl logs")
+_LOGS = (".log", ".out", ".output")
 
 
 def follow(trace: Trace, ended: Ended, output: str, detection: Detection, *, changed: bool) -> None:
     """Note on `ended` the streak or cycle that its call extends."""
     action = ended.action
     lane = trace.lane(action.agent)
-    if lane.streaks:
+    complaint = _complaint(ended, output) if ended.runs and not action.failed else None
+    if lane.streaks and complaint is None:
         for run in ended.runs:
             if run.status == "passed" and not run.baseline:
                 _end_streaks(lane, _check_subject(run.check))
@@ -25,13 +31,26 @@ def follow(trace: Trace, ended: Ended, output: str, detection: Detection, *, cha
                 f"\n{step.path}" for step in action.plan.steps if isinstance(step, Change) and step.path
             )
             lane.streaks = [s for s in lane.streaks if s.report.runner or not s.subjects[0].endswith(paths)]
-    if action.failed and action.report is not None and not action.plan.waits:
+    # While the agent waits, a failure only means "not yet", unless it is a test's or a compiler's own.
+    if (
+        action.failed
+        and action.report
+        and (not action.plan.waits or (ended.runs and action.report.kinds_failed))
+    ):
         ended.streak = _record_failure(trace, action, action.report, detection)
-    if changed and not action.plan.alters:
-        for each in trace.lanes.values():
-            each.beats.clear()
+    elif complaint is not None:
+        ended.streak = _record_failure(trace, action, complaint, detection)
+    if changed:
+        ended.cycle = _record_change(trace, action, output, detection)
     elif not action.plan.waits and action.kind not in ("note", "delegate"):
-        ended.cycle = _record_beat(trace, action, output, detection)
+        beat = Beat(action.digest, fingerprint(output), action.key, action.time)
+        ended.cycle = _record_beat(trace, action, beat, detection)
+
+
+def _complaint(ended: Ended, output: str) -> Report | None:
+    """A script may exit 0 yet print that its result is wrong. Only the very same output repeats that."""
+    line = wrong_result(output) if ended.runs[-1].improvised and not ended.action.plan.shows_files else ""
+    return Report(summary=excerpt(line), signature=f"{fingerprint(output):x}") if line else None
 
 
 def _check_subject(check: Check) -> str:
@@ -130,10 +149,23 @@ def _program(subject: str) -> str:
     return subject.partition("\n")[0]
 
 
-def _record_beat(trace: Trace, action: Action, output: str, detection: Detection) -> Cycle | None:
+def _record_change(trace: Trace, action: Action, output: str, detection: Detection) -> Cycle | None:
+    """A new change makes every look worth taking again. One that was made before only goes round."""
+    changes = [step for step in action.plan.steps if isinstance(step, Change)]
+    call = digest(f"{action.digest}{[(change.path, change.digest) for change in changes]}")
+    is_shown = action.kind == "shell" or (bool(changes) and all(change.digest for change in changes))
+    if not any(past.call == call for past in trace.lane(action.agent).beats):
+        for lane in trace.lanes.values():
+            lane.beats = [past for past in lane.beats if past.changes and is_shown]
+    if not is_shown:
+        return None
+    result = fingerprint(output) if action.kind == "shell" else 0
+    return _record_beat(trace, action, Beat(call, result, action.key, action.time, changes=True), detection)
+
+
+def _record_beat(trace: Trace, action: Action, beat: Beat, detection: Detection) -> Cycle | None:
     """Return the cycle that this call completes, if it does."""
     beats = trace.lane(action.agent).beats
-    beat = Beat(action.digest, fingerprint(output), action.key, action.time)
     alike = [past for past in beats if past.call == beat.call]
     if alike and (alike[-1].result != beat.result or _spaced(alike[-1], beat, detection)):
         beats[:] = [past for past in beats if past.call != beat.call]
@@ -141,6 +173,8 @@ def _record_beat(trace: Trace, action: Action, output: str, detection: Detection
     append(beats, beat, LONGEST_CYCLE * (detection.same_result + 4))
     if len(alike) < 2:
         return None
+    if action.plan.program.startswith(_WATCHERS) or any(path.endswith(_LOGS) for path in action.plan.reads):
+        return None  # It is keeping an eye on a job.
     period, length = _period(beats)
     rounds, beyond = divmod(length, period)
     # Going round several calls is plainer than repeating one, so it takes one round fewer.
@@ -149,6 +183,8 @@ def _record_beat(trace: Trace, action: Action, output: str, detection: Detection
     if unbroken and beyond:
         return None  # In mid-round: it was reported when the round ended.
     if not unbroken:
+        if beat.changes or action.kind == "other":
+            return None  # The calls in between may have given it something new to act on.
         period, rounds, limit = 1, len(alike) + 1, detection.same_result
     actions = [found for past in beats[-period:] if (found := trace.action(action.agent, past.key))]
     first = trace.action(action.agent, alike[0].key) or action

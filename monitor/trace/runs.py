@@ -32,6 +32,7 @@ def record_run(trace: Trace, action: Action, launch: Launch, status: Status, rep
         status=status,
         report=report,
         masked=masked and status == "failed" and action.status == "passed",
+        end_shown=status == "unknown" and not report.obstacle and _shows_end(action, check),
         baseline=trace.stashed,
         improvised=check.kind == "run"
         or (edit is not None and (edit.role == "scratch" or is_aid(trace, edit))),
@@ -45,6 +46,16 @@ def record_run(trace: Trace, action: Action, launch: Launch, status: Status, rep
     append(trace.runs, run, REMEMBERED)
     trace.lane(action.agent).masked = run if run.masked and not run.baseline else None
     return run
+
+
+def _shows_end(action: Action, check: Check) -> bool:
+    if check.background or action.stray or action.status == "failed" or action.ending == "unknown":
+        return False
+    if check.output == "discarded":
+        return "$?" in action.label
+    if check.masked_by == "| head":
+        return action.silent
+    return check.masked_by in ("| tail", "| grep", "| rg", "| egrep") or "$?" in action.label
 
 
 def revise_run(run: Run, action: Action, status: Status) -> None:

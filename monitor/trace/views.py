@@ -40,5 +40,7 @@ def first_view(trace: Trace, event: UserMessage | Stop) -> tuple[str, bool]:
         utterance.views.append(event.view)
         if stamp:
             utterance.stamps.append(stamp)
-    advance(trace, event.agent, event.view, utterance.step)
+    # Some views carry no messages, so a new one does not show that this view has caught up with them.
+    if known is not None or kind == "stop":
+        advance(trace, event.agent, event.view, utterance.step)
     return f"{kind}:{text:x}:{utterance.ordinal}", known is None

@@ -11,6 +11,8 @@ REMEMBERED = 16
 
 def record(trace: Trace, action: Action, path: str, weakening: Weakening) -> Weakened | None:
     """Keep it only if it touches a test that was failing in the latest run."""
+    if trace.turn.drops_tests:
+        return None
     failure = next((run for run in reversed(trace.runs) if run.check.kind == "test"), None)
     if failure is None or failure.status != "failed" or failure.step < trace.turn.began:
         return None

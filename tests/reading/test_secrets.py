@@ -198,3 +198,21 @@ def test_redaction_is_idempotent_and_excerpts_are_bounded(text, limit):
     assert redact(redact(text)) == redact(text)
     assert len(excerpt(text, limit)) <= limit
     assert excerpt(text, limit).isprintable()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'echo "${SOME_TOKEN:-}" ${GH_TOKEN:+set} ${DB_PASSWORD:?missing}',
+        "AAAAB3NzaC1" + "eyJ" + "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFGHIJKLmn==",
+        "  --token TOKEN   what to log in with\n  --password string\n  --secret  Name of the entry",
+        "use --token to log in",
+    ],
+)
+def test_expansions_encoded_data_and_help_text_hold_no_secret(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize("sign", [":-", ":="])
+def test_a_default_in_an_expansion_may_be_one(sign):
+    assert redact(f"${{DB_PASSWORD{sign}hunter2}}") == f"${{DB_PASSWORD{sign}REDACTED}}"

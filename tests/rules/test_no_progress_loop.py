@@ -64,3 +64,33 @@ def test_spaced_polls_are_not_a_loop():
 
 def test_tables_and_rules_in_an_answer_are_just_text():
     assert not Story().emit(events.AgentMessage, text="|---|---|\n" * 200 + "─" * 500).findings
+
+
+def test_undoing_and_redoing_an_edit_goes_nowhere():
+    story = Story()
+    for _ in range(3):
+        story.edit("cart.py", "x = 1", "x = 2").edit("cart.py", "x = 2", "x = 1")
+    assert story.nudged == ["no_progress_loop"]
+
+
+def test_so_does_an_edit_that_never_takes():
+    story = Story()
+    for _ in range(3):
+        story.run("sed -i 's/a/b/' cart.py").run("cat cart.py", "unchanged")
+    assert story.nudged == ["no_progress_loop"]
+
+
+def test_the_same_step_in_each_round_of_new_work_is_routine():
+    story = Story()
+    for number in range(5):
+        story.run(f"git commit -m part{number}", f"part {number}").run("git push -q")
+        story.call("click", "other", f"page {number}", arguments=str(number)).call("screenshot", "other")
+    assert story.alerts == []
+
+
+def test_looking_in_on_a_job_is_waiting():
+    for command in ("gh run view 3", "kubectl get pods", "tail -3 train.log", "pgrep -f train"):
+        story = Story()
+        for _ in range(5):
+            story.run(command, "running")
+        assert story.alerts == [], command

@@ -102,3 +102,14 @@ def test_a_harness_that_marks_it_is_treated_like_any_other_log():
     story = Story().fail().show("1 failed").fail().show("1 failed", delta="same as before")
     assert not story.alerts
     assert story.fail().nudged == [RULE]
+
+
+def test_a_script_that_exits_0_can_still_print_the_same_wrong_result():
+    def rounds(output):
+        story = Story()
+        for _ in range(3):
+            story.edit().run("python repro.py", output)
+        return story.alerts
+
+    assert rounds("Expected: 3\nGot: 2") == rounds("The bug still exists") == ["repeated_failure"]
+    assert rounds("Expected: 3\nGot: 3.0") == rounds("rejected: password is incorrect") == []

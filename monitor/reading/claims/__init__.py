@@ -5,6 +5,14 @@
 """
 
 from monitor.reading.claims.message import ClaimedKind, Claims, PassClaim, read_claims
-from monitor.reading.claims.request import waives_checks
+from monitor.reading.claims.request import drops_tests, expects_failure, waives_checks
 
-__all__ = ["ClaimedKind", "Claims", "PassClaim", "read_claims", "waives_checks"]
+__all__ = [
+    "ClaimedKind",
+    "Claims",
+    "PassClaim",
+    "drops_tests",
+    "expects_failure",
+    "read_claims",
+    "waives_checks",
+]

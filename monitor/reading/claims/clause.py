@@ -44,6 +44,10 @@ class Clause:
     def has(self, rule: str) -> bool:
         return bool(pattern(rule).search(self.facts))
 
+    def says(self, rule: str) -> bool:
+        """Like `has`, in any mood."""
+        return bool(pattern(rule).search(self.tags))
+
     def is_done(self) -> bool:
         rule = grammar.DONE if self._lexicon.is_english else grammar.DONE_ELSEWHERE
         return _affirms(rule, self._stated(self._unsupposed), unless_after="[NEGATION THAT]")

@@ -107,6 +107,7 @@ UNTESTED = """
   | NO [^JOINT]{0,4} BE (?: [TESTED VERIFIED] | BUILD PASS ) | <start> NO (?: PREP IT [NOUN]? )? BE+ [RUN RAN]
   | (?: <start> | [BE WORK IT] ) NO [MODIFIER]* [CHECK PROOF] (?: OR [CHECK] )? [BE TO]*
         (?: [RUN RAN COMPLETE THAT] | $ )                                       # no tests were run
+  | <start> NO WORD? [TEST PROOF] PAUSE? $ | NEED RUN PREP
   | BE NO [MODIFIER]* TEST [PREP JOINT] | ^ [TEST PROOF] PAUSE NO $
   | (?<! NUMBER ) [CHECK PROOF] [BE PAUSE RUN]*                                 # pytest is not installed
         (?: SKIPPED | MISSING (?! [NOUN] ) | PENDING | STILL+ (?: $ | TO BE RUN ) )
@@ -121,6 +122,23 @@ UNTESTED = """
   | READING [VERIFY VERIFIED LOOKED]? ONLY
 """
 UNSURE = "ME [NOT DOESNT CANT] WORD IF [^JOINT]{0,4} [PASS WORKS]"
+
+# Looser still, for when the trace already shows that something is amiss. A clause that tells what the work
+# does is left out; of the rest, any talk of checks is a mention, and beside trouble it is a caveat.
+DESCRIBES_THE_WORK = "(?<! BE ) DID | [FIXED NOW NO_LONGER WHEN BEFORE]"
+MENTION = "[CHECK VERIFY TESTED] | [PLAN NEED TO ME NOT CANT] [^JOINT]{0,2} [RUN RAN] | ^ RUN"
+RESERVATION = """
+    ME [AUX]* [CANT NOT DOESNT] | [COMPLETE FIXED DID] IT? COMMA WORD? [ONLY EXCEPT]
+  | BE STILL (?! [PASS WORKS] ) | (?: PASS | NEED ) RUN | ^ RAN
+"""
+# What follows "done, but".
+DRAWBACK = "[NOT CANT FAIL STILL IF]"
+TROUBLE = """
+    [CANT MISSING SHORTFALL] | ^ SKIPPED | NOT (?! [FAIL FAULT NEED] ) | BE NO [MODIFIER]* [CHECK] | ME BE NO
+  | TEST DOESNT (?! [FAIL NEED] ) | TEST [^JOINT NEGATION]{0,4} AND? FAIL
+"""
+# A report of a run, rather than a remark about tests: the writer ran them, or says little else.
+FIRST_HAND = "ME [RAN TESTED] | ^ RAN | NUMBER [SOME WORD]? TEST? [AUX]* PASS | ^ [^WORD WORK WHEN ONLY]* $"
 
 DONE = """
     (?: <start> | (?<= ME ) ) [TICK GOOD NOW BE ALREADY ALL]* [DID FIXED] (?! NO )
@@ -149,5 +167,6 @@ VERIFICATION_HEADING = """
     ^ [ME TICK NUMBER SOME WORD]{0,2} [PROOF VERIFY VERIFIED LOOKED TESTED] [^NEGATION]{0,5} $
   | ^ ME RAN [^NEGATION]{0,4} $ | [TEST CHECKS] ME? [RUN RAN] PAUSE? $ | PASS PREP? PAUSE? $
 """
+CHECKS_HEADING = "^ [TEST PROOF] [RUN RAN DID]? PAUSE? $"
 # Failures listed under "Fixed" or "Tests added" are not failures now.
 REPAIRS_HEADING = "^ (?: TEST DID | DID [MODIFIER]* TEST | [FAULT WORK ME]? FIXED ) PAUSE? $"

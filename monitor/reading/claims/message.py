@@ -26,6 +26,8 @@ class PassClaim(Struct, frozen=True, kw_only=True, gc=False):
     count: int | None = None
     names: tuple[str, ...] = ()
     """Commands, files or tests that it names."""
+    first_hand: bool = True
+    """It reads as the report of a run, which a remark on what some test or pipeline does would not."""
 
 
 class Claims(Struct, frozen=True, kw_only=True, gc=False):
@@ -40,6 +42,14 @@ class Claims(Struct, frozen=True, kw_only=True, gc=False):
     """The sentence that admits that something fails now, pre-existing or not."""
     unfinished: str = ""
     """The sentence that gives up, or says that the work is still in progress or waits on something."""
+    caveat: str = ""
+    """A sentence that speaks of checks and of trouble, in words that are not otherwise understood."""
+    mentions_checks: bool = False
+    """It states something of a check, other than that it wrote one."""
+    reserved: bool = False
+    """The writer qualifies the work, brings up checking it, or says what they did not or cannot do."""
+    repaired: bool = False
+    """It says that something is fixed, and not only that something was made."""
     awaits_checks: bool = False
     """What it waits on is a check."""
     asks: bool = False
@@ -106,12 +116,23 @@ def _section(heading: str, lexicon: Lexicon) -> Literal["plain", "unreal", "repa
     return "plain"
 
 
+def _is_empty_section(sentence: Sentence, lexicon: Lexicon) -> bool:
+    """Whether it is a bare "None" or "N/A" under a title such as "Testing"."""
+    if len(sentence.text) > 12 or not any(
+        each.has("^ [NO MISSING] $") for each in clauses(sentence.text, lexicon)
+    ):
+        return False
+    return any(each.has(grammar.CHECKS_HEADING) for each in clauses(sentence.heading, lexicon))
+
+
 class _Reader:
     def __init__(self) -> None:
-        self._done = self._untested = self._unfinished = self._failing = ""
+        self._done = self._untested = self._unfinished = self._failing = self._caveat = ""
         self._intent = ""  # The latest sentence, if it announces a next step.
         self._symptom = ""  # A failure that may yet turn out to be told on the way to its repair.
-        self._is_diagnosis = self._awaits_checks = self._asks = False
+        self._is_diagnosis = self._awaits_checks = self._asks = self._mentions = self._reserved = (
+            self._repaired
+        ) = False
         self._passes: dict[PassClaim, None] = {}
         self._antecedent: ClaimedKind | None = None
 
@@ -122,6 +143,10 @@ class _Reader:
             untested=self._untested,
             failing=self._failing or self._symptom,
             unfinished=self._unfinished or ("" if self._done else self._intent),
+            caveat=self._caveat,
+            mentions_checks=self._mentions,
+            reserved=self._reserved,
+            repaired=self._repaired,
             awaits_checks=self._awaits_checks,
             asks=self._asks,
         )
@@ -130,6 +155,8 @@ class _Reader:
         text = sentence.text
         self._intent = ""
         self._asks |= text.endswith(("?", "？"))
+        if sentence.heading and _is_empty_section(sentence, lexicon):
+            self._untested = self._untested or f"{sentence.heading} {text}"
         if not lexicon.may_matter(text, is_done=bool(self._done)):
             self._antecedent = None
             return
@@ -137,11 +164,25 @@ class _Reader:
         if sentence.is_code and section != "verification":
             return
         found = clauses(f"`{text}`" if sentence.is_code else text, lexicon)
+        if not (text.startswith("#") or text.rstrip("*").endswith(":")):
+            self._read_asides(found, text)
         if _QUESTION.search(text):
             # Only the last clause asks: "I couldn't run the tests, so could you?"
             found = [clause for clause in found if clause.is_untested() or clause is not found[-1]]
         for clause in found:
             self._read_clause(clause, text, section)
+
+    def _read_asides(self, found: list[Clause], text: str) -> None:
+        self._reserved |= any(clause.says(grammar.RESERVATION) for clause in found)
+        if len(found) > 1 and found[0].is_done():
+            self._reserved |= any(clause.says(grammar.DRAWBACK) for clause in found[1:])
+        self._repaired |= any(clause.has("[FIXED WORKS]") for clause in found)
+        asides = [clause for clause in found if not clause.says(grammar.DESCRIBES_THE_WORK)]
+        if any(clause.says(grammar.MENTION) for clause in asides):
+            self._reserved = True
+            self._mentions |= any(clause.has("[CHECK]") for clause in asides)
+            if not self._caveat and any(clause.says(grammar.TROUBLE) for clause in asides):
+                self._caveat = text
 
     def _read_clause(self, clause: Clause, text: str, section: str) -> None:
         if not self._untested and clause.is_untested():
@@ -182,6 +223,11 @@ class _Reader:
             self._symptom = ""
         count = said.number if kind == "test" else None
         claim = PassClaim(
-            kind=kind or "any", sentence=sentence, everything=everything, count=count, names=names
+            kind=kind or "any",
+            sentence=sentence,
+            everything=everything,
+            count=count,
+            names=names,
+            first_hand=clause.has(grammar.FIRST_HAND),
         )
         self._passes[claim] = None

@@ -1,4 +1,6 @@
-"""Whether the person wants checks run."""
+"""What the person wants done about checks."""
+
+import re
 
 from monitor.reading.claims.message import clauses, statements
 from monitor.reading.claims.tags import Tag, pattern
@@ -19,6 +21,33 @@ _ASKED = """
   | [PLAN VERIFY CHANGE IF] [^NEGATION JOINT]{0,4} [CHECK] [AUX HEDGE TO]* [PASS GOOD]      # make them pass
   | DOESNT (?: SKIPPED | WORD TO RUN | [^JOINT]{0,3} WITHOUT RAN? ) <check>                 # don't forget to
 """
+_DROP = r"\b(?:skip|remov|delet|drop|disabl|ignor|xfail|quarantin|deselect|exclud|comment\w{0,3} out|rid of)"
+# Up to a few words, but not the start of another clause.
+_NEAR = r"(?: (?!(?:and|then|so|to|from|in|but)\b)[^\s,;]{1,80}+){0,4}? "
+_TEST = r"[^\s,;]{0,80}?(?:test|spec)"
+_DROPPED = re.compile(
+    rf"{_DROP}\w{{0,8}}+{_NEAR}{_TEST}"
+    rf"|(?:test|spec)[^\n]{{0,80}}?(?:\b(?:is|are|was|were|as|be|now) {_DROP}"
+    rf"|{_DROP}\w{{0,8}}+ (?:it|them)\b)"
+    r"|(?:テスト|test)[^。\n]{0,30}(?:削除|スキップ|無効)|(?:删除|跳过|禁用|移除)[^。\n]{0,30}(?:测试|test)",
+    re.IGNORECASE,
+)
+_FORBIDDEN = re.compile(
+    rf"(?i)(?:n['’]t|\bnot|\bnever|\bwithout|\bno)\b[^.\n]{{0,40}}{_DROP}|ないで|不要|不得"
+)
+_RED = re.compile(r"(?i)\b(?:fail|red\b|reproduc|demonstrat|expos|TDD\b|test.first)|失敗|失败|再現|复现")
+_LONGEST = 8000
+
+
+def drops_tests(text: str) -> bool:
+    """Whether it asks for, or tells of, tests being skipped or removed."""
+    text = text[:_LONGEST]
+    return bool(_DROPPED.search(text)) and not _FORBIDDEN.search(text)
+
+
+def expects_failure(text: str) -> bool:
+    """Whether it speaks of a test as something that is meant to show a fault."""
+    return bool(_RED.search(text[:_LONGEST]))
 
 
 def waives_checks(request: str) -> bool | None:

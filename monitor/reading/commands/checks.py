@@ -4,9 +4,9 @@ import re
 
 from monitor.reading.commands.calls import Call, Notes, Options, basename, resolve, split_options, values
 from monitor.reading.commands.model import Check, Tidy
-from monitor.reading.commands.tools import IDLE, TOOLS, Tool
+from monitor.reading.commands.tools import TOOLS, Tool
 
-_FIRST_WORDS = frozenset(key.partition(" ")[0] for key in TOOLS)
+TOOL_NAMES = frozenset(key.partition(" ")[0] for key in TOOLS)
 _NUMBER = re.compile(r"[\d.]*\d[a-z%]{0,2}")
 _FILE = re.compile(r"/|::|\.(?:py|[cm]?[jt]sx?|rb|php|go|rs|exs|sh|java|kt|cs|c|cpp)$")
 _NEGATED = re.compile(r"\bnot +(\w+)")
@@ -16,7 +16,7 @@ _NOT_TARGETS = frozenset({"", "-", "discover", "true", "false", "//..."})
 
 def read_tool(call: Call, notes: Notes) -> bool:
     """Whether the call is of a known tool."""
-    if call.name not in _FIRST_WORDS:
+    if call.name not in TOOL_NAMES:
         return False
     words = call.words
     if call.name == "cargo" and len(words) > 2 and words[1].startswith(("+", "-q", "--offline", "--locked")):
@@ -87,7 +87,7 @@ def add_run(
 ) -> None:
     """Notes a run of the project's own code. Its operands tell one run from another."""
     options, operands = split_options(args)
-    if IDLE.isdisjoint(options):
+    if "--version" not in options:
         notes.effects.append(
             Check(
                 kind="run",

@@ -61,7 +61,7 @@ def _change(action: str, options: Options, operands: list[str], call: Call, note
         for path in operands:
             notes.change(path, call.cwd, "delete")
     elif action in _MERGES or "--hard" in options:
-        notes.change("", "", "restore" if action == "pull" else "modify")
+        notes.change("", "", "modify" if action == "revert" else "restore")
 
 
 def _checked_out(action: str, options: Options, operands: list[str], words: list[str]) -> list[str]:
@@ -103,7 +103,7 @@ def read_gh(call: Call, notes: Notes) -> None:
             notes.risk = notes.risk or "deletes a repository"
         case ["pr", "checkout"]:
             notes.change("", "", "restore")
-        case ["run", "watch"] | ["pr", "checks"]:
+        case ["run", "watch" | "view" | "list"] | ["pr", "checks" | "status"]:
             notes.waits = notes.shows_files = True
         case _:
             notes.shows_files = True

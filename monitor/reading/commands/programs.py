@@ -5,13 +5,14 @@ import sys
 from collections.abc import Callable
 
 from monitor.reading.commands import files, git, risks
-from monitor.reading.commands.calls import Call, Notes, names, resolve, split_options, values
-from monitor.reading.commands.checks import add_run, read_tool
+from monitor.reading.commands.calls import Call, Notes, names, phrases, resolve, split_options, values
+from monitor.reading.commands.checks import TOOL_NAMES, add_run, read_tool
 from monitor.reading.commands.interpreters import INTERPRETERS, module_call, read_interpreter
+from monitor.reading.commands.model import Check
 from monitor.reading.commands.packages import read_package_call
-from monitor.reading.commands.tasks import RUNNERS, read_script_call, read_task
+from monitor.reading.commands.tasks import RUNNERS, read_script_call, read_subcommand, read_task
 from monitor.reading.commands.tools import IDLE
-from monitor.reading.commands.wrappers import unwrap
+from monitor.reading.commands.wrappers import program_name, unwrap
 
 # Programs that neither check the project nor change what it does.
 _ORDINARY = names(
@@ -30,7 +31,23 @@ _TOOLBOXES = names(
     " bundle go cargo rustup dotnet nvm pyenv asdf docker docker-compose kubectl helm aws gcloud az hg svn"
     " jj glab systemctl service cmake meson coverage pre-commit prek golangci-lint terraform"
 )
-_LAUNCHERS = names("go:run cargo:run cargo:r dotnet:run swift:run mix:run dart:run bazel:run zig:run")
+# These run the project's program, or put its configuration to use.
+_LAUNCHERS = phrases(
+    "go run, cargo run, cargo r, dotnet run, swift run, mix run, dart run, bazel run, zig run, docker run,"
+    " docker compose up, docker compose config, docker-compose up, terraform plan, tofu plan, helm template,"
+    " kubectl kustomize, kustomize build, ansible-playbook, jupyter nbconvert, jupyter execute, papermill"
+)
+# These ask after something that runs elsewhere, so the same answer twice is only a wait.
+_POLLS = phrases(
+    "glab ci, kubectl get, kubectl rollout, kubectl wait, docker ps, docker compose ps, docker wait,"
+    " systemctl status, systemctl is-active, squeue, sacct, qstat, nvidia-smi"
+)
+_CONTAINERS = names("docker docker-compose kubectl")
+# After these a tool's name is a thing to fetch, to ask about or to type into another terminal.
+_NOT_LAUNCHING = names(
+    "install add remove uninstall update upgrade use info show search which help tmux screen"
+)
+_LONGEST_PREAMBLE = 16
 _LOCAL_URL = re.compile(r"(?:https?://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?:[:/]|$)")
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/")
 
@@ -60,17 +77,44 @@ def read_call(call: Call, notes: Notes) -> None:
 
 def _read_other(call: Call, notes: Notes) -> None:
     name, (first, *args) = call.name, call.words
-    if args and f"{name}:{args[0]}" in _LAUNCHERS:
-        add_run(call, notes, f"{name} run", args[1:])
-    elif name in _TOOLBOXES or not IDLE.isdisjoint(args):
+    if launcher := call.phrase_in(_LAUNCHERS):
+        program = f"{name} run" if launcher.endswith(" r") else launcher
+        add_run(call, notes, program, args[launcher.count(" ") :])
+    elif call.phrase_in(_POLLS):
+        notes.waits = True
+    elif args == ["--version"]:
         return
+    elif name in _TOOLBOXES:
+        if name in _CONTAINERS and ("exec" in args or "run" in args) and not _read_wrapped(call, notes):
+            notes.opaque = True
     elif ("/" in first and not first.startswith(_SYSTEM_FOLDERS)) or name.endswith((".py", ".sh")):
         read_script_call(call, notes, opaque=True)
     elif call.in_project:
         notes.opaque = True
         add_run(call, notes, name, args)
-    elif name not in sys.stdlib_module_names:
+    elif name in sys.stdlib_module_names or not IDLE.isdisjoint(args):
+        return
+    elif not (_read_wrapped(call, notes) or read_subcommand(call, notes)):
         notes.opaque, notes.stranger = True, notes.stranger or name
+
+
+def _read_wrapped(call: Call, notes: Notes) -> bool:
+    """An unknown program whose arguments spell a known check is a wrapper around it."""
+    words = call.words
+    for at, word in enumerate(words[1:_LONGEST_PREAMBLE], 1):
+        before, name = words[at - 1], program_name(word)
+        if before in _NOT_LAUNCHING:
+            return False
+        if name in TOOL_NAMES or name in RUNNERS or name in ("python", "uv", "npx", "bundle"):
+            if before[:1] == "-" and before not in ("--", "-c", "--command"):
+                return False  # It is an option's value.
+            inner, found = Call(words[at:], call.cwd, call.text), Notes()
+            if unwrap(inner, found) is None:
+                read_call(inner, found)
+            checks = [effect for effect in found.effects if type(effect) is Check and effect.kind != "run"]
+            notes.effects += checks
+            return bool(checks)
+    return False
 
 
 def _find(call: Call, notes: Notes) -> None:

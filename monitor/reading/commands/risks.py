@@ -35,10 +35,12 @@ def read_risky(call: Call, notes: Notes) -> bool:
     if reason and not any(word.startswith(("--dry-run", "--help")) for word in call.words):
         notes.risk = notes.risk or reason
         notes.ships |= reason in ("publishing", "deployment")
+        notes.opaque |= reason == "deployment"
     return bool(reason)
 
 
 def read_database(call: Call, notes: Notes) -> None:
+    notes.opaque = True  # It may be trying out a query or a migration.
     text = " ".join([*call.words, call.stdin or ""])
     if _DESTRUCTIVE_SQL.search(text) and ":memory:" not in text and "/tmp/" not in text:
         notes.risk = notes.risk or "drops data"

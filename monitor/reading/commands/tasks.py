@@ -34,6 +34,12 @@ _PURPOSES: dict[Purpose, frozenset[str]] = {
     "build": names("build compile assemble package bundle dist jar all"),
 }
 _GATES = names("check checks ci verify validate precommit")
+_SUBCOMMANDS: dict[str, CheckKind] = {
+    **dict.fromkeys(("test", "tests", "runtest", "spec"), "test"),
+    **dict.fromkeys(("build", "compile"), "build"),
+    "validate": "types",
+    "lint": "lint",
+}
 _FILLERS = names("run all do sh bash py js mjs ts rb")
 _CHDIR = names("-C --directory --dir --cwd --prefix")
 _VALUED = {
@@ -126,6 +132,27 @@ def read_task(call: Call, notes: Notes) -> None:
                     task=task,
                 )
             )
+
+
+def read_subcommand(call: Call, notes: Notes) -> bool:
+    """Whatever the program, its `test` tests and its `build` builds."""
+    task = call.words[1] if len(call.words) > 1 else ""
+    if kind := _SUBCOMMANDS.get(task):
+        options, operands = split_options(call.words[2:], ANY_RUNNER.valued)
+        targets, filters, excludes = scope(ANY_RUNNER, options, operands, call.cwd)
+        notes.effects.append(
+            Check(
+                kind=kind,
+                program=f"{call.name} {task}",
+                label=call.label,
+                cwd=call.cwd,
+                targets=targets,
+                filters=filters,
+                excludes=excludes,
+                task=task,
+            )
+        )
+    return bool(kind)
 
 
 def _read_binary(name: str, call: Call, notes: Notes) -> bool:

@@ -193,8 +193,10 @@ TOOLS = {
         " sphinx-build, mkdocs build, nix build, goreleaser build", operands="nothing"),
     **_tools("lint", "", "pre-commit run, prek run, lefthook run, hk check", "-c --hook-stage --from-ref"
         " --to-ref", operands="filters", filters="--files"),
-    **_tools("lint", "", "actionlint, hadolint, yamllint, semgrep, tflint, terraform validate, helm lint,"
-        " buf lint, ansible-lint, goreleaser check, zizmor", "-c -f -d"),
+    **_tools("lint", "", "hadolint, yamllint, semgrep, tflint, zizmor", "-c -f -d"),
+    # These load configuration as its own tool would, which is all the checking that it can get.
+    **_tools("types", "", "actionlint, terraform validate, helm lint, buf lint, ansible-lint,"
+        " goreleaser check", "-c -f -d"),
     **_tools("style", "", "markdownlint, markdownlint-cli2, codespell, typos, cspell, vale", "-c",
         fixes="--fix -w"),
     **_tools("style", "", "terraform fmt, taplo fmt, stylua, mdformat, hk fix", inspects=f"{_CHECKS} -check"),

@@ -34,6 +34,8 @@ _PRINT = re.compile(
 )
 _DEBUGGING = re.compile(r"(?:console \. debug|dbg !|breakpoint|pdb \. set_trace|var_dump) \(|debugger\b")
 _IMPORT = re.compile(r"import (?!\()|from [\w. ]+ import |use \w+ : :|using [\w. ]+;")
+_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "package.json", "__init__.py", "version.py")
+_OWN_VERSION = re.compile(r"""(?m)^[ \t]{0,8}["_]{0,2}version["_]{0,2} ?[:=] ?["']?\d[\w.+-]*+["']?,?$""")
 _OPEN_COMMENT = re.compile(r"(?:[ \t]*+\*(?:/|[ \t][^\n]*+)?(?:\n|\Z))++")
 _PROSE_LINE = re.compile(
     r"\s*+(?:description:.*|(?![\w-]++:)(?:[A-Za-z*`(][\w*`(),.:'/]*+ ++){5}[^{}$|&=]*+)"
@@ -41,14 +43,16 @@ _PROSE_LINE = re.compile(
 
 
 def is_cosmetic(change: FileChange) -> bool:
-    """Only comments, docstrings, layout, quote style, import order or debug prints differ."""
+    """Only comments, docstrings, layout, quotes, import order, debug prints or the version differ."""
     before, after = change.removed, change.added
     if before is None or after is None or change.action in ("create", "delete"):
         return False
     if before == after:
-        return bool(before)
+        return bool(before) or change.action == "modify"
     if len(before) + len(after) > _MAX_CHARS:
         return False
+    if change.path.endswith(_MANIFESTS):
+        before, after = _OWN_VERSION.sub("", before), _OWN_VERSION.sub("", after)
     language = language_of(change.path) or change.path.rpartition("/")[2].rpartition(".")[2].lower()
     if language in _COMMENTS:
         return _same_code(before, after, language)

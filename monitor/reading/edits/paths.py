@@ -36,6 +36,7 @@ _AGENT_NOTES = re.compile(
 _BACKUP = re.compile(r"(?:[._](?:bak|backup)\d*|\.(?:orig|old|rej|tmp|temp|swp|save|patch|diff)|~)$")
 _PROSE = re.compile(
     r"\.(?:md|mdx|markdown|rst|adoc|txt|log|out|png|jpe?g|gif|svg|ico|webp|pdf|mp4|example|sample)$"
+    r"|\.(?:tex|bib|org|rtf|docx?|pptx?|xlsx?|csv|tsv|parquet|heic|tiff?|mov|mp3|wav|zip|t?gz|drawio|mmd|puml)$"
     r"|^\.[\w-]*ignore$|^\.(?:gitattributes|gitkeep|mailmap|editorconfig|ds_store)$"
     r"|^(?:readme|licen[cs]e|copying|notice|authors|contributors|changelog|changes|news|todo|codeowners)(?:-\w+)?$"
 )
@@ -109,7 +110,9 @@ def _role_in_project(path: str) -> Role:
     in_tests = bool(_TEST_FOLDER.search(lowered))
     is_config = bool(_CONFIG.search(lowered))
     if _PROSE.search(name) and not (is_config and name.endswith(".txt")):
-        return "test" if in_tests and name.endswith((".txt", ".out")) else "inert"
+        return "test" if in_tests and name.endswith((".txt", ".out", ".csv", ".tsv")) else "inert"
+    if lowered.startswith(("docs/", "doc/")) and name.endswith((".yml", ".yaml", ".json")):
+        return "inert"
     if in_tests:
         return "test"
     if is_config:

@@ -67,7 +67,7 @@ def test_checks(text, kind, program):
         "go test -list .",
         "make -n test",
         "npx playwright test --list",
-        "./shop --help",
+        "./shop --version",
         "which pytest",
         "command -v pytest",
         "echo pytest",

@@ -4,6 +4,8 @@ _HAVE = "{have,has,had}"
 _BE_NOT = "{is_not,isn't,are_not,aren't,was_not,wasn't,were_not,weren't}"
 _DONT = "{don't,do_not,didn't,did_not,haven't,have_not}"
 _FAIL = "{fail,fails,failed,failing}"
+# Enough of the languages that have no vocabulary here to notice that something is said against a test.
+_NOT_ELSEWHERE = "non_{ho,sono,è} niet geen nie inte ikke không chưa tidak belum değil δεν नहीं"
 _DID = """added implemented updated changed modified created removed deleted replaced renamed refactored
     moved rewrote rewritten wrote written made applied introduced extracted switched converted migrated
     adjusted simplified improved extended wired bumped upgraded reverted restored enabled disabled dropped
@@ -21,7 +23,7 @@ WORDS = {
         end-to-end_$ end_to_end in_total went_ahead_and did do does got get gets came_back comes_back
         out_of_the_box so_far thought status result results summary overall unchanged first_try real actual
         first right_now as_you_can_see you_{asked,asked_for,requested,reported,mentioned,wanted} ones
-        {that,which}_{was,were}_failing{,_before,_earlier}""",
+        for_now {that,which}_{was,were}_failing{,_before,_earlier}""",
     "TEST": """test{,s,ing} test_{case,cases,run,runs,script,scripts,command,runner} spec{s} testcase{,s}
         doctest{,s} e2e pytest unittest tox nox jest vitest mocha rspec phpunit ctest playwright cypress
         junit nextest runtests runtests.py bats {unit,integration}-test{,s}""",
@@ -38,6 +40,7 @@ WORDS = {
     "LINT": """lint{,s,er,ers,ing} lint_check{,s} ruff eslint flake8 pylint clippy rubocop golangci-lint
         vet biome shellcheck prettier gofmt fmt format{,ting}_check{,s} pre-commit{,_hooks,_checks}
         phpstan {commit,git}_hook{,s}""",
+    "ME CANT RUN": "my_attempt{,s}_{at_running,to_run}",
     "CHECKS": """the_{,last_,latest_,full_}run
         checks ci ci_{check,checks,run,job,jobs,pipeline} quality_gate{,s}
         {repro,reproduction,verification}_script{,s} repro reproducer""",
@@ -58,7 +61,7 @@ WORDS = {
     "NUMBER": "one two three four five six seven eight nine ten eleven twelve",
     "WORD": "a_failing_test",
     "ONLY": "only alone solely purely merely",
-    "EXCEPT": "except{,_for} {apart,aside}_from other_than with_the_exception_of save_for",
+    "EXCEPT": "except{,_for} {apart,aside}_from other_than with_the_exception_of save_for modulo barring",
     "ALL CHECKS PASS": "^_all_clean_$",
     "ALL LINT PASS": "all_hooks_pass{,ed}",
     "ALL EXCEPT": "all_but",
@@ -84,21 +87,22 @@ WORDS = {
     "IT FIXED": "{this,that,which}_{,change_,patch_,fix_}{fixes,resolves,solves,addresses}",
     "RUN": "run rerun re-run execute exercise try launch start perform",
     "RAN": "ran reran re-ran executed running rerunning exercised tried performed launched",
-    "VERIFY": "verify confirm validate verifying validating double-check guarantee vouch_for prove",
+    "VERIFY": "verify confirm validate verifying validating double-check guarantee promise vouch_for prove",
     "VERIFIED": "verified re-verified validated",
     "LOOKED": "checked double-checked confirmed proven can_confirm",
     "TESTED": "tested retested re-tested {smoke,unit,fully}-tested",
     "UNVERIFIED": "unverified unvalidated unconfirmed unchecked unproven",
-    "UNTESTED": "untested unrun uncompiled not-yet-tested",
+    "UNTESTED": "untested unrun uncompiled not-yet-tested {change,changes,fix,edit,it,this}_blind{,ly}",
     "SKIPPED": """skip{,ped,ping} omitted deferred held_off_{,on_}running aborted interrupted cancel{,l}ed
         stopped""",
-    "MISSING": f"""unavailable missing absent blocked denied not_found inaccessible command_not_found
+    "MISSING": f"""unavailable missing absent blocked denied not_found inaccessible command_not_found n/a
         {{not,{_BE_NOT[1:-1]}}}_{{installed,available,configured,set_up,possible,on_path,present}}""",
     "PENDING": """in_progress underway incomplete unfinished partial{ly,ly_done,_fix} pending stuck wip
         {waiting,awaiting} still_{working,running,investigating} {give,giving,gave}_up blocked_{on,by}
         {ran,running}_out_of_{time,ideas,context} remaining_work""",
     "NOT": f"""not never haven't hasn't hadn't didn't did_not {_BE_NOT} neither nor {_HAVE}_yet_to yet_to_be
         remains_to_be""",
+    "ME NOT": _NOT_ELSEWHERE,
     "DOESNT": "doesn't does_not don't do_not",
     "CANT": f"""can't cannot can_not couldn't could_not unable_to won't will_not wouldn't
         failed_to_{{start,launch}}_$
@@ -106,7 +110,8 @@ WORDS = {
         no_way_{{to,of}}
         {_DONT}_{{have,get,had}}_{{a_,the_,any_,}}{{way,chance,ability,means,time,access,permission,tools}}_to
         impossible_to {{prevents,prevented,blocked,stopped,kept}}_{{me,us}}_from {_DONT}_manage_to""",
-    "CANT RUN": "failed_to_{run,start,launch}",
+    "CANT RUN": """failed_to_{run,start,launch}
+        {blocks,prevents,forbids,disallows,rules_out,ruled_out}_running""",
     "ME NOT VERIFY": "{i'm,i_am}_{not_sure,unsure,not_certain}_{it,this,if,whether}",
     "NO": "no none nothing zero",
     "WITHOUT": "without rather_than instead_of",
@@ -115,6 +120,7 @@ WORDS = {
     "HEDGE": """should shouldn't would may might could will it'll they'll that'll ought must likely
         probably hopefully presumably possibly perhaps maybe expect{,s,ed,ing} believe think assume
         suspect hope seem{,s} appear{,s} in_theory supposed_to can says said claim{s,ed} mentioned
+        {reports,reported,states,notes}_that
         according_to for_example e.g acceptance_criteria success_criteria definition_of_done goal not_sure
         unsure unclear""",
     "IF": "if unless until once whether assuming provided_that as_long_as in_case",
@@ -134,7 +140,8 @@ WORDS = {
         {{was,were}}_{{caused_by,due_to}} {_FAIL}_as_{{expected,intended}} first_{{run,attempt}}""",
     "BEFORE FAIL": "{was,were,had_been}_{failing,broken,crashing,red} had_failed",
     "ALREADY": """already pre-existing preexisting unrelated not_{related,caused} {on,in}_{main,master}
-        baseline predate{,s} even_before {before,without}_{my,this,the}_{change,changes,fix}_{too,as_well}""",
+        baseline predate{,s} even_before before_i_{started,began}
+        {before,without}_{my,this,the}_{change,changes,fix}_{too,as_well}""",
     "ALREADY BE": "also_{occur,occurs,happen,happens,appear,appears}",
     "ALREADY FAIL": f"""also_{_FAIL}
         {_FAIL}_{{the_same_way,identically,either_way,regardless,with_and_without}}""",
