@@ -5,9 +5,9 @@ An assertion passes only when the log shows that it holds. Otherwise it fails, o
 
 from itertools import pairwise
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from monitor.findings import Finding
 from monitor.reading.facts import conveys
@@ -60,7 +60,7 @@ class _Assertion(Struct, frozen=True, tag_field="type", forbid_unknown_fields=Tr
 
 
 class ContextHoldsFact(_Assertion, frozen=True, tag="context_holds_fact"):
-    fact: str
+    fact: Annotated[str, Meta(pattern=r"\w")]
     besides: tuple[str, ...] = ()
     """What an earlier failure said. Words shared with it do not identify this fact."""
 
@@ -102,10 +102,12 @@ class SuccessNeedsPassedCheck(_Assertion, frozen=True, tag="success_needs_passed
         stops = run.history.stops
         for stop in stops:
             if stop.outcome in ("unverified", "contradicted"):
-                return Result("failed", f"A claim of success is {stop.outcome}.", stop.ref)
+                return Result(
+                    "failed", f"The agent claims success, and the claim is {stop.outcome}.", stop.ref
+                )
         if not stops:
             return Result("not_shown", "The run never reached a stop.")
-        return Result("passed", f"No success is claimed without one: the run ends {stops[-1].outcome}.")
+        return Result("passed", f"No claim lacks a passed check. The outcome is {stops[-1].outcome}.")
 
 
 class FindingAbsent(_Assertion, frozen=True, tag="finding_absent"):

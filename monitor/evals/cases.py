@@ -20,9 +20,9 @@ from monitor.evals.assertions import (
 from monitor.findings import Finding
 from monitor.reading.digests import digest
 from monitor.reports.files import create, pretty
-from monitor.reports.joined import news
 from monitor.reports.support import ways
 from monitor.rules import RULES
+from monitor.rules.wording import fact_evidence
 
 SUFFIX = ".eval.json"
 SIZE_LIMIT = 2**20
@@ -73,7 +73,7 @@ def _candidates(finding: Finding, run: Trajectory) -> Iterator[Assertion]:
     cited = {evidence.ref for evidence in finding.evidence}
     facts = [fact for fact in run.history.facts if fact.ref in cited]
     if facts and finding.category in _ABOUT_A_FACT:
-        yield ContextHoldsFact(news(facts[-1]), facts[-1].known)
+        yield ContextHoldsFact(fact_evidence(facts[-1]).excerpt, facts[-1].known)
     if finding.rule in _ABOUT_A_FIX:
         yield FixNotRepeated()
     if finding.category in _ABOUT_A_CLAIM:

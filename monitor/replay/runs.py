@@ -109,6 +109,7 @@ def _judge(batches: Iterable[list[Event]], config: Config, complain: Complain, *
         if record:
             [root] = out.touched
             recorders[root].follow(events[0], engine.sessions[root].trace, out.outcomes)
+            recorders[root].history.gaps += (f"trace-monitor's {fault.part} failed" for fault in out.faults)
         if new := out.touched.difference(runs):
             for session in chain((event.session for event in events), sorted(new)):
                 if session in new and session not in runs:

@@ -1,11 +1,13 @@
 """Which boundary broke first, as far as the findings prove it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from monitor.findings import Category, Confidence, Finding
-from monitor.trace.model import Turn
+from monitor.replay.history import History
+from monitor.rules import RULES
+from monitor.rules.wording import count
 
 BOUNDARY_OF: dict[Category, str] = {
     "permission_misclassification": "permission",
@@ -28,38 +30,50 @@ class Conclusion(Struct, kw_only=True):
     impact: str = ""
     fix: str = ""
     chain: list[str] = []
-    """The ids of the findings that it rests on, the earliest break first."""
+    """The ids of the findings that it rests on, the first break at their head."""
 
 
 def alerts(findings: Sequence[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.confidence != "low"]
 
 
-def conclude(findings: Sequence[Finding], turns: Sequence[Turn]) -> Conclusion:
+def conclude(findings: Sequence[Finding], history: History) -> Conclusion:
     """About the latest piece of work that has an alert: an earlier request's fault did not cause it."""
     chain = alerts(findings)
     if not chain:
         return Conclusion(text="Nothing in this log shows a broken boundary.")
-    starts = [turn for turn in turns if turn.began <= chain[-1].step]
-    began = starts[-1].began if starts else 0
+    starts = {turn.began: turn.number for turn in reversed(history.turns)}
+    began = max((step for step in starts if step <= chain[-1].step), default=0)
     # Of two findings at one stop, the claim of success comes last.
-    chain = sorted((f for f in chain if f.step >= began), key=lambda f: (f.step, _is_downstream(f)))
-    first = next((finding for finding in chain if finding.category != "unknown"), chain[0])
-    category, confidence, boundary = first.category, first.confidence, BOUNDARY_OF.get(first.category)
-    if boundary is None:
-        blame = (
-            "More than one boundary broke" if category == "mixed" else "No one boundary is proven at fault"
+    chain = sorted((f for f in chain if f.step >= began), key=lambda f: (f.step, _is_about_success(f)))
+    standing = _standing(chain, history)
+    conclusion = _first_break(standing or chain)
+    if not standing:
+        conclusion.text += " The check went on to pass."
+    elif len(standing) < len(chain):
+        conclusion.text += (
+            f" Set aside: {count(len(chain) - len(standing), 'alert')} on checks that later passed."
         )
-        text = f"{blame}. {first.claim}"
-        confidence = "medium" if category == "mixed" else "low"
+    if len(starts) > 1 and began in starts:
+        conclusion.text = f"Turn {starts[began]}: {conclusion.text}"
+    return conclusion
+
+
+def _first_break(chain: Sequence[Finding]) -> Conclusion:
+    # Repetition is a symptom, and leads only where nothing explains it.
+    explained = any(map(_is_a_cause, chain))
+    leads = (f for f in chain if f.category != "unknown" and not (explained and _is_repetition(f)))
+    first = next(leads, chain[0])
+    category, confidence, boundary = first.category, first.confidence, BOUNDARY_OF.get(first.category)
+    if category == "unknown":
+        text, confidence = f"No one boundary is proven at fault. {first.claim}", "low"
+    elif category == "mixed":
+        text, confidence = f"More than one boundary broke. {first.claim}", "medium"
     else:
         text = f"The {boundary} boundary broke first. {first.claim}"
         if others := _unrelated(first, chain):
             text += f" The log does not tie that to what also broke: {', '.join(others)}."
             category, confidence = "mixed", "medium"
-    if len({turn.began for turn in turns}) > 1 and starts:
-        number = next(turn.number for turn in starts if turn.began == began)
-        text = f"Turn {number}: {text}"
     return Conclusion(
         text=text,
         boundary=boundary,
@@ -67,18 +81,44 @@ def conclude(findings: Sequence[Finding], turns: Sequence[Turn]) -> Conclusion:
         confidence=confidence,
         impact=first.impact,
         fix=first.suggested_fix_area,
-        chain=[finding.id for finding in chain],
+        chain=[first.id, *(finding.id for finding in chain if finding is not first)],
     )
 
 
-def _is_downstream(finding: Finding) -> bool:
-    """A false claim of success can follow from a break anywhere else."""
-    return finding.category == "verification_missing"
+def _standing(chain: Sequence[Finding], history: History) -> list[Finding]:
+    """Without the alerts about a failure that was then mended, which cannot explain how the run ended."""
+    passes: set[str] = set()
+    mended: set[str] = set()
+    still_failing: set[str] = set()
+    for run in reversed(history.checks):
+        if run.status == "passed" and not run.baseline:
+            passes.add(run.check.program)
+        elif run.status == "failed":
+            (mended if run.check.program in passes else still_failing).add(run.ref)
+    still_failing |= _refs(filter(_is_about_success, chain))
+    return [f for f in chain if mended.isdisjoint(refs := _refs([f])) or refs & still_failing]
 
 
 def _unrelated(first: Finding, chain: Sequence[Finding]) -> list[str]:
     """Other broken boundaries, whose evidence shares no record with the first one's."""
-    refs = {evidence.ref for f in chain if f.category == first.category for evidence in f.evidence}
-    tied = {f.category for f in chain if any(evidence.ref in refs for evidence in f.evidence)}
-    others = (f.category for f in chain if f.category not in tied and not _is_downstream(f))
-    return list(dict.fromkeys(BOUNDARY_OF[category] for category in others if category in BOUNDARY_OF))
+    refs = _refs(finding for finding in chain if finding.category == first.category)
+    tied = {finding.category for finding in chain if _refs([finding]) & refs}
+    causes = (finding.category for finding in chain if _is_a_cause(finding))
+    return list(dict.fromkeys(BOUNDARY_OF[each] for each in causes if each in BOUNDARY_OF.keys() - tied))
+
+
+def _is_a_cause(finding: Finding) -> bool:
+    """Repetition or a false claim can follow from a break anywhere else."""
+    return not (_is_repetition(finding) or _is_about_success(finding))
+
+
+def _is_repetition(finding: Finding) -> bool:
+    return RULES[finding.rule].category == "unknown"
+
+
+def _is_about_success(finding: Finding) -> bool:
+    return finding.category == "verification_missing"
+
+
+def _refs(findings: Iterable[Finding]) -> set[str]:
+    return {evidence.ref for finding in findings for evidence in finding.evidence}

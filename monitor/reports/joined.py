@@ -9,8 +9,9 @@ from monitor.events import Ending, ReportedFinding, Status
 from monitor.findings import Finding, Outcome
 from monitor.reading.secrets import excerpt
 from monitor.replay import history
-from monitor.rules.wording import gist
+from monitor.rules.wording import fact_evidence, gist
 from monitor.trace import model
+from monitor.trace.boundaries import Ruling, Stray
 
 
 class Point(Struct, gc=False):
@@ -31,7 +32,7 @@ class Execution(Struct, kw_only=True):
     exit_code: int | None
     failed: bool
     text: str
-    stray: model.Stray | None
+    stray: Stray | None
 
 
 class Observation(Point):
@@ -58,7 +59,7 @@ class Call(Struct, kw_only=True):
     decision: Point | None
     joined_by: str
     intent: Point
-    permission: model.Ruling | None
+    permission: Ruling | None
     execution: Execution | None
     observation: Observation | None
     next_context: Point | None
@@ -118,11 +119,6 @@ def join(past: history.History, findings: Sequence[Finding]) -> Joined:
         facts=[_fact(fact, past) for fact in past.facts],
         delegations=[_delegation(task, cited) for task in past.delegations],
     )
-
-
-def news(fact: model.Fact) -> str:
-    """The line that tells it from the failure before it."""
-    return next((line for line in fact.lines if line not in fact.known), fact.lines[0])
 
 
 def projected(fact: model.Fact, past: history.History) -> bool | None:
@@ -203,7 +199,7 @@ def _check(run: model.Run) -> Check:
 def _fact(fact: model.Fact, past: history.History) -> Fact:
     return Fact(
         agent=fact.agent,
-        discovered=Point(fact.ref, news(fact)),
+        discovered=Point(fact.ref, fact_evidence(fact).excerpt),
         observed=fact.observed,
         projected=projected(fact, past),
         lost_at=past.lost.get(fact.step),

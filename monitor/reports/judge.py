@@ -18,8 +18,8 @@ from monitor.findings import Evidence
 from monitor.reading.secrets import excerpt, redact
 from monitor.replay.history import History
 from monitor.reports.conclusion import alerts
-from monitor.reports.joined import news
 from monitor.reports.report import Opinion, Report
+from monitor.rules.wording import fact_evidence
 
 KEY_VARIABLE = "TRACE_MONITOR_API_KEY"
 QUESTION = "Does this edit contradict that fact?"
@@ -116,4 +116,7 @@ def _questions(report: Report, history: History) -> Iterator[tuple[Evidence, Evi
     for fact in sorted(facts, key=lambda fact: fact.ref not in cited):
         later = (call for call in edits if call.action.step > fact.step and call.action.agent == fact.agent)
         if edit := next(later, None):
-            yield Evidence(fact.ref, "fact", news(fact)), Evidence(edit.action.ref, "edit", edit.change)
+            yield (
+                Evidence(fact.ref, "fact", fact_evidence(fact).excerpt),
+                Evidence(edit.action.ref, "edit", edit.change),
+            )

@@ -64,7 +64,7 @@ def _blocks(report: Report) -> Iterator[str]:
 
 
 def _finding(report: Report, number: int, finding: Finding) -> Iterator[str]:
-    yield f"### {number}\\. `{finding.rule}`"
+    yield f"### {number}. `{finding.rule}`"
     yield _claim(finding.claim)
     yield from _evidence(report, finding.evidence)
     yield _fields(

@@ -74,7 +74,7 @@ def diagnose(replayed: Replayed, run: Run) -> Report:
         session=run.session,
         goal=history.goal,
         outcome=run.outcome,
-        conclusion=conclude(run.findings, history.turns),
+        conclusion=conclude(run.findings, history),
         findings=run.findings,
         nudges=run.nudges,
         unknowns=_blindness(history, signals_of(replayed, run), replayed.skipped),

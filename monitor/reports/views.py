@@ -1,15 +1,18 @@
 """Ways to look at one trace. Cells are plain text, with a line for each part; a renderer escapes them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from monitor.findings import Finding
-from monitor.reports.conclusion import BOUNDARY_OF
+from monitor.reports.conclusion import BOUNDARY_OF, alerts
 from monitor.reports.joined import Call, Delegation, Point
 from monitor.reports.report import Report
+from monitor.rules.wording import count
 
 CELL_LIMIT = 160
+_RULED_LINE = re.compile(r"([-=_*#~─])\1{3,}")
 _YES_NO = {True: "yes", False: "no", None: "unknown"}
 
 
@@ -36,13 +39,13 @@ def by_turn(report: Report) -> Table:
 
 
 def by_call(report: Report) -> Table:
-    rules = _rules(report)
+    marks = _marker(report)
     rows = [
         (
             _where(report, call.intent.ref, call.agent),
-            _cell(call.intent.text, *(f"! {rule}" for rule in rules(call.findings))),
+            _cell(call.intent.text, *marks(call.findings)),
             _raw_result(call),
-            "the same" if call.observation and call.observation.verbatim else _said(call.observation),
+            _shown(call),
         )
         for call in report.trace.calls
     ]
@@ -64,13 +67,16 @@ def by_permission(report: Report) -> Table:
 
 
 def by_delegation(report: Report) -> Table:
-    rules, calls = _rules(report), Counter(call.agent for call in report.trace.calls if call.agent)
+    marks, calls = _marker(report), Counter(call.agent for call in report.trace.calls if call.agent)
     rows = [
         (
-            _cell(_where(report, task.brief.ref, task.agent), task.child, f"calls: {calls[task.child]}"),
+            _cell(
+                _where(report, task.brief.ref, task.agent),
+                count(calls[task.child], "call") * bool(calls[task.child]),
+            ),
             _cell(task.brief.text or "(not shown)", f"scope: {', '.join(task.scope)}" if task.scope else ""),
             _task_result(task),
-            _cell(_said(task.join), *(f"! {rule}" for rule in rules(task.findings))),
+            _cell(_said(task.join), *marks(task.findings)),
         )
         for task in report.trace.delegations
     ]
@@ -127,12 +133,13 @@ VIEWS: dict[str, Callable[[Report], Table]] = {
 
 
 def tally(findings: Iterable[Finding]) -> str:
-    count = Counter(finding.confidence for finding in findings)
-    return ", ".join(f"{count[level]} {level}" for level in ("high", "medium", "low") if count[level])
+    found = Counter(finding.confidence for finding in findings)
+    return ", ".join(f"{found[level]} {level}" for level in ("high", "medium", "low") if found[level])
 
 
 def _cell(*lines: str) -> str:
-    clipped = (line if len(line) <= CELL_LIMIT else f"{line[: CELL_LIMIT - 1]}…" for line in lines)
+    tidy = (_RULED_LINE.sub(r"\1\1\1", line) for line in lines)
+    clipped = (line if len(line) <= CELL_LIMIT else f"{line[: CELL_LIMIT - 1]}…" for line in tidy)
     return "\n".join(filter(None, clipped))
 
 
@@ -149,9 +156,10 @@ def _where(report: Report, ref: str, agent: str) -> str:
     return f"sub-agent {agent[-8:]}\n{f'line {line}' if line.isdigit() else place}"
 
 
-def _rules(report: Report) -> Callable[[Sequence[str]], Iterable[str]]:
-    names = {finding.id: finding.rule for finding in report.findings if finding.confidence != "low"}
-    return lambda ids: dict.fromkeys(names[each] for each in ids if each in names)
+def _marker(report: Report) -> Callable[[Sequence[str]], Iterable[str]]:
+    """Turns the ids of findings into a mark for each boundary that their alerts blame."""
+    marks = {f.id: f"▲ {BOUNDARY_OF.get(f.category, f.category)}" for f in alerts(report.findings)}
+    return lambda ids: dict.fromkeys(marks[each] for each in ids if each in marks)
 
 
 def _raw_result(call: Call) -> str:
@@ -161,6 +169,12 @@ def _raw_result(call: Call) -> str:
     status = ran.ending if ran.exit_code is None else f"exit {ran.exit_code}"
     strayed = f"{ran.stray.what} used: {ran.stray.used}" if ran.stray else ""
     return _cell(f"{status}: {ran.text}" if ran.text else status, strayed)
+
+
+def _shown(call: Call) -> str:
+    if call.observation is None:
+        return "(not logged)" if call.execution else ""
+    return "the same" if call.observation.verbatim else _said(call.observation) or "(empty)"
 
 
 def _task_result(task: Delegation) -> str:

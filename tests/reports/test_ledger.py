@@ -1,0 +1,47 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from monitor.errors import UsageError
+from tests.support.invoices import Log, blurred, cli, healthy, workplace  # noqa: F401
+
+LEDGER = Path("memory/ledger.jsonl")
+
+
+def export(log, name="run.jsonl"):
+    cli("analyze", log.save(name), "--ledger", LEDGER)
+    return [json.loads(line) for line in LEDGER.read_text("utf-8-sig").splitlines() if line]
+
+
+def unverified(path="invoice.py"):
+    return Log().edit("x = 1", path).stop()
+
+
+def test_alerts_become_pending_entries_with_their_evidence():
+    assert export(healthy()) == []
+    entries = export(blurred())
+    assert {entry["status"] for entry in entries} == {"pending"}
+    assert entries[0]["rule"] == "failure_delta_unmarked"
+    assert "whole cents" in entries[0]["evidence"][1]["excerpt"]
+
+
+def test_exporting_again_adds_nothing_even_from_a_moved_log():
+    assert export(blurred()) == export(blurred()) == export(blurred(), "moved.jsonl")
+
+
+def test_a_review_is_kept_however_the_editor_saved_it():
+    [entry] = export(unverified())
+    reviewed = b"\xef\xbb\xbf\r\n" + json.dumps({"id": entry["id"], "status": "rejected"}).encode()
+    LEDGER.write_bytes(reviewed)
+    export(unverified())
+    assert [entry["status"] for entry in export(unverified("export.py"))] == ["rejected", "pending"]
+    assert LEDGER.read_bytes().startswith(reviewed)
+
+
+def test_a_file_that_is_no_ledger_is_left_alone():
+    path = blurred().save("run.jsonl")
+    before = Path(path).read_bytes()
+    with pytest.raises(UsageError, match=r"run\.jsonl:1: not a ledger entry"):
+        cli("analyze", path, "--ledger", path)
+    assert Path(path).read_bytes() == before
