@@ -86,13 +86,18 @@ def _is_quick(source: bytes) -> bool:
     rounds = iter(range(_MOST_ROUNDS, 0, -1))
     try:
         _parser().parse(
-            lambda start, _: source[start : start + _CHUNK] if next(reads, 0) else b"",
+            lambda start, _: _chunk(source, start) if next(reads, 0) else b"",
             progress_callback=lambda *_: not next(rounds, 0),
         )
     except ValueError:
         _parser().reset()
         return False
     return bool(next(reads, 0))
+
+
+def _chunk(source: bytes, start: int) -> bytes:
+    """Whole characters only. The lexer crashes when it asks for the rest of one and gets nothing."""
+    return source[start : start + _CHUNK].decode(errors="ignore").encode()
 
 
 def text_of(node: Node) -> str:
