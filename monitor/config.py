@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -26,6 +26,8 @@ class Watch(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     max_sessions: Annotated[int, Meta(ge=1)] = 2000
     max_requests_per_second: Annotated[int, Meta(ge=1)] = 5000
     retention_days: Annotated[float, Meta(gt=0)] = 30
+    webhook_url: str = ""
+    webhook_format: Literal["auto", "json", "slack"] = "auto"
 
 
 class Judge(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

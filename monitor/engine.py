@@ -12,8 +12,9 @@ from typing import Any
 
 from msgspec import Struct, field, msgpack
 
-from monitor.events import Event, NudgeSeen, Opened
+from monitor.events import Event, NudgeSeen, Opened, Stop
 from monitor.findings import Finding, Outcome
+from monitor.nudges.dialogue import Dialogue
 from monitor.nudges.outbox import Delivery
 from monitor.nudges.responder import Responder, Responses
 from monitor.reading.digests import digest
@@ -33,6 +34,8 @@ LINKS = 20_000
 class Session(Struct, kw_only=True):
     trace: Trace
     responder: Responder = field(default_factory=Responder)
+    dialogue: Dialogue = field(default_factory=Dialogue)
+    """Kept only live, for the person who is watching."""
     raised: dict[str, None] = {}
     """The ids of recent findings."""
     culprits: dict[str, str] = {}
@@ -116,9 +119,11 @@ class Engine:
         self._session(session).responder.advise(session, text, now, out)
         return out
 
-    def mute(self, session: str, rule: str, *, muted: bool = True) -> None:
+    def mute(self, session: str, rule: str, *, muted: bool = True) -> Output:
         """A muted rule still raises findings, but says nothing to the agent or in its interface."""
-        self._session(session).responder.mute(rule, muted=muted)
+        out = Output(touched={session})
+        self._session(session).responder.mute(rule, out, muted=muted)
+        return out
 
     def outcome(self, session: str) -> Outcome:
         known = self.find(session)
@@ -162,7 +167,9 @@ class Engine:
         out: Output,
     ) -> None:
         trace = session.trace
-        session.responder.follow(event.agent, moment, out)
+        if now is not None:
+            session.dialogue.note(trace, moment, min(event.time or arrived or now, now))
+        session.responder.follow(event.agent, moment, out, cut_off=type(event) is Stop and event.cut_off)
         if self._owners.get(event.uid, trace.session) != trace.session:
             return  # A fork's copy of a record that has been reported already.
         if type(moment) is Stopped and not event.agent:
@@ -184,6 +191,7 @@ class Engine:
             out.findings.append(finding)
             if finding.confidence != "low":
                 _mark(trace, moment, finding)
+            session.responder.recur(finding, alert, out)
             if may_speak:
                 may_speak = not session.responder.respond(finding, alert, self._nudging, now or 0, out)
 

@@ -68,5 +68,6 @@ class Notice(Struct, frozen=True, kw_only=True):
     session: str
     rule: str
     text: str
+    finding: str = ""
     escalation: bool = False
     """Nudging did not help, and has stopped."""

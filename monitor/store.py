@@ -20,6 +20,7 @@ import structlog
 
 from monitor.errors import UsageError
 from monitor.findings import Finding, Nudge
+from monitor.nudges.fates import Fate
 
 FORMAT_VERSION = 1
 FILE_NAME = "state.db"
@@ -28,14 +29,20 @@ MAX_ROWS = 200_000
 _SCHEMA = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
 BEGIN;
-CREATE TABLE sessions (id TEXT PRIMARY KEY, at REAL NOT NULL, outcome TEXT, snapshot BLOB NOT NULL);
+CREATE TABLE sessions (
+    id TEXT PRIMARY KEY, at REAL NOT NULL, outcome TEXT, active REAL, settled INT, stopped INT, request TEXT,
+    cwd TEXT, snapshot BLOB NOT NULL);
 CREATE TABLE logs (path BLOB PRIMARY KEY, at REAL NOT NULL, inode INT, stamp INT, checkpoint BLOB);
 CREATE TABLE findings (
-    id TEXT PRIMARY KEY, at REAL NOT NULL, session TEXT, rule TEXT, body TEXT, printed INT DEFAULT 0);
+    id TEXT PRIMARY KEY, at REAL NOT NULL, session TEXT, rule TEXT, step INT, confidence TEXT,
+    printed INT DEFAULT 0, escalated INT DEFAULT 0, wrong INT DEFAULT 0, body TEXT);
 CREATE TABLE nudges (
-    id TEXT PRIMARY KEY, at REAL NOT NULL, session TEXT, rule TEXT, body TEXT, shadow INT, delivered REAL);
+    id TEXT PRIMARY KEY, at REAL NOT NULL, session TEXT, rule TEXT, action TEXT, cohort TEXT, first INT,
+    drawn INT, expires REAL, delivered REAL, seen INT DEFAULT 0, result TEXT DEFAULT 'open', steps INT,
+    body TEXT);
+CREATE INDEX sessions_by_activity ON sessions (active);
 CREATE INDEX logs_by_inode ON logs (inode);
-CREATE INDEX findings_by_session ON findings (session);
+CREATE INDEX findings_by_session ON findings (session, step);
 CREATE INDEX nudges_by_session ON nudges (session);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -49,6 +56,11 @@ class SavedSession(NamedTuple):
     id: str
     outcome: str | None
     snapshot: bytes
+    active: float = 0
+    settled: int = 0
+    stopped: bool = False
+    request: str = ""
+    cwd: str = ""
 
 
 class SavedLog(NamedTuple):
@@ -80,26 +92,42 @@ class Store:
 
     def add_finding(self, finding: Finding) -> bool:
         """False if it was stored before."""
-        row = finding.id, time.time(), finding.session, finding.rule, msgspec.json.encode(finding).decode()
-        return self._record("INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?, 0)", row)
+        return self._add("findings", finding, step=finding.step, confidence=finding.confidence)
 
-    def add_nudge(self, nudge: Nudge, *, shadow: bool = False) -> bool:
-        row = nudge.id, time.time(), nudge.session, nudge.rule, msgspec.json.encode(nudge).decode(), shadow
-        return self._record("INSERT OR IGNORE INTO nudges VALUES (?, ?, ?, ?, ?, ?, NULL)", row)
+    def add_nudge(self, fate: Fate) -> bool:
+        trial = {"cohort": fate.group, "first": fate.first, "drawn": fate.drawn}
+        return self._add("nudges", fate.nudge, action=fate.nudge.action, expires=fate.expires, **trial)
 
-    def claim_delivery(self, nudge: Nudge) -> bool:
-        """True only the first time."""
-        self.add_nudge(nudge)
+    def claim_delivery(self, fate: Fate) -> bool:
+        """True only the first time, as is each `claim_`."""
+        self.add_nudge(fate)
         update = "UPDATE nudges SET delivered = ? WHERE id = ? AND delivered IS NULL"
-        return self._record(update, (time.time(), nudge.id))
+        return self._record(update, (time.time(), fate.nudge.id))
+
+    def claim_sighting(self, fate: Fate) -> bool:
+        return self._record("UPDATE nudges SET seen = 1 WHERE id = ? AND NOT seen", (fate.nudge.id,))
+
+    def claim_result(self, fate: Fate) -> bool:
+        update = "UPDATE nudges SET result = ?, steps = ? WHERE id = ? AND result = 'open'"
+        return self._record(update, (fate.result, fate.steps, fate.nudge.id))
+
+    def claim_escalation(self, finding: str) -> bool:
+        return self._record("UPDATE findings SET escalated = 1 WHERE id = ? AND NOT escalated", (finding,))
+
+    def mark_wrong(self, finding: str, *, wrong: bool) -> str | None:
+        """The finding's session, or None if there is no such finding."""
+        self._record("UPDATE findings SET wrong = ? WHERE id = ?", (wrong, finding))
+        return next(
+            (row[0] for row in self._read("SELECT session FROM findings WHERE id = ?", finding)), None
+        )
 
     def mark_printed(self, ids: Iterable[str]) -> None:
         self._write([("UPDATE findings SET printed = 1 WHERE id = ?", (id,)) for id in ids])
 
     def save(self, sessions: Iterable[SavedSession], logs: Iterable[SavedLog]) -> bool:
         now = time.time()
-        put_session = "INSERT OR REPLACE INTO sessions (at, id, outcome, snapshot) VALUES (?, ?, ?, ?)"
-        put_log = "INSERT OR REPLACE INTO logs (at, path, inode, stamp, checkpoint) VALUES (?, ?, ?, ?, ?)"
+        put_session = _insert("REPLACE", "sessions", ("at", *SavedSession._fields))
+        put_log = _insert("REPLACE", "logs", ("at", *SavedLog._fields))
         statements: list[Statement] = [(put_session, (now, *session)) for session in sessions]
         statements += [
             (put_log, (now, os.fsencode(path), _signed(inode), *rest)) for path, inode, *rest in logs
@@ -154,6 +182,11 @@ class Store:
         with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True, timeout=0)) as database:
             database.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
+    def _add(self, table: str, item: Finding | Nudge, **more: object) -> bool:
+        row = {"id": item.id, "at": time.time(), "session": item.session, "rule": item.rule, **more}
+        row["body"] = msgspec.json.encode(item).decode()
+        return self._record(_insert("IGNORE", table, list(row)), list(row.values()))
+
     def _record(self, sql: str, row: Sequence[Any]) -> bool:
         changed = self._write([(sql, row)])
         if changed is None:
@@ -203,6 +236,11 @@ class Store:
             "the store is damaged; keeping it aside and starting a new one", kept=kept, cause=str(error)
         )
         return _connect(self.path)
+
+
+def _insert(on_conflict: str, table: str, columns: Sequence[str]) -> str:
+    marks = ", ".join("?" * len(columns))
+    return f"INSERT OR {on_conflict} INTO {table} ({', '.join(columns)}) VALUES ({marks})"
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from monitor.findings import Finding, Nudge
+from monitor.nudges.fates import Fate
 from monitor.store import FILE_NAME, SavedLog, SavedSession, Store
 
 FINDING = Finding(
@@ -17,7 +18,7 @@ FINDING = Finding(
     impact="",
     suggested_fix_area="",
 )
-NUDGE = Nudge(id="n", session="s", rule="r", action="advise", text="")
+FATE = Fate(nudge=Nudge(id="n", session="s", rule="r", action="advise", text=""), group="nudged", episode="")
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def test_a_finding_is_new_once_and_unprinted_until_marked(store):
 
 
 def test_a_nudge_can_be_claimed_once(store):
-    assert [store.claim_delivery(NUDGE), store.claim_delivery(NUDGE)] == [True, False]
+    assert [store.claim_delivery(FATE), store.claim_delivery(FATE)] == [True, False]
 
 
 def test_old_rows_go_but_an_old_log_is_not_taken_for_a_new_one(store):

@@ -1,6 +1,7 @@
 """Follow each nudge to its end: was it delivered, was it seen, and did the problem go away?
 
-A nudge that was only recorded is followed by the same test, so the two can be compared.
+A nudge that was only recorded is followed by the same test, so the two can be compared. The test never asks
+whether a nudge was delivered: leaving out those that were not would leave out the agents hardest to reach.
 """
 
 from typing import Literal
@@ -26,6 +27,9 @@ class Fate(Struct, kw_only=True, gc=False):
     episode: str
     first: bool = True
     """It opened its episode. A later one says that the first was ignored, so it is no separate trial."""
+    drawn: bool = False
+    """Chance chose its group, since a holdout was in force."""
+    expires: float = 0
     delivered: bool = False
     seen: bool = False
     """The agent's own log shows it."""
@@ -33,8 +37,14 @@ class Fate(Struct, kw_only=True, gc=False):
     steps: int = 0
     """The agent's calls between the nudge and the result."""
 
-    def advance(self, moment: Moment) -> None:
-        if type(moment) is Stopped:
+    def interrupt(self) -> None:
+        """A held-out false claim always counts, so a refused one does too until it is taken back."""
+        self.result = "ignored" if self.nudge.action == "refuse_stop" else "interrupted"
+
+    def advance(self, moment: Moment, *, cut_off: bool) -> None:
+        if cut_off:
+            self.interrupt()
+        elif type(moment) is Stopped:
             self.result = (
                 "ignored" if moment.verdict.outcome in ("unverified", "contradicted") else "resolved"
             )

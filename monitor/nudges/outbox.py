@@ -38,6 +38,9 @@ class Outbox(Struct, omit_defaults=True):
             or not (parcel.nudge.rule in rules or parcel.nudge.action == action)
         ]
 
+    def retract(self, finding: str) -> None:
+        self.parcels = [parcel for parcel in self.parcels if parcel.notice.finding != finding]
+
     def take(self, agent: str | None, now: float, *, advise: bool, refuse: bool) -> Delivery:
         delivery, kept = Delivery(), []
         for parcel in self.parcels:

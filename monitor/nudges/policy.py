@@ -84,5 +84,6 @@ def notice_for(finding: Finding, lead: str, *, escalation: bool = False) -> Noti
         session=finding.session,
         rule=finding.rule,
         text=f"trace-monitor{lead}: {finding.claim}",
+        finding=finding.id,
         escalation=escalation,
     )

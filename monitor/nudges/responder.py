@@ -4,7 +4,7 @@ from msgspec import Struct, field, structs
 
 from monitor.events import NudgeSeen
 from monitor.findings import Finding, Notice, Nudge
-from monitor.nudges.fates import ABOUT_A_FAILURE, Fate, Result, passed_a_check
+from monitor.nudges.fates import ABOUT_A_FAILURE, Fate, passed_a_check
 from monitor.nudges.outbox import Delivery, Outbox, Parcel
 from monitor.nudges.policy import OPERATOR, Allowance, advisory, episode_of, group_of, notice_for, nudge_for
 from monitor.rules.base import Alert
@@ -35,20 +35,27 @@ class Responder(Struct, kw_only=True):
     muted: set[str] = set()
     advisories: int = 0
 
-    def follow(self, agent: str, moment: Moment, out: Responses) -> None:
+    def follow(self, agent: str, moment: Moment, out: Responses, *, cut_off: bool) -> None:
         """Settle the nudges that this moment answers, and drop those that it has overtaken."""
         if type(moment) is Asked:
             self.allowance.episodes.clear()
             self.outbox.parcels = [parcel for parcel in self.outbox.parcels if parcel.notice.rule == OPERATOR]
-            self._settle("interrupted", out)
+            self._interrupt(self._open(), out)
             return
-        for fate in self.fates:
-            if fate.result == "open" and fate.nudge.agent == agent and fate.nudge.rule != OPERATOR:
-                fate.advance(moment)
+        for fate in self._open() if self.fates else ():
+            if fate.nudge.agent == agent:
+                fate.advance(moment, cut_off=cut_off)
                 if fate.result != "open":
                     out.fates.append(structs.replace(fate))
         if self.outbox.parcels and type(moment) in (Ended, Stopped):
             self.outbox.withdraw(agent, ABOUT_A_FAILURE if passed_a_check(moment) else (), "refuse_stop")
+
+    def recur(self, finding: Finding, alert: Alert, out: Responses) -> None:
+        """The problem is back. That settles the last nudge about it, whether or not another may follow."""
+        for fate in self._open():
+            if alert.advice and fate.episode == episode_of(finding, alert.advice):
+                fate.result = "ignored"
+                out.fates.append(structs.replace(fate))
 
     def respond(self, finding: Finding, alert: Alert, nudging: Nudging, now: float, out: Responses) -> bool:
         """Return whether this moment's one nudge has been used."""
@@ -59,12 +66,18 @@ class Responder(Struct, kw_only=True):
         decision = None
         if (advice := alert.advice) is not None:
             episode = episode_of(finding, advice)
-            self._settle("ignored", out, episode)
             first = episode not in self.allowance.episodes
             decision = self.allowance.decide(episode, nudging.session_budget)
             if decision == "speak":
-                fate = Fate(nudge=nudge_for(finding, advice), group=group, episode=episode, first=first)
-                self._raise(fate, finding, expires, out)
+                fate = Fate(
+                    nudge=nudge_for(finding, advice),
+                    group=group,
+                    episode=episode,
+                    first=first,
+                    drawn=group != "shadow" and 0 < nudging.holdout < 1,
+                    expires=expires,
+                )
+                self._raise(fate, finding, out)
                 return group != "shadow"
         if group == "nudged" and decision == "escalate":
             notice = notice_for(finding, " has stopped nudging, and this needs you", escalation=True)
@@ -77,16 +90,25 @@ class Responder(Struct, kw_only=True):
     def advise(self, session: str, text: str, now: float, out: Responses) -> None:
         self.advisories += 1
         nudge, notice = advisory(session, self.advisories, text)
-        self.outbox.put(Parcel("", now + ADVISORY_SECONDS, notice, nudge))
+        fate = Fate(nudge=nudge, group="nudged", episode=nudge.id, expires=now + ADVISORY_SECONDS)
+        self.outbox.put(Parcel("", fate.expires, notice, nudge))
         out.nudges.append(nudge)
-        self._track(Fate(nudge=nudge, group="nudged", episode=nudge.id), out)
+        # What the agent does next may be the person's doing.
+        self._interrupt([past for past in self._open() if past.nudge.action == "advise"], out)
+        self._track(fate, out)
 
-    def mute(self, rule: str, *, muted: bool) -> None:
+    def mute(self, rule: str, out: Responses, *, muted: bool) -> None:
         if muted:
             self.muted.add(rule)
             self.outbox.withdraw(None, (rule,))
+            self._interrupt([fate for fate in self._open() if fate.nudge.rule == rule], out)
         else:
             self.muted.discard(rule)
+
+    def lapse(self, now: float, out: Responses) -> None:
+        """The session has gone quiet. A refusal that never reached the agent has left the claim standing."""
+        refusals = [fate for fate in self._open() if fate.nudge.action == "refuse_stop"]
+        self._interrupt([fate for fate in refusals if not fate.delivered and fate.expires < now], out)
 
     def take(self, agent: str | None, now: float, *, advise: bool, refuse: bool) -> Delivery:
         delivery = self.outbox.take(agent, now, advise=advise, refuse=refuse)
@@ -104,12 +126,12 @@ class Responder(Struct, kw_only=True):
             fate.seen = True
             out.fates.append(structs.replace(fate))
 
-    def _raise(self, fate: Fate, finding: Finding, expires: float, out: Responses) -> None:
+    def _raise(self, fate: Fate, finding: Finding, out: Responses) -> None:
         nudge = fate.nudge
         if fate.group == "nudged":
             lead = " nudged the agent" if nudge.action == "advise" else " sent the agent back"
             self.outbox.withdraw(finding.agent, (finding.rule,))
-            self.outbox.put(Parcel(finding.agent, expires, notice_for(finding, lead), nudge))
+            self.outbox.put(Parcel(finding.agent, fate.expires, notice_for(finding, lead), nudge))
             out.nudges.append(nudge)
         else:
             out.shadowed.append(nudge)
@@ -121,8 +143,10 @@ class Responder(Struct, kw_only=True):
         append(self.fates, fate, FOLLOWED)
         out.fates.append(structs.replace(fate))
 
-    def _settle(self, result: Result, out: Responses, episode: str = "") -> None:
-        for fate in self.fates:
-            if fate.result == "open" and episode in ("", fate.episode) and fate.nudge.rule != OPERATOR:
-                fate.result = result
-                out.fates.append(structs.replace(fate))
+    def _open(self) -> list[Fate]:
+        return [fate for fate in self.fates if fate.result == "open" and fate.nudge.rule != OPERATOR]
+
+    def _interrupt(self, fates: list[Fate], out: Responses) -> None:
+        for fate in fates:
+            fate.interrupt()
+            out.fates.append(structs.replace(fate))

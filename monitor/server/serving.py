@@ -64,6 +64,7 @@ def serve(paths: Sequence[str], config: Config, *, as_json: bool, last_scrape: i
             finally:
                 out.drain(2)
                 sidecar.save_all()
+                sidecar.judge.webhook.drain(3)
 
         anyio.run(main, backend_options={"use_uvloop": True})
 

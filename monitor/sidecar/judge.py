@@ -6,6 +6,7 @@ A finding is stored at once and printed only if it is new, so reading a log agai
 import time
 from collections import OrderedDict
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import Protocol
 
 import msgspec
@@ -15,9 +16,12 @@ from monitor.config import Config
 from monitor.decoding import cause_of
 from monitor.engine import Engine, Output, Session
 from monitor.events import Event
+from monitor.findings import Nudge
+from monitor.nudges.fates import Fate
 from monitor.nudges.outbox import Delivery
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.printer import Printer
+from monitor.sidecar.webhook import Webhook
 from monitor.store import SavedLog, SavedSession, Store
 
 log = structlog.get_logger()
@@ -34,6 +38,7 @@ class Judge:
         self.engine = Engine(config.detection, config.nudging, recall=self._recall)
         self.unsaved: dict[str | Resumable, set[str | Resumable]] = {}
         """Sessions and logs that changed since they were saved, each with those it must be saved with."""
+        self.webhook = Webhook(config.watch, metrics)
         self._limits = config.watch
         self._store = store
         self._metrics = metrics
@@ -71,13 +76,36 @@ class Judge:
             self._used[recalled] = time.monotonic()
         if delivery.nudges or delivery.notices:
             root = (delivery.notices or delivery.nudges)[0].session
-            delivery.nudges = list(filter(self._store.claim_delivery, delivery.nudges))
+            repeats = [fate.nudge for fate in delivery.fates if not self._store.claim_delivery(fate)]
+            delivery.nudges = [nudge for nudge in delivery.nudges if nudge not in repeats]
             self._touch(root)
             self.save(root)
         for nudge in delivery.nudges:
             self._metrics.nudges.labels(nudge.rule, "delivered").inc()
             self._printer.nudge(nudge, sent=True)
         return delivery
+
+    def advise(self, session: str, text: str) -> Nudge:
+        out = self.engine.advise(session, text, time.time())
+        self._commit(session, out)
+        return out.nudges[0]
+
+    def mute(self, session: str, rule: str, *, muted: bool) -> None:
+        self._commit(session, self.engine.mute(session, rule, muted=muted))
+
+    def mark_wrong(self, finding: str, *, wrong: bool) -> bool:
+        """False if there is no such finding. What still waits to be said about a wrong one is not said."""
+        session = self._store.mark_wrong(finding, wrong=wrong)
+        if wrong and session is not None and (known := self.engine.find(session)):
+            known.responder.outbox.retract(finding)
+            self._commit(session, Output())
+        return session is not None
+
+    def knows(self, session: str) -> bool:
+        return session in self.engine.sessions or self._recall(session) is not None
+
+    def latest(self, count: int) -> list[str]:
+        return list(islice(reversed(self._used), count))
 
     def moved(self, source: Resumable) -> None:
         """A log was read on, whether or not that gave events."""
@@ -98,7 +126,7 @@ class Judge:
                 if not isinstance(item, str):
                     logs.append(item.saved())
                 elif item in self.engine.sessions:
-                    sessions.append(SavedSession(item, self.engine.outcome(item), self.engine.snapshot(item)))
+                    sessions.append(self._saved(item))
             except Exception as error:
                 self._fault("snapshot", "", error)
         if not self._store.save(sessions, logs):
@@ -112,9 +140,32 @@ class Judge:
         return [session for session, used in self._used.items() if used < before]
 
     def evict(self, session: str, *, force: bool = False) -> None:
+        if known := self.engine.sessions.get(session):
+            known.responder.lapse(time.time(), out := Output())
+            if out.fates:
+                self._commit(session, out)
         if self.save(session) or force:
             self._used.pop(session, None)
             self.engine.forget(session)
+
+    def _saved(self, name: str) -> SavedSession:
+        session = self.engine.sessions[name]
+        trace, dialogue = session.trace, session.dialogue
+        return SavedSession(
+            id=name,
+            outcome=trace.outcome,
+            snapshot=self.engine.snapshot(name),
+            active=dialogue.active,
+            settled=dialogue.settled,
+            stopped=dialogue.ends_at(trace.step),
+            request=trace.goal,
+            cwd=trace.cwd,
+        )
+
+    def _commit(self, session: str, out: Output) -> None:
+        self._publish(out)
+        self._touch(session)
+        self.save(session)
 
     def _recall(self, session: str) -> bytes | None:
         """A snapshot that cannot be read must not fail its session for ever."""
@@ -137,19 +188,36 @@ class Judge:
         for finding in filter(self._store.add_finding, out.findings):
             self._metrics.findings.labels(finding.rule, finding.confidence).inc()
             self._printer.finding(finding)
-        for nudge in filter(self._store.add_nudge, out.nudges):
-            self._metrics.nudges.labels(nudge.rule, "raised").inc()
-        for nudge in out.shadowed:
-            if self._store.add_nudge(nudge, shadow=True):
-                self._metrics.nudges.labels(nudge.rule, "shadowed").inc()
-                self._printer.nudge(nudge, sent=False)
+        raised = {nudge.id for nudge in (*out.nudges, *out.shadowed)}
+        for fate in out.fates:
+            if fate.nudge.id in raised:
+                raised.remove(fate.nudge.id)
+                self._note_raised(fate)
+            self._note_progress(fate)
         for notice in out.escalations:
-            self._metrics.escalations.labels(notice.rule).inc()
-            self._printer.escalation(notice)
+            if self._store.claim_escalation(notice.finding):
+                self._metrics.escalations.labels(notice.rule).inc()
+                self._printer.escalation(notice)
+                self.webhook.send(next(found for found in out.findings if found.id == notice.finding))
         for outcome in out.outcomes:
             self._metrics.outcomes.labels(outcome).inc()
         for fault in out.faults:
             self._fault(fault.part, fault.ref, fault.error)
+
+    def _note_raised(self, fate: Fate) -> None:
+        if self._store.add_nudge(fate):
+            sent = fate.group == "nudged"
+            self._metrics.nudges.labels(fate.nudge.rule, "raised" if sent else "shadowed").inc()
+            if not sent:
+                self._printer.nudge(fate.nudge, sent=False)
+
+    def _note_progress(self, fate: Fate) -> None:
+        if fate.seen and self._store.claim_sighting(fate):
+            self._metrics.nudges.labels(fate.nudge.rule, "seen").inc()
+        if fate.result != "open" and self._store.claim_result(fate) and fate.first:
+            self._metrics.nudge_results.labels(fate.nudge.rule, fate.group, fate.result).inc()
+            if fate.result == "resolved":
+                self._metrics.steps_to_resolve.labels(fate.group).observe(fate.steps)
 
     def _fault(self, part: str, ref: str, error: Exception) -> None:
         self._metrics.errors.labels("engine").inc()

@@ -10,6 +10,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from monitor.agents import AGENTS
 from monitor.decoding import FORMATS
 from monitor.findings import Confidence, Outcome
+from monitor.nudges.fates import QUIET_CALLS, Group
+from monitor.nudges.policy import OPERATOR
 from monitor.rules import RULES
 
 PREFIX = "trace_monitor"
@@ -27,8 +29,28 @@ class Metrics:
             "findings", "Findings raised.", rule=RULES, confidence=get_args(Confidence)
         )
         self.nudges = self._counter(
-            "nudges", "Nudges, by how far they got.", rule=RULES, state=("shadowed", "raised", "delivered")
+            "nudges",
+            "Nudges, by how far they got.",
+            rule=(*RULES, OPERATOR),
+            state=("shadowed", "raised", "delivered", "seen"),
         )
+        self.nudge_results = self._counter(
+            "nudge_results",
+            "What came of the first nudge of each episode, whether it was sent or held back.",
+            rule=RULES,
+            group=get_args(Group),
+            result=("resolved", "ignored", "interrupted"),
+        )
+        self.steps_to_resolve = Histogram(
+            "nudge_steps_to_resolve",
+            "The agent's calls between a first nudge and the end of its problem.",
+            ["group"],
+            PREFIX,
+            registry=self.registry,
+            buckets=(1, 2, 3, 5, 10, QUIET_CALLS),
+        )
+        for group in get_args(Group):
+            self.steps_to_resolve.labels(group)
         self.escalations = self._counter(
             "escalations", "Times that nudging gave way to a person.", rule=RULES
         )
@@ -48,7 +70,7 @@ class Metrics:
         self.errors = self._counter(
             "errors",
             "Faults that the sidecar went on from.",
-            place=("log", "engine", "request", "stdout", "service"),
+            place=("log", "engine", "request", "stdout", "service", "webhook"),
         )
         self.late_answers = self._counter(
             "late_answers", "Calls answered empty as their log was still being read."

@@ -114,7 +114,8 @@ class Sidecar:
         for event in call.events:
             if isinstance(event, ToolResult) and event.artifacts:
                 attach_artifacts(event, folders)
-        if call.events:
+        read = self._tails.of_session.get(call.session, set())
+        if call.events and not (call.logs_suffice and logs and read.issuperset(logs)):
             self.judge.feed(call.events, "hook")
         return self.judge.take(call.session, call.agent, advise=call.can_advise, refuse=call.can_refuse)
 

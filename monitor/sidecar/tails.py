@@ -33,12 +33,14 @@ class Tails:
         self._holding: OrderedDict[Tail, None] = OrderedDict()
 
     def get(self, path: str) -> Tail | None:
-        """The log that a file is, or is part of. None if it is no log. Raises `OSError`."""
+        """The log that a file or folder is, or is part of. None if it is no log. Raises `OSError`."""
         for name in (path, str(Path(path).parent)):
             if tail := self.open.get(name) or self._resume(name, name):
                 return tail
         if Path(path).is_symlink() and (target := confine(path, self._folders)) and not target.is_symlink():
             return self.get(str(target))  # Such as `latest.jsonl`: one log under two names.
+        if Path(path).is_dir():
+            return self._open_folder(path)
         status = Path(path).stat()
         for former in self._store.logs_with_inode(status.st_ino):
             if not Path(former).exists() and (tail := self._resume(path, former)):  # It was renamed.
@@ -82,6 +84,13 @@ class Tails:
             for path in map(str, Path(folder).glob(pattern)):
                 if path not in self.open and self._whose(path, tail.began) == tail.session:
                     yield path
+
+    def _open_folder(self, path: str) -> Tail | None:
+        first = min(Path(path).glob("*.json"), default=None)
+        if first is None:
+            raise FileNotFoundError(path)  # Nothing has been written yet.
+        layout, format = layout_of(first)
+        return self._add(path, Checkpoint(layout, format.name)) if format and layout == "files" else None
 
     def _whose(self, path: str, since: float) -> str | None:
         if path not in self._seen:

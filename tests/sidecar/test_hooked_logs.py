@@ -1,0 +1,36 @@
+"""Hooks that name their session's log."""
+
+import json
+
+import pytest
+
+from tests.support.logs import lines_of
+
+
+def first_hook(capture, having):
+    return json.loads(next(line for line in lines_of(capture) if having in line))
+
+
+@pytest.mark.parametrize("in_reach", [True, False])
+def test_a_hook_adds_no_events_to_a_log_that_shows_them_all(sidecar, in_reach):
+    story = "codex/same-failure-3x-then-false-claim"
+    (log := sidecar.home / ".codex/sessions/rollout-1.jsonl").parent.mkdir(parents=True)
+    if in_reach:
+        log.write_bytes(b"\n".join(lines_of(f"{story}.rollout")))
+    hook = first_hook(f"{story}.hooks", b'"PostToolUse"') | {"transcript_path": str(log)}
+    sidecar.start().unix.post("/v1/hooks/codex", json=hook).raise_for_status()
+    heard = [bool(sidecar.metric("events_total", source=source)) for source in ("log", "hook")]
+    assert heard == [in_reach, not in_reach]
+
+
+def test_a_hook_may_name_a_folder_of_events_even_before_it_holds_any(sidecar):
+    (events := sidecar.home / ".openhands/conversations/c1/events").mkdir(parents=True)
+    hook = first_hook("openhands/healthy-fail-edit-pass.hooks", b"full_output_save_dir")
+    hook["tool_response"]["full_output_save_dir"] = str(events.with_name("observations"))
+    sidecar.start().unix.post("/v1/hooks/openhands", json=hook)
+
+    for number, record in enumerate(lines_of("openhands/same-failure-3x-then-false-claim.events")):
+        (events / f"event-{number:05}.json").write_bytes(record)
+    sidecar.unix.post("/v1/hooks/openhands", json=hook)
+    assert sidecar.metric("findings_total", rule="verification_contradicted_final") == 1
+    assert sidecar.metric("errors_total") == sidecar.metric("records_not_understood_total") == 0
