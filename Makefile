@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # For the TypeScript example. Without npm, its tests are skipped.
 TYPESCRIPT := $(if $(shell command -v npm),.cache/typescript/node_modules/.bin/tsc)
 
-.PHONY: help run demo test test-agents test-all-agents lint format lock
+.PHONY: help run demo test test-agents test-all-agents bench lint format lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -26,6 +26,9 @@ test-agents: $(VENV)/.installed-dev ## Test with the five real agents that come 
 
 test-all-agents: $(VENV)/.installed-dev ## Test with all six real agents
 	$(BIN)/python -m tests.e2e -- -q $(ARGS)
+
+bench: $(VENV)/.installed-dev ## Measure speed beside the peers; ARGS=--quick is shorter
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 lint: $(VENV)/.installed-dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
