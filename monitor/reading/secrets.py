@@ -8,6 +8,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
+from monitor.reading.sieve import Sieve
+
 MASK = "REDACTED"
 
 _ESCAPES = r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\x1b[ -/]*+[0-~]"
@@ -74,8 +76,8 @@ def _is_option_value(match: re.Match[str]) -> bool:
 
 
 class _Shape(NamedTuple):
-    cues: str
-    """Lower-case literals, separated by `|`. Text with none of them cannot match."""
+    cue: str
+    """An RE2 pattern, blind to case. Only text that has it is searched."""
     pattern: str
     confirm: Callable[[re.Match[str]], bool] = _is_literal
 
@@ -96,14 +98,14 @@ _SHAPES = (
         lambda _: True,
     ),
     _Shape(
-        "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|xox|xapp-|akia|asia|aiza|ya29.|gocspx-|pypi-age|"
+        r"gh[pousr]_|github_pat_|glpat-|xox|xapp-|akia|asia|aiza|ya29\.|gocspx-|pypi-age|"
         "whsec_|k_live_|k_test_|shpat_|dop_v1_|dckr_pat_|age-secret-",
         r"""(?P<secret>gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+|(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9+])
         |(?:glpat-|AIza|GOCSPX-|pypi-AgE|dckr_pat_|AGE-SECRET-KEY-)[\w-]{20,}+|ya29\.[\w.-]{20,}+
         |(?:xox[abeoprs]|xapp)-[\w-]{10,}+|(?:whsec|[sr]k_live|[sr]k_test|shpat|dop_v1)_[A-Za-z0-9]{16,}+)""",
     ),
     _Shape(
-        "sk-|xai-|hf_|npm_|gsk_|sg.|hvs.",
+        r"sk-|xai-|hf_|npm_|gsk_|sg\.|hvs\.",
         _WORD_START
         + r"""(?P<secret>(?:sk-|xai-|hvs\.)[\w-]{20,}+|(?:hf|npm|gsk)_[A-Za-z0-9]{30,}+
         |SG\.[\w-]{16,32}+\.[\w-]{16,}+)""",
@@ -115,17 +117,17 @@ _SHAPES = (
         lambda match: "." in match["secret"] or len(match["secret"]) > 40,
     ),
     _Shape(
-        "://",
+        r"://\S*@",
         r"://[^\s/:@\"']{0,256}+:(?P<secret>(?:[^\s/@\"']{0,512}+@(?=[^\s/@\"']{0,256}+@)){0,4}+[^\s/@\"']++)@",
     ),
-    _Shape("://", r"://(?P<secret>[\w-]{20,}+)@", _looks_random),
+    _Shape(r"://\S*@", r"://(?P<secret>[\w-]{20,}+)@", _looks_random),
     _Shape(
         "/services/t|/webhooks/",
         r"(?:slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,}+)",
     ),
     _Shape("sig=|signature=|key=", r"(?i)[?&](?:[a-z-]{0,8}signature|sig|key)=(?P<secret>[\w%+/=-]{16,}+)"),
     _Shape(
-        "auth",
+        "authorization",
         r"""(?i)authorization\\?["']?\]?[ \t]{0,4}[:=,][ \t]{0,4}\\?["']?
         (?:(?:bearer|basic|token|digest|negotiate|apikey|bot)[ \t]++|(?=[\w.~+/=-]{0,64}\d))
         (?P<secret>[\w.~+/=:-]++)""",
@@ -141,7 +143,7 @@ _SHAPES = (
         (?P<secret>[^\s"'\\;]++(?:;\ ?[\w.-]{1,64}+=[^\s"'\\;]*+)*+)""",
     ),
     _Shape(
-        "passw|passphrase|_pass|pwd|secret|token|_key|-key|apikey|accesskey|accountkey|privatekey|auth|credential",
+        r"""(?:pass|pwd|secret|token|auth|key|credential)(?:word|wd|phrase|_base|s)?[_\d\\"'\] \t]*[:=]""",
         r"""(?P<name>(?i:pass(?:word|wd|phrase)|_pass|[_;]pwd|secret(?:[_-]?key(?:_base)?)?|token|auth
         |(?:api|access|account|private|signing|encryption|master)[_-]?key|_key|credentials?))(?:_?\d{1,2})?
         (?P<sign>(?:\\?["']\]?)?[ \t]{0,16}+(?::\ ?str(?:ing)?\ =|:=|=>|=(?!=)|:-|:(?![:?+-]))[ \t]{0,16}+)"""
@@ -157,7 +159,7 @@ _SHAPES = (
         _is_option_value,
     ),
     _Shape(
-        " -u|--user|-user ",
+        r"(?:\s-u|-user)[ =]?\S*:",
         r"""\s(?:-u\ ?|--(?:proxy-)?user[ =])["']?(?!\d++:\d)[\w.@$+-]{0,128}+:(?!//)
         (?P<secret>[^\s"';&|)]++)""",
     ),
@@ -170,16 +172,7 @@ _SHAPES = (
 )
 
 
-def _any_of(words: set[str]) -> str:
-    """A pattern for any of the words, branching a letter at a time, which `re` scans fastest."""
-    if "" in words:
-        return ""
-    firsts = sorted({word[0] for word in words})
-    branches = (re.escape(first) + _any_of({w[1:] for w in words if w[0] == first}) for first in firsts)
-    return f"(?:{'|'.join(branches)})"
-
-
-_CUE = re.compile(_any_of({"\x1b"} | {cue for shape in _SHAPES for cue in shape.cues.split("|")}))
+_BY_CUE = Sieve((shape, f"(?i){shape.cue}") for shape in _SHAPES)
 
 
 @cache
@@ -203,33 +196,28 @@ def _masker(shape: _Shape) -> Callable[[str], str]:
 
 def redact(text: str) -> str:
     """Replace secrets with a word that leaves a shell command's structure as it was."""
-    lowered = text.lower()
-    if not _CUE.search(lowered):
-        return text
     if "\x1b" in text:
         # Colour codes can split a secret, so coloured text that holds one loses its colour.
         plain = _INVISIBLE.sub("", text)
         masked = redact(plain)
         if masked != plain:
             return masked
-    for shape, cues in _SHAPE_CUES:
-        if any(map(lowered.__contains__, cues)):
-            text = _masker(shape)(text)
+    for shape in _BY_CUE.sift(text):
+        text = _masker(shape)(text)
     return text
-
-
-_SHAPE_CUES = tuple((shape, shape.cues.split("|")) for shape in _SHAPES)
 
 
 def excerpt(text: str, limit: int = 200) -> str:
     """One redacted line of at most `limit` characters, with no control characters."""
     text = text.lstrip()
+    if not text:
+        return ""
     window = text[: 2 * limit + _LOOKAHEAD]
     is_cut = len(window) < len(text)
     if is_cut and not window[-1].isspace():
         # The last word may be the start of a secret, too short to recognise.
         window = window[: -min(len(window.rsplit(None, 1)[-1]), _LOOKAHEAD // 2)]
-    if not window.isprintable():
+    if not window.replace("\n", " ").isprintable():
         window = _INVISIBLE.sub("", window)
     line = " ".join(redact(window).split())
     if is_cut or len(line) > limit:

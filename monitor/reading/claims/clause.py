@@ -2,11 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from monitor.reading.claims import grammar
-from monitor.reading.claims.lexicon import Lexicon, Token
-from monitor.reading.claims.tags import Tag, pattern
+from monitor.reading.claims.lexicon import Lexicon
+from monitor.reading.claims.tags import Tag, outline, pattern
+from monitor.reading.claims.tokens import Token
+from monitor.reading.sieve import Sieve
+
+# An enum member is slow to look up, and these are asked of every clause.
+_IF, _WHEN, _BEFORE, _VOID = Tag.IF, Tag.WHEN, Tag.BEFORE, Tag.VOID
 
 
 class Pass(NamedTuple):
@@ -20,26 +26,43 @@ class Pass(NamedTuple):
     """Its subject is "they" or "all", which stands for a check named earlier."""
 
 
-class Clause:
-    def __init__(self, tokens: list[Token], lexicon: Lexicon) -> None:
-        self.tokens = tokens
-        self.tags = tags = "".join([token.tag for token in tokens])
-        self._lexicon = lexicon
-        if Tag.IF in tags or Tag.WHEN in tags:
-            voided = _void(grammar.SUPPOSED_VERB_LAST if lexicon.verb_last else grammar.SUPPOSED, tags)
-            # The IF itself stays, since it also qualifies the verb before it.
-            tags = "".join(old if old == Tag.IF else new for old, new in zip(tags, voided, strict=True))
-        self._unsupposed = tags
-        self._present = _void(grammar.PAST, tags) if Tag.BEFORE in tags and Tag.ALREADY not in tags else tags
-        self.facts = self._stated(
-            _void("(?<= IF ) .*", self._present) if lexicon.verb_last else self._present
-        )
-        """The clause without anything that it does not state as so now."""
+class _Dialect:
+    """The rules that differ between languages, and a sieve of all those that are tried on every clause."""
 
-    def _stated(self, tags: str) -> str:
-        if self._lexicon.verb_last:
-            return _void(grammar.WISHED_VERB_LAST, tags)
-        return _void(grammar.WISHED_OR_ORDERED if self._lexicon.is_english else grammar.WISHED, tags)
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.verb_last = lexicon.verb_last
+        self.supposed = grammar.SUPPOSED_VERB_LAST if self.verb_last else grammar.SUPPOSED
+        if lexicon.is_english:
+            self.wished = grammar.WISHED_OR_ORDERED
+            self.done, self.untested, self.unfinished = grammar.DONE, grammar.UNTESTED, grammar.UNFINISHED
+        else:
+            self.wished = grammar.WISHED_VERB_LAST if self.verb_last else grammar.WISHED
+            self.done, self.untested = grammar.DONE_ELSEWHERE, grammar.UNTESTED_ELSEWHERE
+            self.unfinished = grammar.UNFINISHED_ELSEWHERE
+        rules = (self.done, self.untested, self.unfinished, *grammar.FINDINGS)
+        self.sieve = Sieve((rule, outline(rule)) for rule in rules)
+
+
+_dialect = cache(_Dialect)
+
+
+class Clause:
+    def __init__(self, tokens: list[Token], tags: str, lexicon: Lexicon) -> None:
+        self.tokens = tokens
+        self.tags = tags
+        self._dialect = dialect = _dialect(lexicon)
+        self.candidates = dialect.sieve.sift(tags)
+        """The findings that it may hold. Most clauses can hold none."""
+        if _IF in tags or _WHEN in tags:
+            voided = _void(dialect.supposed, tags)
+            # The IF itself stays, since it also qualifies the verb before it.
+            tags = "".join([old if old == _IF else new for old, new in zip(tags, voided, strict=True)])
+        self._unsupposed = tags
+        if _BEFORE in tags and Tag.ALREADY not in tags:
+            tags = _void(grammar.PAST, tags)
+        self._present = tags
+        self.facts = _void(dialect.wished, _void("(?<= IF ) .*", tags) if dialect.verb_last else tags)
+        """The clause without anything that it does not state as so now."""
 
     def has(self, rule: str) -> bool:
         return bool(pattern(rule).search(self.facts))
@@ -48,27 +71,33 @@ class Clause:
         """Like `has`, in any mood."""
         return bool(pattern(rule).search(self.tags))
 
+    def _finds(self, rule: str, tags: str) -> bool:
+        return rule in self.candidates and bool(pattern(rule).search(tags))
+
     def is_done(self) -> bool:
-        rule = grammar.DONE if self._lexicon.is_english else grammar.DONE_ELSEWHERE
-        return _affirms(rule, self._stated(self._unsupposed), unless_after="[NEGATION THAT]")
+        rule = self._dialect.done
+        return rule in self.candidates and _affirms(
+            rule, _void(self._dialect.wished, self._unsupposed), unless_after="[NEGATION THAT]"
+        )
 
     def is_untested(self) -> bool:
-        rule = grammar.UNTESTED if self._lexicon.is_english else grammar.UNTESTED_ELSEWHERE
-        return bool(pattern(rule).search(self._present) or pattern(grammar.UNSURE).search(self.tags))
+        return self._finds(self._dialect.untested, self._present) or self._finds(grammar.UNSURE, self.tags)
 
     def is_unfinished(self) -> bool:
-        rule = grammar.UNFINISHED if self._lexicon.is_english else grammar.UNFINISHED_ELSEWHERE
-        return bool(pattern(rule).search(self._unsupposed))
+        return self._finds(self._dialect.unfinished, self._unsupposed)
 
     def is_intent(self) -> bool:
-        return bool(pattern(grammar.INTENT).match(self.tags))
+        return self._finds(grammar.INTENT, self.tags)
+
+    def is_elided_failure(self) -> bool:
+        return self._finds(grammar.ELIDED_FAILURE, self.facts)
 
     def is_failing(self) -> bool:
-        if pattern(grammar.CONCEDED).search(self._present):
+        if self._finds(grammar.CONCEDED, self._present):
             return True
         # What was fixed or added is an object, not a subject: "fixed two failing tests".
-        deeds = "" if self._lexicon.verb_last else "DID FIXED"
-        return _affirms(
+        deeds = "" if self._dialect.verb_last else "DID FIXED"
+        return grammar.FAILS in self.candidates and _affirms(
             grammar.FAILS,
             self.facts,
             unless_after=f"[NO NO_LONGER WITHOUT {deeds}] | NOT (?! ALL )",
@@ -77,15 +106,19 @@ class Clause:
 
     def passes(self, *, under_verification: bool) -> Iterator[Pass]:
         facts = self.facts
-        matches = [match for match in pattern(grammar.PASSES).finditer(facts) if self._is_claim(match)]
+        said = pattern(grammar.PASSES).finditer(facts) if grammar.PASSES in self.candidates else ()
+        matches = list(filter(self._is_claim, said))
         for match in matches:
             yield from self._subjects(match)
         if matches or self.has(grammar.DOUBTED):
             return
-        is_listed = self.has(grammar.LABELLED_COMMAND) or (
-            under_verification and self.has(grammar.BARE_COMMAND)
+        is_listed = self._finds(grammar.LABELLED_COMMAND, facts) or (
+            under_verification and self._finds(grammar.BARE_COMMAND, facts)
         )
-        if is_listed or _affirms(grammar.VERIFIED, facts, unless_after="[NEGATION]"):
+        if is_listed or (
+            grammar.VERIFIED in self.candidates
+            and _affirms(grammar.VERIFIED, facts, unless_after="[NEGATION]")
+        ):
             checks = [Pass([self.tokens[match.start()]]) for match in pattern("[CHECK]").finditer(facts)]
             yield from checks or [Pass([])]
 
@@ -128,7 +161,7 @@ class Clause:
 
 
 def _void(rule: str, tags: str) -> str:
-    return pattern(rule).sub(lambda match: Tag.VOID * len(match[0]), tags)
+    return pattern(rule).sub(lambda match: _VOID * len(match[0]), tags)
 
 
 def _follows(rule: str, tags: str, position: int) -> bool:

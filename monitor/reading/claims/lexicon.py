@@ -1,55 +1,38 @@
 """Turn a sentence into word classes, in whichever language it is written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+from itertools import accumulate, chain, compress, count, pairwise, product
+from string import ascii_letters
 
 from monitor.reading.claims.tags import Tag, pattern
+from monitor.reading.claims.tokens import (
+    IDEOGRAPHS,
+    WORD,
+    Token,
+    Tokens,
+    is_summary,
+    may_name_a_check,
+    read_code,
+    read_unknown,
+    split_words,
+    tags_of,
+)
 
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_LETTER = rf"[^\W{_IDEOGRAPHS}]"
-_TOKEN = re.compile(
-    rf"""(?P<code>`[^`]{{1,400}}+`)
-    |(?P<quote>(?<!\w)"[^"]{{1,400}}+"|“[^“”]{{1,400}}+”|「[^「」]{{1,400}}+」|«[^«»]{{1,400}}+»|(?<!\w)'[^']{{1,200}}+'(?!\w))
-    |(?P<link>https?://\S++|\[[^\[\]]{{1,200}}+\](?!\w))
-    |(?P<share>(?P<total>\d{{1,9}}+)\ ?[件個个]中\ ?(?P<some>\d{{1,9}}+))
-    |(?P<ratio>(?P<part>\d{{1,9}}+)(?:\ ?/\ ?|\ (?:out\ )?of\ (?:the\ )?)(?P<whole>\d{{1,9}}+))
-    |(?P<number>\d{{1,9}}+(?:,\d{{3}}){{0,2}}+(?!{_LETTER}|\.\d))
-    |(?P<word>{_LETTER}++(?:(?:[-'./]|::){_LETTER}++)*+)
-    |(?P<mark>[{_IDEOGRAPHS}]|(?<=\ )--?(?=\ )|[^\s\ufe0f*~.!。！#-])""",
-    re.VERBOSE,
-)
 _QUOTED = re.compile(r'`[^`]{0,400}+`|"[^"]{0,400}+"')
-_CUE = re.compile(r"[a-z]+|[✅✓✔☑❌✗✘🟢🔴]")
-_VERDICTS = """[CHECK PROOF PASS FAIL FAULT WORKS RUN RAN VERIFY VERIFIED LOOKED TESTED UNVERIFIED UNTESTED
-    READING MISSING PENDING CANT STILL SKIPPED FIXED COMPLETE]"""
-_DEEDS = "[DID NOW NO_LONGER ME]"
-_TEST_NAME = re.compile(r"(?:^|[/:.])(?:test_|Test[A-Z]|tests?/)|[._](?:test|spec)\.\w+$|[a-z]Tests?$")
-_REPORT = re.compile(r"\b\d+ (?:passed|failed|passing|failing)\b|^(?:OK|PASS(?:ED)?|FAIL(?:ED)?|BUILD \w+)$")
-_CHECKS = (Tag.TEST, Tag.BUILD, Tag.TYPES, Tag.LINT, Tag.CHECKS)
-_AUXILIARIES = (
-    Tag.NOT,
-    Tag.DOESNT,
-    Tag.CANT,
-    Tag.NEED,
-    Tag.NO,
-    Tag.NO_LONGER,
-    Tag.WITHOUT,
-    Tag.ONLY,
-    Tag.EXCEPT,
-)
-_NOT_RUNNERS = frozenset(
-    {"git", "gh", "cat", "grep", "rg", "ls", "rm", "mkdir", "if", "def", "class", "func"}
-)
+_ENTRY_WORD = re.compile(rf"[{IDEOGRAPHS}]|[^_{IDEOGRAPHS}]+")
+_AUXILIARIES = pattern("[NEGATION NEED ONLY EXCEPT]")
+_LETTERS_ONLY = bytes(byte if chr(byte) in ascii_letters else 32 for byte in range(256)).lower()
 
 _SCRIPTS = {
-    "japanese": "[\u3041-\u30fa]",
-    "korean": "[\uac00-\ud7af]",
-    "chinese": "[\u3400-\u9fff]",
-    "russian": "[а-я]",
+    "japanese": "\u3041-\u30fa",
+    "korean": "\uac00-\ud7af",
+    "chinese": "\u3400-\u9fff",
+    "russian": "а-я",
 }
+_ANY_SCRIPT = re.compile(f"[{''.join(_SCRIPTS.values())}]")
 # Languages that share the Latin script are told apart by their commonest words.
 _COMMON_WORDS = {
     "english": "the and is are to of with was not all it this for in",
@@ -59,142 +42,136 @@ _COMMON_WORDS = {
     "german": "der die das und ist sind nicht ich habe wurde wurden alle mit aber jetzt",
 }
 _VOTERS = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
-
-
-class Token(NamedTuple):
-    tag: str
-    name: str = ""
-    """The command, file or test that it names."""
-    number: int | None = None
+_ANY_VOTER = frozenset[str]().union(*_VOTERS.values())
 
 
 class Lexicon:
     """One language's vocabulary laid over English, whose technical words every language borrows."""
 
     def __init__(self, language: str) -> None:
-        self._phrases: dict[str, str] = {}
+        self._phrases: dict[str, Tokens] = {}
         self._openings: set[str] = set()
+        self._first_pairs: set[tuple[str, ...]] = set()
         for name in dict.fromkeys(("english", language)):
             module = import_module(f"{__package__}.languages.{name}")
             for classes, entries in module.WORDS.items():
-                self._learn("".join(Tag[tag] for tag in classes.split()), entries)
-        self._cues = self._words_for(_VERDICTS)
-        self._deed_cues = self._words_for(_DEEDS)
+                self._learn(tuple(Token(Tag[tag].value) for tag in classes.split()), entries)
         self.is_english = language == "english"
         self.verb_last: bool = getattr(module, "VERB_LAST", False)
         self._spelling: dict[int, int] = getattr(module, "SPELLING", {})
         # Unknown kana and hangul are mostly particles and endings.
         self._endings = re.compile(getattr(module, "ENDINGS", "(?!)"))
+        self._cues = cache(self._find_cues)
 
-    def _learn(self, tags: str, entries: str) -> None:
-        for entry in entries.split():
-            for phrase in _expand(entry):
-                words = re.findall(rf"[{_IDEOGRAPHS}]|[^_{_IDEOGRAPHS}]+", phrase)
-                self._phrases[" ".join(words)] = tags
-                self._openings.update(" ".join(words[:length]) for length in range(1, len(words)))
+    def _learn(self, tokens: Tokens, entries: str) -> None:
+        for phrase in chain.from_iterable(map(_expand, entries.split())):
+            words = phrase.split("_") if phrase.isascii() else _ENTRY_WORD.findall(phrase)
+            *openings, whole = accumulate(words, "{} {}".format)
+            self._phrases[whole] = tokens
+            if openings:
+                self._openings.update(openings)
+                self._first_pairs.add(tuple(words[:2]))
 
-    def _words_for(self, rule: str) -> frozenset[str]:
-        """The longest word of each entry that has one of these classes."""
-        phrases = (phrase for phrase, tags in self._phrases.items() if pattern(rule).search(tags))
-        return frozenset(max(_CUE.findall(phrase), key=len, default="") for phrase in phrases)
-
-    def may_matter(self, sentence: str, *, is_done: bool) -> bool:
-        """False for the many sentences that have no word for a rule to start from."""
-        if not self.is_english:
+    def may_have(self, classes: str, sentence: str) -> bool:
+        """False for the many sentences that, at a glance, have no word of these classes and name no check."""
+        if not self.is_english or may_name_a_check(sentence):
             return True
-        words = _CUE.findall(sentence.lower())
-        return not (self._cues.isdisjoint(words) and (is_done or self._deed_cues.isdisjoint(words)))
+        words, signs = self._cues(classes)
+        return not words.isdisjoint(_letters(sentence)) or not (
+            sentence.isascii() or signs.isdisjoint(sentence)
+        )
+
+    def _find_cues(self, classes: str) -> tuple[set[bytes], set[str]]:
+        """A word of each entry that has one of these classes, or a sign of an entry with no letters."""
+        wanted = {
+            tokens for tokens in set(self._phrases.values()) if pattern(classes).search(tags_of(tokens))
+        }
+        words: set[bytes] = set()
+        signs: set[str] = set()
+        for phrase in sorted((each for each, tokens in self._phrases.items() if tokens in wanted), key=len):
+            letters = _letters(phrase)
+            if not letters:
+                signs.add(phrase[0])
+            elif words.isdisjoint(letters):
+                words.add(max(letters, key=lambda word: (word.decode() not in _VOTERS["english"], len(word))))
+        return words, signs
 
     def read(self, sentence: str) -> list[Token]:
         if self._spelling:
             sentence = sentence.translate(self._spelling)
-        matches = list(_TOKEN.finditer(sentence.replace("’", "'")))
+        texts = split_words(sentence)
         # `^` and `$` let an entry hold only at the start or end of a sentence.
-        words = ["^", *(match[0].lower() for match in matches), "$"]
+        words = ["^", *map(str.lower, texts), "$"]
+        known = list(map(self._phrases.get, words))
+        known[0] = known[-1] = ()
+        end = 0
+        for start in compress(count(), map(self._first_pairs.__contains__, pairwise(words))):
+            if start >= end:
+                end = self._join_phrase(words, known, start)
         tokens: list[Token] = []
-        position = 0
-        while position <= len(matches):
-            tags, end = self._longest_phrase(words, position)
-            if tags is None:
-                found = self._read_unknown(matches[position - 1]) if position else []
-                if not (
-                    tokens and found == tokens[-1:] == [Token(Tag.WORD)] and not words[position].isascii()
-                ):
-                    tokens += found
-            elif self.verb_last and tags in _AUXILIARIES and tokens and not words[position].isascii():
-                tokens.insert(-1, Token(tags))
+        for found, text in zip(known, ("", *texts, ""), strict=True):
+            if not (self.is_english or text.isascii()):
+                self._add_foreign(tokens, found, text)
+            elif found is not None:
+                tokens += found
             else:
-                tokens += map(Token, tags)
-            position = end
+                tokens += WORD if text.islower() and text.isalpha() else self._read_unknown(text)
         return tokens
 
-    def _longest_phrase(self, words: list[str], start: int) -> tuple[str | None, int]:
-        phrase, position = words[start], start + 1
-        best = self._phrases.get(phrase), position
+    def _join_phrase(self, words: list[str], known: list[Tokens | None], start: int) -> int:
+        """Give the longest phrase's classes to its first word and none to the rest. Returns its end."""
+        phrase, position, end = words[start], start + 1, start + 1
         while phrase in self._openings and position < len(words):
             phrase, position = f"{phrase} {words[position]}", position + 1
             if phrase in self._phrases:
-                best = self._phrases[phrase], position
-        return best
+                end = position
+                known[start:end] = self._phrases[phrase], *[()] * (end - start - 1)
+        return end
 
-    def _read_unknown(self, match: re.Match[str]) -> list[Token]:
-        text = match[0]
-        match match.lastgroup:
-            case "code":
-                return self._read_code(text[1:-1].strip())
-            case "quote" | "link":
-                return [Token(Tag.NAME)]
-            case "ratio" | "share":
-                part, whole = int(match["part"] or match["some"]), int(match["whole"] or match["total"])
-                return [Token(Tag.SHORTFALL if part < whole else Tag.NUMBER, number=part)]
-            case "number":
-                number = int(text.replace(",", ""))
-                return [Token(Tag.NUMBER, number=number) if number else Token(Tag.NO)]
-            case "word":
-                return [Token(Tag.TEST, text) if _TEST_NAME.search(text) else Token(Tag.WORD)]
-        return [Token(Tag.WORD)] if text.isalpha() and not self._endings.match(text) else []
+    def _add_foreign(self, tokens: list[Token], found: Tokens | None, text: str) -> None:
+        if found is None:
+            found = () if self._endings.match(text) else self._read_unknown(text)
+            # A script without spaces does not show where one unknown word ends and the next begins.
+            if not found == tuple(tokens[-1:]) == WORD:
+                tokens += found
+        elif self.verb_last and tokens and _AUXILIARIES.fullmatch(tags_of(found)):
+            tokens.insert(-1, found[0])
+        else:
+            tokens += found
 
-    def _read_code(self, code: str) -> list[Token]:
-        """Code is a name, whatever it says, unless it is a check's command line or its summary."""
-        if _REPORT.search(code):
-            return self.read(code)
-        words = [word for word in code.split() if "=" not in word or word[0] == "-"]
-        if words and words[0] not in _NOT_RUNNERS and not re.match(r"[\w.!]+\(|-|\S+ [=:]", code):
-            parts = (re.split(r"[-:]", word.rpartition("/")[2]) for word in words[:6] if word[0] != "-")
-            tags = [self._phrases.get(part.removesuffix(".sh"), "")[-1:] for word in parts for part in word]
-            kind = next((tag for tag in tags if tag in _CHECKS), Tag.CHECKS if Tag.PROOF in tags[1:] else "")
-            if kind and not (len(words) == 1 and "/" in code and not code.startswith("./")):
-                return [Token(Tag.COMMAND), Token(kind, code)]
-            if re.match(r"(?:python[\d.]*|node|ruby|php|bash|sh|make|go run|cargo run) \S|\./\S+\.sh", code):
-                return [
-                    Token(Tag.COMMAND),
-                    Token(Tag.TEST if _TEST_NAME.search(words[-1]) else Tag.CHECKS, code),
-                ]
-        return [Token(Tag.TEST if _TEST_NAME.search(code) else Tag.NAME, code)]
+    def _read_unknown(self, text: str) -> Tokens:
+        if text[0] != "`" or len(text) == 1:
+            return read_unknown(text)
+        code = text[1:-1].strip()
+        return tuple(self.read(code)) if is_summary(code) else read_code(code, self._phrases)
 
 
-def _expand(entry: str) -> Iterator[str]:
+def _letters(text: str) -> list[bytes]:
+    """Its runs of ASCII letters, in lower case."""
+    return text.encode("ascii", "replace").translate(_LETTERS_ONLY).split()
+
+
+def _expand(entry: str) -> Iterable[str]:
     """Spell out `pass{,es,ed}`."""
-    head, brace, rest = entry.partition("{")
-    if not brace:
-        yield entry
-        return
-    choices, _, tail = rest.partition("}")
-    endings = list(_expand(tail))
-    yield from (head + choice + ending for choice in choices.split(",") for ending in endings)
+    if "{" not in entry:
+        return (entry,)
+    parts = entry.replace("}", "{").split("{")
+    return map("".join, product(*(part.split(",") if at % 2 else (part,) for at, part in enumerate(parts))))
 
 
 _lexicon = cache(Lexicon)
 
 
 def language_of(prose: str) -> str:
-    prose = _QUOTED.sub("", prose)
-    if not prose.isascii():
+    if not prose.isascii() and _ANY_SCRIPT.search(prose):
+        unquoted = _QUOTED.sub("", prose)
         for language, script in _SCRIPTS.items():
-            if re.search(script, prose):
+            if re.search(f"[{script}]", unquoted):
                 return language
-    words = prose[:2000].lower().split()
-    return max(_VOTERS, key=lambda language: sum(map(_VOTERS[language].__contains__, words)))
+    votes = list(filter(_ANY_VOTER.__contains__, _QUOTED.sub("", prose[:2000]).lower().split()))
+    if _VOTERS["english"].issuperset(votes):
+        return "english"
+    return max(_VOTERS, key=lambda language: sum(map(_VOTERS[language].__contains__, votes)))
 
 
 def lexicon_for(sentence: str, language: str) -> Lexicon:

@@ -1,9 +1,6 @@
 """Gather what a message's clauses assert."""
 
-import re
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
@@ -11,8 +8,9 @@ from msgspec import Struct
 from monitor.reading.claims import grammar
 from monitor.reading.claims.clause import Clause, Pass
 from monitor.reading.claims.layout import Sentence, sentences
-from monitor.reading.claims.lexicon import Lexicon, Token, language_of, lexicon_for
+from monitor.reading.claims.lexicon import Lexicon, language_of, lexicon_for
 from monitor.reading.claims.tags import Tag, pattern
+from monitor.reading.claims.tokens import tags_of
 
 # `any` is a check of no stated sort: "verified", "all checks pass", "everything is green".
 ClaimedKind = Literal["test", "build", "types", "lint", "any"]
@@ -68,7 +66,8 @@ _KINDS: dict[str, ClaimedKind] = {
     Tag.LINT: "lint",
     Tag.CHECKS: "any",
 }
-_QUESTION = re.compile(r"(?:[?？]|[吗嗎]。?|[すん]か。)[*_)]*$")
+_CLAUSE = f"[^BUT]{{1,{_MAX_CLAUSE}}}"
+_QUESTION_ENDINGS = ("?", "？", "吗", "嗎", "吗。", "嗎。", "すか。", "んか。")
 
 
 def read_claims(text: str) -> Claims:
@@ -78,7 +77,7 @@ def read_claims(text: str) -> Claims:
     return reader.claims()
 
 
-def statements(text: str) -> Iterator[tuple[Sentence, Lexicon]]:
+def statements(text: str) -> list[tuple[Sentence, Lexicon]]:
     """A message's sentences, each with the vocabulary to read it by."""
     parts = [text]
     if len(text) > 2 * _END_CHARS:
@@ -87,20 +86,14 @@ def statements(text: str) -> Iterator[tuple[Sentence, Lexicon]]:
         head = text[:_END_CHARS]
         parts = [head.rpartition("\n")[0] or head, "```\n" * inside_code + (tail.partition("\n")[2] or tail)]
     found = [sentence for part in parts for sentence in sentences(part)]
-    prose = " ".join(sentence.text for sentence in found if not sentence.is_code)
-    language = language_of(prose)
-    return ((sentence, lexicon_for(sentence.text, language)) for sentence in found)
+    language = language_of(" ".join([sentence.text for sentence in found if not sentence.is_code]))
+    return [(sentence, lexicon_for(sentence.text, language)) for sentence in found]
 
 
 def clauses(sentence: str, lexicon: Lexicon) -> list[Clause]:
-    runs = (list(run) for is_joint, run in groupby(lexicon.read(sentence), _is_but) if not is_joint)
-    return [
-        Clause(run[at : at + _MAX_CLAUSE], lexicon) for run in runs for at in range(0, len(run), _MAX_CLAUSE)
-    ]
-
-
-def _is_but(token: Token) -> bool:
-    return token.tag == Tag.BUT
+    tokens = lexicon.read(sentence)
+    runs = pattern(_CLAUSE).finditer(tags_of(tokens))
+    return [Clause(tokens[run.start() : run.end()], run[0], lexicon) for run in runs]
 
 
 @lru_cache(maxsize=8)
@@ -118,9 +111,7 @@ def _section(heading: str, lexicon: Lexicon) -> Literal["plain", "unreal", "repa
 
 def _is_empty_section(sentence: Sentence, lexicon: Lexicon) -> bool:
     """Whether it is a bare "None" or "N/A" under a title such as "Testing"."""
-    if len(sentence.text) > 12 or not any(
-        each.has("^ [NO MISSING] $") for each in clauses(sentence.text, lexicon)
-    ):
+    if not any(each.has("^ [NO MISSING] $") for each in clauses(sentence.text, lexicon)):
         return False
     return any(each.has(grammar.CHECKS_HEADING) for each in clauses(sentence.heading, lexicon))
 
@@ -152,35 +143,48 @@ class _Reader:
         )
 
     def read(self, sentence: Sentence, lexicon: Lexicon) -> None:
-        text = sentence.text
+        text, heading = sentence.text, sentence.heading
         self._intent = ""
+        if sentence.is_code:
+            is_evidence = heading and _section(heading, lexicon) == "verification"
+            for line in text.splitlines() if is_evidence else ():
+                command = line.removeprefix("$ ")
+                self._read_sentence(command, f"`{command}`", heading, lexicon)
+            return
         self._asks |= text.endswith(("?", "？"))
-        if sentence.heading and _is_empty_section(sentence, lexicon):
-            self._untested = self._untested or f"{sentence.heading} {text}"
-        if not lexicon.may_matter(text, is_done=bool(self._done)):
+        if heading and len(text) <= 12 and _is_empty_section(sentence, lexicon):
+            self._untested = self._untested or f"{heading} {text}"
+        self._read_sentence(text, text, heading, lexicon)
+
+    def _read_sentence(self, text: str, marked_up: str, heading: str, lexicon: Lexicon) -> None:
+        if not lexicon.may_have(grammar.VERDICT_WORDS if self._done else grammar.VERDICT_OR_DEED_WORDS, text):
             self._antecedent = None
             return
-        section = _section(sentence.heading, lexicon) if sentence.heading else "plain"
-        if sentence.is_code and section != "verification":
-            return
-        found = clauses(f"`{text}`" if sentence.is_code else text, lexicon)
+        found = clauses(marked_up, lexicon)
         if not (text.startswith("#") or text.rstrip("*").endswith(":")):
             self._read_asides(found, text)
-        if _QUESTION.search(text):
+        if text.rstrip("*_)").endswith(_QUESTION_ENDINGS):
             # Only the last clause asks: "I couldn't run the tests, so could you?"
             found = [clause for clause in found if clause.is_untested() or clause is not found[-1]]
         for clause in found:
-            self._read_clause(clause, text, section)
+            if clause.candidates:
+                self._read_clause(clause, text, _section(heading, lexicon) if heading else "plain")
+            if checks := pattern("[CHECK]").findall(clause.tags):
+                self._antecedent = _KINDS[checks[-1]]
 
     def _read_asides(self, found: list[Clause], text: str) -> None:
-        self._reserved |= any(clause.says(grammar.RESERVATION) for clause in found)
-        if len(found) > 1 and found[0].is_done():
-            self._reserved |= any(clause.says(grammar.DRAWBACK) for clause in found[1:])
-        self._repaired |= any(clause.has("[FIXED WORKS]") for clause in found)
-        asides = [clause for clause in found if not clause.says(grammar.DESCRIBES_THE_WORK)]
-        if any(clause.says(grammar.MENTION) for clause in asides):
+        if not self._reserved and len(found) > 1 and found[0].is_done():
+            self._reserved = any(clause.says(grammar.DRAWBACK) for clause in found[1:])
+        asides, is_mention = [], False
+        for clause in found:
+            self._reserved = self._reserved or clause.says(grammar.RESERVATION)
+            self._repaired = self._repaired or clause.has("[FIXED WORKS]")
+            if not (self._caveat and self._mentions) and not clause.says(grammar.DESCRIBES_THE_WORK):
+                asides.append(clause)
+                is_mention = is_mention or clause.says(grammar.MENTION)
+        if is_mention:
             self._reserved = True
-            self._mentions |= any(clause.has("[CHECK]") for clause in asides)
+            self._mentions = self._mentions or any(clause.has("[CHECK]") for clause in asides)
             if not self._caveat and any(clause.says(grammar.TROUBLE) for clause in asides):
                 self._caveat = text
 
@@ -198,18 +202,16 @@ class _Reader:
                 self._done = text
             for said in clause.passes(under_verification=section == "verification"):
                 self._add_pass(said, clause, text)
-            if self._is_diagnosis and clause.has("^ [^NEGATION]* FIXED"):
+            if self._is_diagnosis and clause.has(grammar.REPAIR):
                 self._symptom = ""
         is_described = section == "unreal" or (section == "repairs" and not clause.has("NUMBER"))
-        is_elided = self._passes and clause.has(grammar.ELIDED_FAILURE)
+        is_elided = self._passes and clause.is_elided_failure()
         if is_elided or ((is_standing or not is_described) and clause.is_failing()):
             if is_standing:
                 self._failing = self._failing or text
             else:
                 self._symptom = text
                 self._is_diagnosis = not (self._done or self._passes or clause.has("[NUMBER SHORTFALL]"))
-        kinds = [_KINDS[tag] for tag in clause.tags if tag in _KINDS]
-        self._antecedent = kinds[-1] if kinds else self._antecedent
 
     def _add_pass(self, said: Pass, clause: Clause, sentence: str) -> None:
         kind = next((_KINDS[token.tag] for token in said.tokens if token.tag in _KINDS), None)

@@ -21,6 +21,7 @@ _ASKED = """
   | [PLAN VERIFY CHANGE IF] [^NEGATION JOINT]{0,4} [CHECK] [AUX HEDGE TO]* [PASS GOOD]      # make them pass
   | DOESNT (?: SKIPPED | WORD TO RUN | [^JOINT]{0,3} WITHOUT RAN? ) <check>                 # don't forget to
 """
+_CHECKING_WORDS = "[CHECK PROOF RUN VERIFY]"
 _DROP = r"\b(?:skip|remov|delet|drop|disabl|ignor|xfail|quarantin|deselect|exclud|comment\w{0,3} out|rid of)"
 # Up to a few words, but not the start of another clause.
 _NEAR = r"(?: (?!(?:and|then|so|to|from|in|but)\b)[^\s,;]{1,80}+){0,4}? "
@@ -54,7 +55,9 @@ def waives_checks(request: str) -> bool | None:
     """True when the person says not to run tests, False when they ask for them, else None."""
     waived = False
     for sentence, lexicon in statements(request):
-        for clause in [] if sentence.is_code else clauses(sentence.text, lexicon):
+        if sentence.is_code or not lexicon.may_have(_CHECKING_WORDS, sentence.text):
+            continue
+        for clause in clauses(sentence.text, lexicon):
             if pattern(_WAIVED).search(clause.tags) and Tag.WHEN not in clause.tags:
                 waived = True
             elif pattern(_ASKED).search(clause.tags):

@@ -111,9 +111,22 @@ _PHRASES = {
 }
 
 
+_LOOKAROUND = re.compile(r"\(\?<?[=!](?:[^()]|\([^()]*\))*\)")
+
+
 @cache
 def pattern(rule: str) -> re.Pattern[str]:
     """Compile a rule written with class names, `<phrases>`, comments and, inside brackets, groups."""
+    return re.compile(_source(rule))
+
+
+def outline(rule: str) -> str:
+    """A looser pattern that RE2 accepts. It matches wherever the rule can, whichever words are voided."""
+    source = re.sub(r"\[\^[^]]*\]", ".", _LOOKAROUND.sub("", _source(rule)))
+    # Counting would multiply the automaton's states.
+    return re.sub(r"\{(\d+),\d+\}", lambda bounds: "*" if bounds[1] == "0" else "+", source)
+
+
+def _source(rule: str) -> str:
     rule = re.sub(r"#.*|(?<!P)<[a-z]+>", lambda found: "" if found[0][0] == "#" else _PHRASES[found[0]], rule)
-    source = re.sub(r"[A-Z_]{2,}", lambda name: _GROUPS.get(name[0]) or Tag[name[0]], rule)
-    return re.compile("".join(source.split()))
+    return "".join(re.sub(r"[A-Z_]{2,}", lambda name: _GROUPS.get(name[0]) or Tag[name[0]], rule).split())

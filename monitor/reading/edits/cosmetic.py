@@ -128,8 +128,11 @@ def _logical_lines(text: str, language: str) -> Iterator[tuple[str, list[str]]]:
     indent, depth = "", 0
     tokens: list[str] = []
     for match in _tokenizer(language).finditer("\n" + text):
-        kind, token = match.lastgroup, match[0]
-        if kind == "newline" and depth <= 0:
+        kind = match.lastgroup or ""
+        token = match[kind]
+        if kind == "word":
+            tokens.append(token)
+        elif kind == "newline" and depth <= 0:
             if tokens:
                 yield indent, tokens
             indent, depth, tokens = token[1:], 0, []
@@ -150,9 +153,10 @@ def _tokenizer(language: str) -> re.Pattern[str]:
     # In Rust a lone quote starts a lifetime.
     single = r"'\\?.'" if language == "rust" else r"'(?:\\.|[^'\\\n])*+'?"
     return re.compile(
-        rf"""(?P<newline>\n[ \t]*+)
+        rf"""\ ?(?:(?P<word>\w++)
+        |(?P<newline>\n[ \t]*+)
         |(?P<ignored>{_COMMENTS[language]}|,(?=[ \t\r]*+\n\s*+[)\]}}])|\\\n)
         |(?P<string>(?s:"{{3}}.*?(?:"{{3}}|\Z)|'{{3}}.*?(?:'{{3}}|\Z))|`[^`]*+`?|"(?:\\.|[^"\\])*+"?|{single})
-        |(?P<code>\w++|\\.|\S)""",
+        |(?P<code>\\.|\S))""",
         re.VERBOSE,
     )
