@@ -1,37 +1,22 @@
-"""Files, folders and streams, replayed on as many cores as pay for their start."""
+"""Files, folders and streams, replayed in the order given."""
 
 # Paths stay strings here, since pathlib would not give them back as they were typed.
 # ruff: noqa: PTH112, PTH113, PTH118
 
 import os
 import shutil
-import signal
-import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from monitor.config import Config
-from monitor.errors import UsageError
 from monitor.replay.logs import forget_folders
 from monitor.replay.runs import Replayed, replay
+from monitor.replay.workers import Input, ReplayEach, workers
 
-# Starting workers takes about as long as replaying this much, and opening a file as long as that.
-_BYTES_WORTH_WORKERS = 4 * 2**20
-_BYTES_PER_FILE = 2**16
 _NEVER_LOGS = {".git", "node_modules"}
-
-
-class Input(NamedTuple):
-    path: str
-    found: bool = False
-    name: str = ""
-
-
-ReplayEach = Callable[[Sequence[Input]], Iterator[Replayed]]
 
 
 def replay_paths(
@@ -49,15 +34,16 @@ def replay_paths(
     with ExitStack() as stack:
         groups = [_inputs(path, stack) for path in paths]
         inputs = [item for group in groups for item in group]
-        replay_each = stack.enter_context(_workers(inputs, partial(_replay, config, record)))
+        replay_each = stack.enter_context(workers(inputs, partial(_replay, config, record)))
         done = count(1)
 
         def counted(result: Replayed) -> Replayed:
             progress(next(done), len(inputs))
             return result
 
-        started = [map(counted, replay_each(group)) for group in groups]
-        for path, results in zip(paths, started, strict=True):
+        every_result = map(counted, replay_each(inputs))
+        for path, group in zip(paths, groups, strict=True):
+            results = islice(every_result, len(group))
             yield from _runs_in_folder(path, results, replay_each) if is_folder(path) else results
 
 
@@ -116,43 +102,3 @@ def _walk(folder: str) -> list[Input]:
 
 def _replay(config: Config, record: bool, item: Input) -> Replayed:
     return replay(item.path, config, found=item.found, name=item.name, record=record)
-
-
-@contextmanager
-def _workers(inputs: Sequence[Input], work: Callable[[Input], Replayed]) -> Iterator[ReplayEach]:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    workers = min(cores, len(inputs))
-    if workers < 2 or sum(_BYTES_PER_FILE + _size(item.path) for item in inputs) < _BYTES_WORTH_WORKERS:
-        yield partial(map, work)
-        return
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    context = get_context("fork" if sys.platform == "linux" else "spawn")  # Forked workers skip the imports.
-    pool = ProcessPoolExecutor(workers, context, _end_with_parent)
-    try:
-        yield partial(pool.map, work)
-    except BrokenExecutor:
-        raise UsageError("a worker process was killed, perhaps for lack of memory") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _end_with_parent() -> None:
-    """Left alone, a worker prints a traceback at Ctrl-C, and waits for ever if its parent is killed."""
-    from multiprocessing import parent_process
-    from threading import Thread
-
-    def wait() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    Thread(target=wait, daemon=True).start()
-
-
-def _size(path: str) -> int:
-    with suppress(OSError):
-        return Path(path).stat().st_size
-    return 0
