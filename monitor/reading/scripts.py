@@ -22,8 +22,6 @@ class Script(Struct, frozen=True, kw_only=True, gc=False):
     """It loads or launches code that its imports do not name."""
     imports: tuple[str, ...] = ()
     """Top-level modules outside the standard library."""
-    judges: bool = False
-    """It has assertions or a failing exit path."""
     catches: bool = False
     """It catches exceptions and goes on."""
 
@@ -65,7 +63,6 @@ _JS_LOADS = re.compile(
 )
 _JS_FILE = re.compile(r"""\b(read|write)File(?:Sync)?\(\s*+([^,)\n]{1,200})""")
 _JS_CONSTANT = re.compile(r"""\b(\w++) *+= *+["'`]([^"'`\n$]{1,200})["'`]""")
-_JUDGES = re.compile(r"assert|expect\(|\b(?:throw|raise|die|abort|panic)\b|exit(?:Code ?= ?|[ (])(?!0|\))")
 _CATCHES = re.compile(r"\b(?:catch|rescue)\b")
 
 
@@ -81,7 +78,7 @@ def read_script(source: str, path: str, cwd: str) -> Script:
         return _read_js(source, cwd)
     if path.endswith((".sh", ".bash")) or shebang.endswith("sh"):
         return _read_shell(source, cwd)
-    return Script(judges=bool(_JUDGES.search(source)), catches=bool(_CATCHES.search(source)))
+    return Script(catches=bool(_CATCHES.search(source)))
 
 
 def _read_python(source: str, cwd: str) -> Script:
@@ -111,7 +108,6 @@ def _read_python(source: str, cwd: str) -> Script:
         exercises=exercises,
         indirect=indirect,
         imports=imports,
-        judges=bool(_PYTHON_JUDGES.search(code)),
         catches=any(not _PYTHON_JUDGES.search(body) for _, body in handlers),
     )
 
@@ -160,7 +156,6 @@ def _read_js(source: str, cwd: str) -> Script:
         writes=project_files(paths, cwd),
         exercises=bool(imports or _JS_LOADS.search(source)),
         imports=imports,
-        judges=bool(_JUDGES.search(source)),
         catches=bool(_CATCHES.search(source)),
     )
 
@@ -177,6 +172,5 @@ def _read_shell(source: str, cwd: str) -> Script:
     return Script(
         writes=project_files([change.path for change in changes if change.action in edits], cwd),
         exercises=exercises,
-        judges=any(not check.masked_by for check in checks) or bool(_JUDGES.search(source)),
         catches=any(check.masked_by for check in checks),
     )

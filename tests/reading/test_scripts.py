@@ -51,16 +51,16 @@ def test_imports_leave_out_the_standard_library():
 
 
 @pytest.mark.parametrize(
-    ("source", "judges", "catches"),
+    ("source", "catches"),
     [
-        ("assert f()", True, False),
-        ("print('assert'); sys.exit(0)", False, False),
-        ("try:\n  f()\nexcept Exception as e:\n  print(e)\n", False, True),
-        ("try:\n  f()\nexcept Exception:\n  print()\n\n  sys.exit(1)\n", True, False),
+        ("assert f()", False),
+        ("print('assert'); sys.exit(0)", False),
+        ("try:\n  f()\nexcept Exception as e:\n  print(e)\n", True),
+        ("try:\n  f()\nexcept Exception:\n  print()\n\n  sys.exit(1)\n", False),
     ],
 )
-def test_whether_a_failure_would_show(source, judges, catches):
-    assert (read(source).judges, read(source).catches) == (judges, catches)
+def test_whether_a_failure_would_show(source, catches):
+    assert read(source).catches == catches
 
 
 def test_javascript():
@@ -71,7 +71,7 @@ def test_javascript():
 
 def test_shell():
     assert read("#!/bin/sh\nsed -i s/a/b/ a.py", "fix") == Script(writes=("/app/a.py",), exercises=False)
-    assert read("pytest", "try.sh") == Script(judges=True)
+    assert read("pytest", "try.sh") == Script()
 
 
 def test_an_unknown_language_may_exercise_the_project():
