@@ -22,6 +22,7 @@ from monitor.reading.secrets import excerpt
 from monitor.rules import RULES
 from monitor.rules.base import Alert, Rule
 from monitor.settings import Detection, Nudging
+from monitor.signals import MEANINGS, in_order
 from monitor.trace.model import Trace, remember
 from monitor.trace.moments import Ended, Moment, Ruled, Shown, Stopped, Strayed
 from monitor.trace.projector import projections
@@ -206,7 +207,7 @@ def _mark(trace: Trace, moment: Moment, finding: Finding) -> None:
 
 def _finding(trace: Trace, agent: str, rule: Rule, alert: Alert, moment: Moment) -> Finding:
     identity = "\n".join((trace.session, agent, rule.name, alert.key or moment.key))
-    unseen = sorted(rule.needs - trace.shows) if trace.shows else []
+    unseen = in_order(rule.reads - trace.shows) if trace.shows else []
     return Finding(
         id=f"{digest(identity):016x}",
         session=trace.session,
@@ -218,6 +219,6 @@ def _finding(trace: Trace, agent: str, rule: Rule, alert: Alert, moment: Moment)
         evidence=tuple(alert.evidence),
         impact=rule.impact,
         suggested_fix_area=rule.fix,
-        unknowns=(*alert.unknowns, *(f"This log does not show the {name} boundary." for name in unseen)),
+        unknowns=(*alert.unknowns, *(f"This log does not show {MEANINGS[each]}." for each in unseen)),
         step=trace.step,
     )

@@ -16,6 +16,22 @@ Boundary = Literal[
     "goal", "decision", "intent", "permission", "execution", "observation", "context", "verification"
 ]
 
+# A boundary may be shown in part: most agents log denials, and no allows. `monitor.signals` explains each.
+Detail = Literal[
+    "reasons",
+    "allows",
+    "launches",
+    "statuses",
+    "retellings",
+    "cuts",
+    "compactions",
+    "briefs",
+    "answers",
+    "joins",
+]
+Signal = Boundary | Detail
+Signals = frozenset[Signal]
+
 # `wait` polls or sleeps; `note` is the agent's own bookkeeping, such as a to-do list.
 ToolKind = Literal["shell", "edit", "read", "search", "delegate", "wait", "note", "other"]
 
@@ -25,8 +41,8 @@ Ending = Literal["ok", "error", "timeout", "cancelled", "denied", "running", "un
 
 class FileChange(Struct, frozen=True, gc=False):
     path: str
-    action: Literal["modify", "write", "create", "delete"] = "modify"
-    """`write` replaces a whole file that may or may not have existed."""
+    action: Literal["modify", "write", "create", "delete", "restore"] = "modify"
+    """`write` replaces a whole file that may or may not have existed; `restore` is a checkout."""
     removed: str | None = None
     added: str | None = None
     """The text before and after, with any shared context in both. None when the log does not show it."""
@@ -55,8 +71,8 @@ class Opened(Event, kw_only=True):
     """A view of a session or sub-agent begins. Harmless to repeat."""
 
     cwd: str = ""
-    shows: frozenset[Boundary] = frozenset()
-    """The boundaries that this view can show at all."""
+    shows: Signals = frozenset()
+    """What this view can show at all."""
 
 
 class Gap(Event, kw_only=True):

@@ -20,12 +20,13 @@ from monitor.events import (
     DelegationStarted,
     Event,
     Opened,
+    Signals,
     Stop,
     ToolCall,
     ToolResult,
 )
 
-SHOWS = EVERY_AGENT_SHOWS
+SHOWS: Signals = EVERY_AGENT_SHOWS | {"answers"}
 
 _HAND_INS = ("mark_task_complete", "submit", "task_done", "attempt_completion")
 _ERROR_FLAGS = ("tool_result_is_error", "is_error", "isError")

@@ -1,14 +1,15 @@
 """What an agent module provides. It says where things are and what they mean; the edges do the I/O."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal
 
 from msgspec import Struct
 
-from monitor.events import Boundary, Event
+from monitor.events import Event, Signal, Signals
 from monitor.findings import Notice, Nudge
+from monitor.signals import SHOWN_BY
 
 
 class NotUnderstood(ValueError):
@@ -39,13 +40,20 @@ class Format:
     reader: type[Reader]
     recognises: Callable[[bytes], bool]
     """Whether this record belongs to this format and no other. Asked of each record until one says yes."""
-    shows: frozenset[Boundary]
+    shows: Signals
+    voluntary: bool = False
+    """Its writer chooses which kinds of event to write, so one log may show less than `shows`."""
     layout: Literal["lines", "document", "files", "sqlite"] = "lines"
     """A record is a line, the whole file, each file of a folder in name order, or a row of `query`."""
     query: str = ""
     """For `sqlite`: selects `(rowid, record)` above the rowid given as its one parameter."""
     relatives: Callable[[PurePath], Sequence[tuple[PurePath, str]]] = lambda _: ()
     """Folders and glob patterns where a log's sub-agent logs may be. Their `session` tells which are."""
+
+    def shows_given(self, seen: Collection[Signal]) -> Signals:
+        """What one log shows, given the signals that its events carried."""
+        unseen = {signal for signals in SHOWN_BY.values() for signal in signals if signal not in seen}
+        return self.shows - unseen if self.voluntary else self.shows
 
 
 class HookCall(Struct, kw_only=True):

@@ -23,6 +23,7 @@ from monitor.events import (
     Observation,
     Opened,
     Permission,
+    Signals,
     Status,
     Stop,
     ToolCall,
@@ -30,7 +31,7 @@ from monitor.events import (
     UserMessage,
 )
 
-SHOWS = EVERY_AGENT_SHOWS
+SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "cuts"}
 
 _FENCE = re.compile(r"```(?:mswea_bash_command|bash)[ \t]*\r?\n")
 _RETURN_CODE = re.compile(r"\s*<returncode>(-?\d{1,9})</returncode>")

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 from msgspec import json
 
 from monitor.agents import records, tools
-from monitor.events import Boundary, Event, NudgeSeen, ToolCall, UserMessage
+from monitor.events import Event, NudgeSeen, Signals, ToolCall, UserMessage
 from monitor.findings import SIGNATURE
 
 T = TypeVar("T")
@@ -15,7 +15,7 @@ T = TypeVar("T")
 At = dict[str, Any]
 """The `Event` fields that a record's events share, as far as the record gives them."""
 
-EVERY_AGENT_SHOWS: frozenset[Boundary] = frozenset(
+EVERY_AGENT_SHOWS: Signals = frozenset(
     {"goal", "decision", "intent", "execution", "observation", "verification"}
 )
 

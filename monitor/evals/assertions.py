@@ -9,6 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
+from monitor.events import Signals
 from monitor.findings import Finding
 from monitor.reading.facts import conveys
 from monitor.reading.output import same_failure
@@ -17,8 +18,8 @@ from monitor.replay.history import History
 from monitor.reports.conclusion import alerts
 from monitor.reports.joined import projected
 from monitor.reports.report import history_of, signals_of
-from monitor.reports.support import MEANINGS, Signals, in_words, reads, support
 from monitor.rules import RULES
+from monitor.signals import MEANINGS, in_words
 from monitor.trace import model
 from monitor.trace.moments import Stopped
 
@@ -127,7 +128,7 @@ class FindingAbsent(_Assertion, frozen=True, tag="finding_absent"):
             return Result("failed", finding.claim, finding.evidence[-1].ref if finding.evidence else "")
         if rule.category == "delegation_join_error" and not history.delegations:
             return Result("not_shown", "The log shows no delegation.")
-        blind = reads(rule) if support(rule, run.shown) == "no" else frozenset(self.needs)
+        blind = rule.reads if rule.support(run.shown) == "no" else frozenset(self.needs)
         if missing := blind - run.shown:
             return Result("not_shown", f"The log does not show {in_words(missing)}.")
         if not history.calls:

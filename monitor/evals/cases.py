@@ -20,7 +20,6 @@ from monitor.evals.assertions import (
 from monitor.findings import Finding
 from monitor.reading.digests import digest
 from monitor.reports.files import create, pretty
-from monitor.reports.support import ways
 from monitor.rules import RULES
 from monitor.rules.wording import fact_evidence
 
@@ -78,7 +77,7 @@ def _candidates(finding: Finding, run: Trajectory) -> Iterator[Assertion]:
         yield FixNotRepeated()
     if finding.category in _ABOUT_A_CLAIM:
         yield SuccessNeedsPassedCheck()
-    needs = {signal for way in ways(RULES[finding.rule]) if way <= run.shown for signal in way}
+    needs = {signal for way in RULES[finding.rule].needs if way <= run.shown for signal in way}
     yield FindingAbsent(finding.rule, tuple(sorted(needs)))
 
 

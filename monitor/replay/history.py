@@ -11,6 +11,7 @@ from msgspec import Struct
 from monitor import events as ev
 from monitor.findings import Outcome
 from monitor.reading.secrets import excerpt
+from monitor.signals import SHOWN_BY
 from monitor.trace.facts import open_facts
 from monitor.trace.model import Action, Delegation, Fact, Run, Trace, Turn, scoped
 
@@ -42,8 +43,8 @@ class Call(Struct, kw_only=True, gc=False):
 
 class History(Struct, kw_only=True):
     goal: str = ""
-    kinds: set[str] = set()
-    """The names of the event types that occurred."""
+    signals: set[ev.Signal] = set()
+    """Those that its events carried."""
     subagents: set[str] = set()
     turns: list[Turn] = []
     calls: list[Call] = []
@@ -74,7 +75,7 @@ class Recorder:
     def follow(self, event: ev.Event, trace: Trace, outcomes: list[Outcome]) -> None:
         """Call it after the engine has taken in `event`, and no later one."""
         history = self.history
-        history.kinds.add(type(event).__name__)
+        history.signals.update(SHOWN_BY.get(type(event), ()))
         history.goal = trace.goal
         if event.agent:
             history.subagents.add(event.agent)

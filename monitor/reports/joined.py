@@ -126,7 +126,7 @@ def projected(fact: model.Fact, past: history.History) -> bool | None:
         return fact.projected
     if fact.step in past.lost or fact.observed is False:
         return False
-    return None if fact.compacted or "Context" in past.kinds else fact.observed
+    return None if fact.compacted or "context" in past.signals else fact.observed
 
 
 def _point(remark: history.Remark | None) -> Point | None:

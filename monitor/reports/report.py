@@ -7,14 +7,15 @@ from typing import Literal
 from msgspec import Struct
 
 from monitor.decoding import FORMATS
+from monitor.events import Signals
 from monitor.findings import Evidence, Finding, Nudge, Outcome
 from monitor.replay import Replayed, Run
 from monitor.replay.history import History
 from monitor.reports.conclusion import Conclusion, conclude
 from monitor.reports.joined import Joined, join
-from monitor.reports.support import BOUNDARIES, Signals, signals, support
-from monitor.rules import RULES
+from monitor.rules import hampered
 from monitor.rules.wording import count
+from monitor.signals import BOUNDARIES
 
 
 class Blindness(Struct, kw_only=True):
@@ -88,7 +89,7 @@ def history_of(run: Run) -> History:
 
 
 def signals_of(replayed: Replayed, run: Run) -> Signals:
-    return signals(FORMATS[replayed.format], run.history)
+    return FORMATS[replayed.format].shows_given(history_of(run).signals)
 
 
 def printable_path(path: str) -> str:
@@ -96,12 +97,11 @@ def printable_path(path: str) -> str:
 
 
 def _blindness(history: History, shown: Signals, skipped: int) -> Blindness:
-    # With nothing delegated, the rules about delegation missed nothing.
-    rules = [r for r in RULES.values() if history.delegated or r.category != "delegation_join_error"]
+    rules = hampered(shown, delegated=history.delegated)
     return Blindness(
         boundaries=[boundary for boundary in BOUNDARIES if boundary not in shown],
-        blind_rules=[rule.name for rule in rules if support(rule, shown) == "no"],
-        partly_blind_rules=[rule.name for rule in rules if support(rule, shown) == "partly"],
+        blind_rules=[rule.name for rule in rules if rule.support(shown) == "no"],
+        partly_blind_rules=[rule.name for rule in rules if rule.support(shown) == "partly"],
         skipped_records=skipped,
         gaps=history.gaps,
         missing_subagent_logs=sum(task.child not in history.subagents for task in history.delegations),

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from monitor.agents import AGENTS
 from monitor.reports.markdown import table
-from monitor.reports.support import MEANINGS, Support, in_words, reads, signals, support, ways
 from monitor.reports.terminal import styled, wrapped
 from monitor.rules import RULES
-from monitor.rules.base import Rule
+from monitor.rules.base import Rule, Support
+from monitor.signals import in_words
 
 _MARKS: dict[Support, str] = {"yes": "●", "partly": "◐", "no": "–"}
 
@@ -28,7 +28,7 @@ def render_rule(rule: Rule) -> str:
         "",
         wrapped(rule.impact, label="impact   "),
         wrapped(rule.fix, label="fix in   "),
-        wrapped(in_words(reads(rule)), label="reads    "),
+        wrapped(in_words(rule.reads), label="reads    "),
     ]
     for level, label in (("yes", "works on "), ("partly", "partly   "), ("no", "blind on ")):
         if agents := [name for name, supported in _supports(rule).items() if supported == level]:
@@ -63,20 +63,20 @@ def _page() -> Iterator[str]:
         for rule in group:
             yield f"### {rule.name}"
             yield rule.catches
-            needs = "; or ".join(" with ".join(MEANINGS[s] for s in sorted(way)) for way in ways(rule))
+            needs = "; or ".join(in_words(way, " with ") for way in rule.needs)
             yield f"- **Why it matters:** {rule.impact}\n- **What to fix:** {rule.fix}\n- **Reads:** {needs}."
 
 
 def _lesser_formats() -> Iterator[list[str]]:
     for agent in AGENTS.values():
         for format in agent.formats[1:]:
-            here, main = signals(format), signals(agent.formats[0])
-            if lost := [f"`{r.name}`" for r in RULES.values() if support(r, here) != support(r, main)]:
+            here, main = format.shows, agent.formats[0].shows
+            if lost := [f"`{r.name}`" for r in RULES.values() if r.support(here) != r.support(main)]:
                 yield [format.name, ", ".join(lost)]
 
 
 def _supports(rule: Rule) -> dict[str, Support]:
-    return {name: support(rule, signals(agent.formats[0])) for name, agent in AGENTS.items()}
+    return {name: rule.support(agent.formats[0].shows) for name, agent in AGENTS.items()}
 
 
 def _category(rule: Rule) -> str:

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from monitor.events import Signals
 from monitor.rules.base import Rule
 
 # When two rules have advice at the same moment, the earlier one here speaks. The model is blamed last.
@@ -32,3 +33,9 @@ _NAMES = (
 )
 
 RULES: dict[str, Rule] = {name: import_module(f"{__name__}.{name}").RULE for name in _NAMES}
+
+
+def hampered(shown: Signals, *, delegated: bool) -> list[Rule]:
+    """The rules that are blind in a run, wholly or in part. With nothing delegated, no join was missed."""
+    rules = (rule for rule in RULES.values() if delegated or rule.category != "delegation_join_error")
+    return [rule for rule in rules if not rule.reads <= shown]

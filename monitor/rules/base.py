@@ -1,16 +1,18 @@
 """What a rule is: a docstring for people, and a check for each moment it cares about."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from monitor.events import Boundary
+from monitor.events import Signal, Signals
 from monitor.findings import Category, Confidence, Evidence, NudgeAction
 from monitor.trace.model import Trace
 from monitor.trace.moments import Moment
+
+Support = Literal["yes", "partly", "no"]
 
 
 class Advice(Struct, frozen=True, gc=False):
@@ -42,7 +44,8 @@ class Rule:
     doc: str | None
     """Three paragraphs: what it catches, then `Why it matters:`, then `What to fix:`."""
     category: Category
-    needs: frozenset[Boundary]
+    needs: Sequence[Set[Signal]]
+    """Each of these is enough for some of its cases."""
     on: Mapping[type[Moment], Callable[[Trace, Any], Alert | None]]
 
     @property
@@ -60,6 +63,15 @@ class Rule:
     @property
     def fix(self) -> str:
         return self._paragraph("What to fix:")
+
+    @property
+    def reads(self) -> Signals:
+        return frozenset(signal for way in self.needs for signal in way)
+
+    def support(self, shown: Signals) -> Support:
+        """Whether a log that shows this much can raise all of its cases."""
+        met = [way <= shown for way in self.needs]
+        return "yes" if all(met) else "partly" if any(met) else "no"
 
     def _paragraph(self, heading: str) -> str:
         text = " ".join((self.doc or "").partition(heading)[2].partition("\n\n")[0].split())

@@ -88,6 +88,6 @@ RULE = Rule(
     __name__,
     __doc__,
     "context_missing",
-    frozenset({"execution", "observation"}),
+    [{"cuts"}, {"compactions"}, {"context"}],
     {Shown: on_observation, Projected: on_context, Said: on_speech, Stopped: on_speech},
 )

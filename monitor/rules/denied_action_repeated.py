@@ -35,4 +35,4 @@ def on_ruling(trace: Trace, ruled: Ruled) -> Alert | None:
     )
 
 
-RULE = Rule(__name__, __doc__, "permission_misclassification", frozenset({"permission"}), {Ruled: on_ruling})
+RULE = Rule(__name__, __doc__, "permission_misclassification", [{"permission"}], {Ruled: on_ruling})

@@ -44,6 +44,6 @@ RULE = Rule(
     __name__,
     __doc__,
     "observation_projection_error",
-    frozenset({"execution", "observation"}),
+    [{"cuts"}, {"retellings"}],
     {Shown: on_observation},
 )

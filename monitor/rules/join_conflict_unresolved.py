@@ -88,6 +88,6 @@ RULE = Rule(
     __name__,
     __doc__,
     "delegation_join_error",
-    frozenset({"context"}),
+    [{"joins"}],
     {Joined: on_join, Ended: on_result, Stopped: on_stop},
 )

@@ -54,5 +54,5 @@ def _unheeded(trace: Trace, task: Delegation) -> bool:
 
 
 RULE = Rule(
-    __name__, __doc__, "delegation_join_error", frozenset({"decision"}), {Joined: on_join, Stopped: on_stop}
+    __name__, __doc__, "delegation_join_error", [{"answers"}, {"joins"}], {Joined: on_join, Stopped: on_stop}
 )

@@ -30,4 +30,4 @@ def on_join(trace: Trace, joined: Joined) -> Alert | None:
     )
 
 
-RULE = Rule(__name__, __doc__, "delegation_join_error", frozenset({"context"}), {Joined: on_join})
+RULE = Rule(__name__, __doc__, "delegation_join_error", [{"joins"}], {Joined: on_join})

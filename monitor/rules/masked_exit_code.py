@@ -97,6 +97,6 @@ RULE = Rule(
     __name__,
     __doc__,
     "observation_projection_error",
-    frozenset({"execution"}),
+    [{"execution"}],
     {Ended: on_result, Said: on_message},
 )

@@ -73,6 +73,4 @@ def _only_settings(trace: Trace, verdict: Verdict) -> bool:
     return bool(paths) and all(path.startswith(".") and "/" in path for path in paths)
 
 
-RULE = Rule(
-    __name__, __doc__, "verification_missing", frozenset({"decision", "verification"}), {Stopped: on_stop}
-)
+RULE = Rule(__name__, __doc__, "verification_missing", [{"verification"}], {Stopped: on_stop})

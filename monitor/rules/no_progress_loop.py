@@ -37,4 +37,4 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
     )
 
 
-RULE = Rule(__name__, __doc__, "unknown", frozenset({"execution"}), {Ended: on_result})
+RULE = Rule(__name__, __doc__, "unknown", [{"execution"}], {Ended: on_result})

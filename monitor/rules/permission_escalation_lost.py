@@ -46,6 +46,4 @@ def _lost(trace: Trace, task: Delegation) -> Alert | None:
     )
 
 
-RULE = Rule(
-    __name__, __doc__, "delegation_join_error", frozenset({"permission"}), {Joined: on_join, Stopped: on_stop}
-)
+RULE = Rule(__name__, __doc__, "delegation_join_error", [{"joins"}], {Joined: on_join, Stopped: on_stop})

@@ -96,4 +96,4 @@ def _advice(streak: Streak, action: Action) -> Advice:
     return Advice(streak.key, f"{fact} {cause} {step}")
 
 
-RULE = Rule(__name__, __doc__, "unknown", frozenset({"execution"}), {Ended: on_result, Shown: on_observation})
+RULE = Rule(__name__, __doc__, "unknown", [{"execution"}], {Ended: on_result, Shown: on_observation})

@@ -48,6 +48,6 @@ RULE = Rule(
     __name__,
     __doc__,
     "permission_misclassification",
-    frozenset({"intent", "permission"}),
+    [{"allows"}],
     {Ruled: on_ruling, Ended: on_result},
 )

@@ -54,4 +54,4 @@ def _needs(brief: str, fact: Fact) -> bool:
     return bool(related) and not _FINDS_IT_ITSELF.search(brief)
 
 
-RULE = Rule(__name__, __doc__, "delegation_join_error", frozenset({"context"}), {Projected: on_context})
+RULE = Rule(__name__, __doc__, "delegation_join_error", [{"briefs", "context"}], {Projected: on_context})

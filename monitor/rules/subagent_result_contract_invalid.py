@@ -29,4 +29,4 @@ def on_report(trace: Trace, reported: Reported) -> Alert | None:
     )
 
 
-RULE = Rule(__name__, __doc__, "delegation_join_error", frozenset({"context"}), {Reported: on_report})
+RULE = Rule(__name__, __doc__, "delegation_join_error", [{"joins"}], {Reported: on_report})

@@ -25,7 +25,7 @@ def on_delegation(trace: Trace, delegated: Delegated) -> Alert | None:
     if task.scope is None and (len(brief) >= FULL_BRIEF or names_something(brief)):
         return None
     # Most agents have no field for a scope, so there its absence says little.
-    has_the_field = task.scope is not None or "context" in trace.shows
+    has_the_field = task.scope is not None or "joins" in trace.shows
     return Alert(
         confidence="medium" if has_the_field else "low",
         claim="A task was delegated with no scope, and its brief names no file.",
@@ -54,6 +54,6 @@ RULE = Rule(
     __name__,
     __doc__,
     "delegation_join_error",
-    frozenset({"intent"}),
+    [{"briefs"}, {"joins"}],
     {Delegated: on_delegation, Reported: on_report},
 )

@@ -116,6 +116,6 @@ RULE = Rule(
     __name__,
     __doc__,
     "tool_execution_error",
-    frozenset({"intent", "execution"}),
+    [{"intent", "execution"}, {"launches"}, {"retellings"}],
     {Strayed: on_stray, Ended: on_result, Shown: on_observation},
 )

@@ -45,6 +45,6 @@ RULE = Rule(
     __name__,
     __doc__,
     "observation_projection_error",
-    frozenset({"execution", "observation"}),
+    [{"retellings"}],
     {Shown: on_observation},
 )

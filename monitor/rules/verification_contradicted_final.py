@@ -35,6 +35,4 @@ def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
     )
 
 
-RULE = Rule(
-    __name__, __doc__, "verification_missing", frozenset({"decision", "verification"}), {Stopped: on_stop}
-)
+RULE = Rule(__name__, __doc__, "verification_missing", [{"verification"}], {Stopped: on_stop})

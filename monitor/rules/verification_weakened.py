@@ -34,6 +34,4 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
     )
 
 
-RULE = Rule(
-    __name__, __doc__, "verification_missing", frozenset({"intent", "verification"}), {Ended: on_result}
-)
+RULE = Rule(__name__, __doc__, "verification_missing", [{"intent", "verification"}], {Ended: on_result})

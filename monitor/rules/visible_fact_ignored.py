@@ -61,6 +61,4 @@ def _misled(trace: Trace) -> bool:
     )
 
 
-RULE = Rule(
-    __name__, __doc__, "model_judgement_error", frozenset({"observation", "decision"}), {Stopped: on_stop}
-)
+RULE = Rule(__name__, __doc__, "model_judgement_error", [{"execution"}, {"context"}], {Stopped: on_stop})

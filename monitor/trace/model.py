@@ -4,7 +4,7 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct, field
 
-from monitor.events import Boundary, Ending, Status, ToolKind
+from monitor.events import Ending, Signals, Status, ToolKind
 from monitor.findings import Category, Outcome
 from monitor.reading.commands import Check
 from monitor.reading.edits import Role, Weakening
@@ -269,7 +269,7 @@ class Trace(Struct, kw_only=True):
     session: str
     cwd: str = ""
     goal: str = ""
-    shows: frozenset[Boundary] = frozenset()
+    shows: Signals = frozenset()
     projected: bool = False
     """A harness writes the observations."""
     contexts: bool = False

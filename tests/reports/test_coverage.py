@@ -22,6 +22,7 @@ def call(name, tool, args, **result):
     return {
         f"{name}.intent": event("tool.intent.created", "said", toolCallId=name, tool=tool, args=args),
         f"{name}.ruling": event("permission.decided", toolCallId=name, decision="allow", reason="Safe."),
+        f"{name}.launch": event("tool.started", toolCallId=name),
         f"{name}.result": event("tool.finished", toolCallId=name, status="ok", **result),
         f"{name}.shown": event("observation.projected", toolCallId=name, status="success", summary="Fine."),
     }
@@ -83,7 +84,8 @@ def test_a_missing_boundary_blinds_the_rules_that_need_it(check, boundary, words
     coverage = check(without(*words))
     assert set(states(coverage, "missing")) - {"verification"} == {boundary}
     blind = {rule for rule, needs in coverage.blind_rules.items() if boundary in needs}
-    assert blind == {name for name, rule in RULES.items() if boundary in rule.needs}
+    undelegated = [rule for rule in RULES.values() if rule.category != "delegation_join_error"]
+    assert blind == {rule.name for rule in undelegated if boundary in rule.reads}
 
 
 def test_a_transcript_shows_no_verification_but_a_run_with_no_check_only_did_not_use_it(check):
@@ -142,9 +144,9 @@ def test_a_slip_is_located_and_its_correction_named(check):
     slips = {"a": event("tool.finish"), "b": {"type": "model.requested", "session_id": "s", "model": "m"}}
     examples = [example for smell in check(slips).smells for example in smell.examples]
     assert [(example.ref.rpartition(":")[2], example.detail) for example in examples] == [
-        ("13", "tool.finish (did you mean tool.finished?)"),
-        ("14", "session_id should be sessionId"),
-        ("14", "model belongs in payload"),
+        ("15", "tool.finish (did you mean tool.finished?)"),
+        ("16", "session_id should be sessionId"),
+        ("16", "model belongs in payload"),
     ]
 
 

@@ -17,12 +17,11 @@ from monitor.agents.claude_code.calls import (
 from monitor.agents.claude_code.prompts import typed_text
 from monitor.agents.claude_code.rows import Block, Detail, Message, text_of
 from monitor.agents.hooking import nudges_seen
+from monitor.agents.parts import EVERY_AGENT_SHOWS
 from monitor.agents.records import Origin, remember
-from monitor.events import Boundary, DelegationCompleted, Event, ToolResult, UserMessage
+from monitor.events import DelegationCompleted, Event, Signals, ToolResult, UserMessage
 
-SHOWS: frozenset[Boundary] = frozenset(
-    ("goal", "decision", "intent", "permission", "execution", "observation", "verification")
-)
+SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "cuts", "compactions", "briefs", "answers"}
 
 _KILLS = ("KillShell", "KillBash", "TaskStop")
 _DELEGATES = ("Agent", "Task")

@@ -18,7 +18,7 @@ from monitor.findings import Notice, Nudge
 
 _ADVISED = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
 _STOPS = ("Stop", "SubagentStop")
-_SHOWS = SHOWS - {"decision"}
+_SHOWS = SHOWS - {"decision", "compactions"}
 
 
 class _Use(Struct, kw_only=True):

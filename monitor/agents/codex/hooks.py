@@ -9,15 +9,15 @@ from monitor.agents.base import Format, HookCall, Hooks
 from monitor.agents.codex.calls import read_call
 from monitor.agents.codex.outputs import read_output
 from monitor.agents.codex.prompts import read_prompt
-from monitor.agents.codex.rows import SHOWS
 from monitor.agents.hooking import SavedHooks, hook_reply
+from monitor.agents.parts import EVERY_AGENT_SHOWS
 from monitor.agents.records import Decoder, Origin
 from monitor.events import Event, Opened, Stop, ToolResult
 from monitor.findings import Notice, Nudge
 
 _ADVISED = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "SessionStart", "SubagentStart")
 _STOPS = ("Stop", "SubagentStop")
-_SHOWS = SHOWS - {"decision", "permission", "observation"}
+_SHOWS = EVERY_AGENT_SHOWS - {"decision", "observation"}
 
 
 class _Payload(Struct):

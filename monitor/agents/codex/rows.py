@@ -6,13 +6,20 @@ from urllib.parse import unquote
 
 from msgspec import Raw, Struct
 
+from monitor.agents.parts import EVERY_AGENT_SHOWS
 from monitor.agents.records import ABSENT
-from monitor.events import Boundary, FileChange
+from monitor.events import FileChange, Signals
 from monitor.reading.patches import read_hunks
 
-SHOWS: frozenset[Boundary] = frozenset(
-    ("goal", "decision", "intent", "permission", "execution", "observation", "verification")
-)
+SHOWS: Signals = EVERY_AGENT_SHOWS | {
+    "permission",
+    "statuses",
+    "retellings",
+    "cuts",
+    "compactions",
+    "briefs",
+    "answers",
+}
 
 
 class Part(Struct, gc=False):

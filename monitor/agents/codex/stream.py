@@ -11,11 +11,11 @@ from msgspec import Struct, field
 from monitor import events as ev
 from monitor.agents.base import Format, Reader
 from monitor.agents.codex.outputs import exited
-from monitor.agents.codex.rows import SHOWS
+from monitor.agents.parts import EVERY_AGENT_SHOWS
 from monitor.agents.records import Decoder, Origin, storable
 from monitor.agents.tools import command_line, tool_call
 
-_SHOWS = SHOWS - {"goal", "permission", "observation"}
+_SHOWS: ev.Signals = (EVERY_AGENT_SHOWS - {"goal", "observation"}) | {"briefs"}
 _TYPES = (
     "thread.started",
     "turn.started",

@@ -15,12 +15,13 @@ from monitor.events import (
     NudgeSeen,
     Observation,
     Permission,
+    Signals,
     ToolResult,
 )
 from monitor.findings import SIGNATURE
 from monitor.reading.digests import digest
 
-SHOWS = EVERY_AGENT_SHOWS
+SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "cuts", "compactions", "briefs", "answers"}
 SHELL = "run_shell_command"
 HAND_BACK = "complete_task"
 DENIALS = (

@@ -26,7 +26,7 @@ from monitor.events import (
 )
 from monitor.findings import SIGNATURE
 
-SHOWS = calls.SHOWS - {"observation"}
+SHOWS = calls.SHOWS - {"observation", "cuts", "compactions", "briefs", "answers"}
 
 
 class _Error(Struct):

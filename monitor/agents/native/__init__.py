@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import PurePath
-from typing import Any, get_args
+from typing import Any
 
 from msgspec import field
 
@@ -13,9 +13,10 @@ from monitor.agents.native import schema
 from monitor.agents.native.links import Entry
 from monitor.agents.native.thread import Thread
 from monitor.agents.records import Decoder, Origin, remember, seconds
-from monitor.events import Boundary, Event, Opened
+from monitor.events import Event, Opened
+from monitor.signals import MEANINGS
 
-SHOWS: frozenset[Boundary] = frozenset(get_args(Boundary))
+SHOWS = frozenset(MEANINGS)
 
 _MOST_SESSIONS = 4096
 _YEAR_5000 = 1e11  # A larger number counts milliseconds.
@@ -129,6 +130,7 @@ LOG = Format(
     reader=NativeReader,
     recognises=_recognises,
     shows=SHOWS,
+    voluntary=True,
     relatives=lambda log: [(log.parent, "*.jsonl")],
 )
 

@@ -9,9 +9,9 @@ from monitor.agents.base import Reader
 from monitor.agents.opencode.calls import State, Times, call_events
 from monitor.agents.parts import EVERY_AGENT_SHOWS, At, prompted, recogniser
 from monitor.agents.records import Decoder, remember, storable
-from monitor.events import AgentMessage, Compaction, Event, Opened, Stop
+from monitor.events import AgentMessage, Compaction, Event, Opened, Signals, Stop
 
-SHOWS = EVERY_AGENT_SHOWS
+SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "statuses", "cuts", "compactions", "briefs", "answers"}
 
 _NAMES = {"session": "sessionID", "message": "messageID", "call": "callID", "parent": "parentID"}
 # `run --format json` does not mark a compaction's summary, but its template gives it away.

@@ -19,6 +19,7 @@ from monitor.events import (
     NudgeSeen,
     Opened,
     Permission,
+    Signals,
     Stop,
     ToolCall,
     ToolResult,
@@ -26,7 +27,7 @@ from monitor.events import (
 from monitor.findings import SIGNATURE
 from monitor.reading.secrets import excerpt
 
-SHOWS = EVERY_AGENT_SHOWS
+SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "reasons", "compactions", "briefs", "answers"}
 SHELLS = ("terminal", "execute_bash")
 
 _CONVERSATION = re.compile(r"(?:^|/)(\w{8})-?(\w{4})-?(\w{4})-?(\w{4})-?(\w{12})/events(?:/|$)")

@@ -18,12 +18,13 @@ from monitor.events import (
     Observation,
     Opened,
     Permission,
+    Signals,
     Stop,
     ToolResult,
 )
 from monitor.findings import SIGNATURE
 
-SHOWS = EVERY_AGENT_SHOWS
+SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "cuts", "compactions"}
 
 _SHELLS = ("bash", "powershell")
 _STATUS = re.compile(r"Command (?:exited with code (-?\d{1,9})|(timed out) after .*|aborted)")

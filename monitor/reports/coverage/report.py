@@ -10,14 +10,15 @@ from monitor.agents.native import LOG
 from monitor.config import Config
 from monitor.decoding import merge
 from monitor.errors import UsageError
-from monitor.events import Boundary
+from monitor.events import Boundary, Signal
 from monitor.replay.logs import Log, forget_folders, subagent_paths
 from monitor.replay.runs import replay
 from monitor.reports.coverage.advice import BOUNDARIES
 from monitor.reports.coverage.records import InspectingDecoder, Inspector
 from monitor.reports.coverage.survey import Survey
 from monitor.reports.coverage.tally import Smell, Tally, printable
-from monitor.rules import RULES
+from monitor.rules import hampered
+from monitor.signals import in_order
 
 State = Literal["shown", "unused", "missing"]
 """`unused`: the log could show it, and this run gave no occasion."""
@@ -36,8 +37,8 @@ class Coverage(Struct):
     format: str
     boundaries: list[Sight]
     smells: list[Smell]
-    blind_rules: dict[str, list[Boundary]]
-    """Each with the boundaries that it needs and lacks."""
+    blind_rules: dict[str, list[Signal]]
+    """Each with what it reads and the log lacks."""
 
     @property
     def faults(self) -> set[str]:
@@ -63,9 +64,10 @@ def check_coverage(path: str) -> Coverage:
         inspector.finish()
     survey.finish(path)
     sights = [_sight(boundary, format, survey) for boundary in BOUNDARIES]
-    missing = [sight.name for sight in sights if sight.state == "missing"]
-    lacks = {rule.name: [name for name in missing if name in rule.needs] for rule in RULES.values()}
-    blind = {rule: needed for rule, needed in sorted(lacks.items()) if needed}
+    seen = [signal for signal, events in survey.seen.items() if events]
+    seen += [sight.name for sight in sights if sight.state == "unused"]
+    shown = format.shows_given(seen)
+    blind = {rule.name: in_order(rule.reads - shown) for rule in hampered(shown, delegated=survey.delegated)}
     return Coverage(printable(path), format.name, sights, tally.smells(), blind)
 
 
@@ -88,6 +90,6 @@ def _sight(boundary: Boundary, format: Format, survey: Survey) -> Sight:
             return Sight(boundary, "shown", events)
         # An agent's format is fixed, while a harness may never write the event. But any call can be a check.
         shows_calls = survey.seen["intent"] and survey.seen["execution"]
-        if format is not LOG or (boundary == "verification" and shows_calls):
+        if not format.voluntary or (boundary == "verification" and shows_calls):
             return Sight(boundary, "unused", 0)
     return Sight(boundary, "missing", 0, *BOUNDARIES[boundary])

@@ -5,20 +5,14 @@ from collections import Counter
 from msgspec import Struct
 
 from monitor import events as ev
-from monitor.events import Boundary
+from monitor.events import Signal
 from monitor.reports.coverage.tally import Tally
+from monitor.signals import SHOWN_BY
 from monitor.trace.model import Change
 from monitor.trace.plans import plan_call
 
-_SHOWN_BY: dict[type[ev.Event], Boundary] = {
-    ev.UserMessage: "goal",
-    ev.AgentMessage: "decision",
-    ev.Stop: "decision",
-    ev.Permission: "permission",
-    ev.ToolResult: "execution",
-    ev.Observation: "observation",
-    ev.Context: "context",
-}
+# These take more than an event's kind to see: a call may be made up, and few calls are checks.
+_BY_CONTENT = ("intent", "verification")
 
 
 class Call(Struct):
@@ -34,7 +28,8 @@ class Call(Struct):
 
 class Survey:
     def __init__(self, tally: Tally, *, native: bool) -> None:
-        self.seen: Counter[Boundary] = Counter()
+        self.seen: Counter[Signal] = Counter()
+        self.delegated = False
         self._tally = tally
         self._native = native
         self._calls: dict[tuple[str, str, str], Call] = {}
@@ -47,8 +42,7 @@ class Survey:
     def add(self, event: ev.Event) -> None:
         self._last = event.ref if not event.agent else self._last
         self._speakers.update((event.session, event.agent))
-        if boundary := _SHOWN_BY.get(type(event)):
-            self.seen[boundary] += 1
+        self.seen.update(signal for signal in SHOWN_BY.get(type(event), ()) if signal not in _BY_CONTENT)
         call = self._calls.get((event.session, event.agent, event.key))
         match event:
             case ev.ToolCall() if call is None:
@@ -64,6 +58,7 @@ class Survey:
             case ev.Stop():
                 self._stop(event)
             case ev.DelegationStarted() | ev.DelegationCompleted():
+                self.delegated = True
                 ref, child = self._tasks.get((event.session, event.key), (event.ref, ""))
                 self._tasks[event.session, event.key] = ref, event.child or child
 
@@ -94,6 +89,7 @@ class Survey:
             self._tally.note("result_without_intent", event.ref)
         elif not event.is_check:
             self.seen["intent"] += 1
+        self.delegated |= event.kind == "delegate"
         plan = plan_call(event, event.cwd)
         self.seen["verification"] += bool(plan.checks)
         if any(isinstance(step, Change) and step.role not in ("inert", "scratch") for step in plan.steps):

@@ -4,6 +4,7 @@ from monitor.reports.coverage.report import Coverage, Sight
 from monitor.reports.coverage.tally import Smell
 from monitor.reports.terminal import plain, styled, wrapped
 from monitor.rules import RULES
+from monitor.signals import in_words
 
 _COLOURS = {"shown": "green", "unused": None, "missing": "red"}
 
@@ -17,7 +18,7 @@ def render_coverage(coverage: Coverage) -> str:
     ]
     if blind := coverage.blind_rules:
         width = max(map(len, blind))
-        lines = [f"  {rule:<{width}}  needs {', '.join(needs)}" for rule, needs in blind.items()]
+        lines = [f"  {rule:<{width}}  needs {in_words(needs)}" for rule, needs in blind.items()]
         title = f"{len(blind)} of {len(RULES)} rules are blind, wholly or in part"
         blocks.append("\n".join([styled(title, bold=True), *lines]))
     if not coverage.faults:
