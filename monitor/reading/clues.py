@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from monitor.reading.noise import plain
 from monitor.reading.runners import ROLES, Lines, Role, compile_pattern, pattern_options
+from monitor.reading.secrets import redact
 
 # Of a longer output only the two ends are read: the first error is at one, the verdict at the other.
 HEAD_CHARS, TAIL_CHARS = 100_000, 300_000
@@ -57,6 +58,8 @@ def split_lines(text: str) -> list[bytes]:
     """The lines that are not empty, without colour."""
     if len(text) > HEAD_CHARS + TAIL_CHARS:
         text = text[:HEAD_CHARS].rpartition("\n")[0] + "\n" + text[-TAIL_CHARS:].partition("\n")[2]
+    if "PRIVATE KEY" in text:
+        text = redact(text)  # Taken alone, a line of a key no longer looks like a secret.
     lines = list(filter(None, plain(text).splitlines()))
     del lines[HEAD_LINES:-TAIL_LINES]
     return lines

@@ -49,7 +49,8 @@ def plan_change(change: FileChange, cwd: str) -> Change:
 
 
 def resolve(path: str, cwd: str) -> str:
-    return excerpt(posixpath.normpath(posixpath.join(cwd, path)), 400) if path else ""
+    """Redacts first, since normalising turns a URL into something that is no longer recognised."""
+    return excerpt(posixpath.normpath(posixpath.join(cwd, redact(path))), 400) if path else ""
 
 
 def _plan_command(call: ToolCall, cwd: str) -> Plan:

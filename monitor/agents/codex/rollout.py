@@ -18,7 +18,7 @@ from monitor.agents.codex.prompts import read_prompt
 from monitor.agents.codex.rows import SHOWS, Item, Payload, Row, Text, parts_of
 from monitor.agents.codex.team import Team
 from monitor.agents.hooking import nudges_seen
-from monitor.agents.records import ABSENT, Decoder, Origin, seconds
+from monitor.agents.records import ABSENT, Decoder, Origin, seconds, storable
 from monitor.events import AgentMessage, Compaction, Event, Opened, Stop
 from monitor.findings import SIGNATURE
 
@@ -69,7 +69,7 @@ class RolloutReader(Reader, kw_only=True):
         elif row.type == "compacted":
             events = [Compaction(summary=_text(payload.message) or None, **at)]
         elif row.type == "turn_context":
-            self.cwd = payload.cwd or self.cwd
+            self.cwd = storable(payload.cwd) or self.cwd
         return [Opened(cwd=self.cwd, shows=SHOWS, **at), *events] if opens else events
 
     def _identify(self, row: Row, meta: Payload) -> None:
@@ -81,7 +81,7 @@ class RolloutReader(Reader, kw_only=True):
             return
         spawn = _PARENT.search(bytes(meta.source))
         parent = meta.parent_thread_id or (spawn[1].decode() if spawn else None)
-        self.session, self.cwd = meta.id, meta.cwd
+        self.session, self.cwd = meta.id, storable(meta.cwd)
         if parent:
             root = meta.session_id if meta.session_id != meta.id else None
             self.session, self.agent = root or parent, meta.id

@@ -6,9 +6,9 @@ from monitor.events import FileChange
 from monitor.reading.commands.calls import Call, Notes, names, phrases, resolve
 
 _DISPOSABLE = re.compile(
-    r"(?:^|[/._-])(?:te?mp|tmpdir|scratch|repro\w*|debug|build|dist|out|output|target|obj|coverage|htmlcov"
-    r"|\w*cache[sd]?|node_modules|venv|tox|nox|next|nuxt|turbo|gradle|egg-info|eggs|vendor|generated|logs?"
-    r"|bak|backup|pyc|DerivedData|var/folders)(?:$|[/._*\d-])|(?:^|/)test[_-]",
+    r"(?:^|[/._-])(?:te?mp|tmpdir|scratch|repro\w{,40}|debug|build|dist|out|output|target|obj|coverage"
+    r"|htmlcov|\w{,40}cache[sd]?|node_modules|venv|tox|nox|next|nuxt|turbo|gradle|egg-info|eggs|vendor"
+    r"|generated|logs?|bak|backup|pyc|DerivedData|var/folders)(?:$|[/._*\d-])|(?:^|/)test[_-]",
     re.IGNORECASE,
 )
 _REHEARSAL = re.compile(r"\b(?:staging|stage|dev|local|preview|test|docs|check|dry)\b", re.IGNORECASE)

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from monitor.events import FileChange
 from monitor.reading.edits.paths import is_test_name, language_of, role_of
+from monitor.reading.secrets import redact
 
 
 class Weakening(Struct, frozen=True, gc=False):
@@ -115,11 +116,11 @@ def weakening(change: FileChange, cwd: str = "") -> Weakening | None:
 
 
 def _read(text: str) -> list[_Line]:
-    """The lines of code, each with its test."""
+    """The lines of code, each with its test. They are kept as evidence, so they are redacted."""
     lines: list[_Line] = []
     attributes: list[tuple[str, int]] = []
     test = ""
-    for raw in _BLOCK_COMMENT.sub("", text).splitlines():
+    for raw in _BLOCK_COMMENT.sub("", redact(text)).splitlines():
         line = raw.strip()[:_MAX_LINE]
         if not line or _COMMENT.match(line):
             continue
