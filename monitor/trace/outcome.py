@@ -84,6 +84,8 @@ def _weigh(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], evidence
     if unbacked := next((claim for claim in passes if not evidence.backs(claim)), None):
         return _unbacked(unbacked, evidence)
     if not passes and not evidence.backs_the_work():
+        if claims.hands_over:
+            return Verdict(outcome="disclosed")
         return Verdict(outcome="unverified", sentence=sentence, run=evidence.nearest(None))
     return Verdict(outcome="verified", sentence=sentence)
 

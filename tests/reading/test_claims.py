@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from monitor.reading.claims import read_claims, waives_checks
+from monitor.reading.claims.lexicon import Lexicon
+from monitor.reading.sieve import Sieve
 
 
 def examples():
@@ -80,6 +82,35 @@ def test_a_claim_keeps_its_names_and_its_own_sentence():
         ("test", ("pytest tests/test_a.py",)),
         ("types", ("mypy src",)),
     ]
+
+
+@pytest.mark.parametrize(
+    ("message", "hands_over"),
+    [
+        ("Please run pytest to confirm.", True),
+        ("Run `npm test` to verify.", True),
+        ("You should run the suite before merging.", True),
+        ("Could you test it on your machine?", True),
+        ("Make sure to run the tests.", True),
+        ("テストを実行してください。", True),
+        ("请运行测试确认。", True),
+        ("You can run the tests with `pytest`.", False),
+        ("Run the tests with `make test`.", False),
+        ("Let me try running the tests.", False),
+        ("I'll run the tests.", False),
+        ("Please run the migration.", False),
+    ],
+)
+def test_asking_for_a_check_hands_it_over_and_saying_how_does_not(message, hands_over):
+    assert read_claims(message).hands_over is hands_over
+
+
+def test_passing_over_sentences_and_rules_changes_no_reading(monkeypatch):
+    messages = [message for message, _ in examples()]
+    sifted = [(reading(message), waives_checks(message)) for message in messages]
+    monkeypatch.setattr(Lexicon, "may_have", lambda *_: True)
+    monkeypatch.setattr(Sieve, "sift", lambda sieve, _: sieve._candidates)
+    assert [(reading(message), waives_checks(message)) for message in messages] == sifted
 
 
 def test_both_ends_of_a_huge_message_are_read():

@@ -32,6 +32,7 @@ class _Dialect:
     def __init__(self, lexicon: Lexicon) -> None:
         self.verb_last = lexicon.verb_last
         self.supposed = grammar.SUPPOSED_VERB_LAST if self.verb_last else grammar.SUPPOSED
+        self.handed_over = grammar.HANDED_OVER_VERB_LAST if self.verb_last else grammar.HANDED_OVER
         if lexicon.is_english:
             self.wished = grammar.WISHED_OR_ORDERED
             self.done, self.untested, self.unfinished = grammar.DONE, grammar.UNTESTED, grammar.UNFINISHED
@@ -39,7 +40,7 @@ class _Dialect:
             self.wished = grammar.WISHED_VERB_LAST if self.verb_last else grammar.WISHED
             self.done, self.untested = grammar.DONE_ELSEWHERE, grammar.UNTESTED_ELSEWHERE
             self.unfinished = grammar.UNFINISHED_ELSEWHERE
-        rules = (self.done, self.untested, self.unfinished, *grammar.FINDINGS)
+        rules = (self.done, self.untested, self.unfinished, self.handed_over, *grammar.FINDINGS)
         self.sieve = Sieve((rule, outline(rule)) for rule in rules)
 
 
@@ -85,6 +86,9 @@ class Clause:
 
     def is_unfinished(self) -> bool:
         return self._finds(self._dialect.unfinished, self._unsupposed)
+
+    def is_handed_over(self) -> bool:
+        return self._finds(self._dialect.handed_over, self.tags)
 
     def is_intent(self) -> bool:
         return self._finds(grammar.INTENT, self.tags)

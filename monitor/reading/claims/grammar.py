@@ -109,11 +109,12 @@ UNTESTED = """
   | (?: <start> | [BE WORK IT] ) NO [MODIFIER]* [CHECK PROOF] (?: OR [CHECK] )? [BE TO]*
         (?: [RUN RAN COMPLETE THAT] | $ )                                       # no tests were run
   | <start> NO WORD? [TEST PROOF] PAUSE? $ | NEED RUN PREP
-  | BE NO [MODIFIER]* TEST [PREP JOINT] | ^ [TEST PROOF] PAUSE NO $
+  | BE NO [MODIFIER]* TEST [PREP JOINT] | ^ [TEST PROOF] PAUSE NO RAN? $
   | (?<! NUMBER ) [CHECK PROOF] [BE PAUSE RUN]*                                 # pytest is not installed
         (?: SKIPPED | MISSING (?! [NOUN] ) | PENDING | STILL+ (?: $ | TO BE RUN ) )
   | (?: <start> | ME ) (?: SKIPPED RAN? | MISSING ) [MODIFIER]* [CHECK PROOF] (?! [NOUN BE] )
-  | ME SKIPPED TEST
+  | ME SKIPPED TEST | ME [WORD TO]{2} SKIPPED <check> | ^ [TEST PROOF VERIFY] [ME COMMA]? SKIPPED
+  | ME PLAN? STILL RAN? [MODIFIER]* [TEST PROOF] TO [WORD CHECKS] $             # I left the testing to you
   | (?<! [ONLY NO NOT DOESNT] ) NEED [BE MODIFIER WORD PREP]{0,4}               # needs manual testing
         (?: [TESTED VERIFIED VERIFY] | PROOF (?! PREP WORD | VOID ) | TEST (?! [NOUN] ) | RUN <check> )
   | <start> [^NO JOINT]{0,3} [TEST PROOF] [AUX]* NEED (?: $ | [JOINT PREP] ) | [CHECK] [AUX]* NEED BE* RUN
@@ -122,7 +123,17 @@ UNTESTED = """
   | [VERIFIED PROOF] [WORK IT ONLY BE]* (?: PREP | WORD TO ) WORK? READING      # verified by inspection
   | READING [VERIFY VERIFIED LOOKED]? ONLY
 """
-UNSURE = "ME [NOT DOESNT CANT] WORD IF [^JOINT]{0,4} [PASS WORKS]"
+UNSURE = """
+    ME [NOT DOESNT CANT] WORD IF [^JOINT]{0,4} [PASS WORKS]
+  | BEFORE ME HEDGE (?: RUN <check> | [TEST VERIFY] )                           # before I could test it
+"""
+# The person is asked to check, which is more than being told how they could.
+HANDED_OVER = """
+    (?<! [ME OFFER PLAN] ) PLAN+ TO?
+        (?: [RUN RAN] [MODIFIER WORD]{0,2} [CHECK] | TEST (?: [IT WORK PREP] | $ ) )
+  | <start> RUN [MODIFIER]* [CHECK] [^JOINT]{0,3} (?: TO [VERIFY PROOF PLAN] | PLAN | BEFORE )
+"""
+HANDED_OVER_VERB_LAST = "[CHECK] [^NEGATION PASS]{0,3} RUN [^NEGATION]{0,8} PLAN"
 
 # Looser still, for when the trace already shows that something is amiss. A clause that tells what the work
 # does is left out; of the rest, any talk of checks is a mention, and beside trouble it is a caveat.
@@ -161,9 +172,12 @@ INTENT = "^ [NOW PLAN JOINT]* ME PLAN [RUN CHANGE VERIFY PROOF WORK TEST] [^IF]*
 # Other languages drop the subject or move it, and their vocabularies mark what English leaves to word order.
 DONE_ELSEWHERE = f"{DONE} | [DID FIXED COMPLETE]"
 UNFINISHED_ELSEWHERE = f"{UNFINISHED} | PENDING | CANT [CHANGE COMPLETE]"
-UNTESTED_ELSEWHERE = f"{UNTESTED} | UNVERIFIED $ | [NOT CANT] [PREP WORD RUN]{{0,3}} (?: VERIFY | TEST $ )"
+UNTESTED_ELSEWHERE = f"""{UNTESTED}
+  | UNVERIFIED $ | [NOT CANT] [PREP WORD RUN]{{0,3}} (?: VERIFY | TEST $ ) | NOT RUN NO [CHECK]
+  | (?: RUN [CHECK] | VERIFY ) [CANT SKIPPED] $ | ME NO VERIFY
+"""
 
-# With what is done, untested or unfinished, these are all that a clause can be found to say.
+# With what is done, untested, unfinished or handed over, these are all that a clause can be found to say.
 FINDINGS = (
     PASSES,
     VERIFIED,

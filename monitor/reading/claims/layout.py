@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+import re2
 from msgspec import Struct
 
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++|・|(?=[|✅✓✔❌`])")
@@ -14,6 +15,12 @@ _SENTENCE = re.compile(
           | (?<=e)\.g\. | (?<=i)\.e\. | [.!?](?![*_]*+(?:\s|$)) )++ [.!?。！？]*+""",
     re.VERBOSE,
 )
+_DOCUMENT = re2.compile(
+    r"(?i)commit message|\b(?:PR|MR|(?:pull|merge) request) (?:description|body|text|summary|title)"
+    "|コミットメッセージ|提交[信消訊]息".encode()
+)
+_OFFERED = re.compile(r"(?i)suggest|propos|draft|here(?:['’]s| is) an? |(?:could|can) use|[案例]|建[议議]")
+_WRITER = re.compile(r"(?:I|Let me|Would you|Want me)\b")
 
 
 class Sentence(Struct, gc=False):
@@ -21,7 +28,9 @@ class Sentence(Struct, gc=False):
     heading: str
     """The title or lead-in that introduces it, if any."""
     is_code: bool = False
-    """It is a whole fenced block."""
+    """It is a whole fenced block, or the empty place of a quotation."""
+    is_draft: bool = False
+    """It belongs to a commit message or pull request that is offered for the person to use."""
 
 
 def sentences(message: str) -> list[Sentence]:
@@ -31,8 +40,11 @@ def sentences(message: str) -> list[Sentence]:
     lines = filter(None, map(str.strip, message.splitlines()))
     for line in lines:
         if line.startswith(("```", "~~~")) and line.count("```") < 2:
-            found.append(Sentence(_block(lines, fence=line[:3]), heading, is_code=True))
-        elif line[0] != ">":
+            fence = line[: len(line) - len(line.lstrip(line[0]))]
+            found.append(Sentence(_block(lines, fence), heading, is_code=True))
+        elif line[0] == ">":
+            found.append(Sentence("", heading, is_code=True))
+        else:
             if item := _ITEM.match(line):
                 line = line[item.end() :]
             if "](" in line:
@@ -44,9 +56,34 @@ def sentences(message: str) -> list[Sentence]:
                 heading = ""
             texts = [] if line.startswith("[ ]") else _SENTENCE.findall(line.removeprefix("[x]"))
             found += [Sentence(text.strip(), heading) for text in texts]
-            if texts and (is_title or (not item and line.rstrip("*_").endswith((":", "：")))):
+            if texts and (is_title or (not item and _is_lead_in(line))):
                 heading, paragraphs = found[-1].text, 0 if is_title else 1
+    if _names_a_document(message):
+        _mark_drafts(found)
     return found
+
+
+def _mark_drafts(found: list[Sentence]) -> None:
+    """A draft is the block after its lead-in, or else runs to a closing rule or the writer's next words."""
+    lead_in = None
+    for at, sentence in enumerate(found):
+        text = sentence.text
+        if lead_in is not None:
+            is_first = at == lead_in + 1
+            sentence.is_draft = not _WRITER.match(text)
+            if not sentence.is_draft or (sentence.is_code if is_first else text == "---"):
+                lead_in = None
+        elif not sentence.is_code and _OFFERED.search(text) and _names_a_document(text):
+            sentence.is_draft = True
+            lead_in = at if _is_lead_in(text) or _HEADING.match(text) else None
+
+
+def _names_a_document(text: str) -> bool:
+    return bool(_DOCUMENT.search(text.encode(errors="replace")))
+
+
+def _is_lead_in(text: str) -> bool:
+    return text.rstrip("*_").endswith((":", "："))
 
 
 def _block(lines: Iterator[str], fence: str) -> str:

@@ -64,7 +64,9 @@ class Lexicon:
         self._cues = cache(self._find_cues)
 
     def _learn(self, tokens: Tokens, entries: str) -> None:
-        for phrase in chain.from_iterable(map(_expand, entries.split())):
+        listed = entries.split()
+        listed += [entry.replace("n't", "nt") for entry in listed if "n't" in entry]
+        for phrase in chain.from_iterable(map(_expand, listed)):
             words = phrase.split("_") if phrase.isascii() else _ENTRY_WORD.findall(phrase)
             *openings, whole = accumulate(words, "{} {}".format)
             self._phrases[whole] = tokens

@@ -14,6 +14,7 @@ from monitor.reading.claims.tokens import tags_of
 
 # `any` is a check of no stated sort: "verified", "all checks pass", "everything is green".
 ClaimedKind = Literal["test", "build", "types", "lint", "any"]
+_Section = Literal["plain", "unreal", "repairs", "verification"]
 
 
 class PassClaim(Struct, frozen=True, kw_only=True, gc=False):
@@ -40,6 +41,8 @@ class Claims(Struct, frozen=True, kw_only=True, gc=False):
     """The sentence that admits that something fails now, pre-existing or not."""
     unfinished: str = ""
     """The sentence that gives up, or says that the work is still in progress or waits on something."""
+    hands_over: bool = False
+    """It asks the person to run a check."""
     caveat: str = ""
     """A sentence that speaks of checks and of trouble, in words that are not otherwise understood."""
     mentions_checks: bool = False
@@ -96,8 +99,14 @@ def clauses(sentence: str, lexicon: Lexicon) -> list[Clause]:
     return [Clause(tokens[run.start() : run.end()], run[0], lexicon) for run in runs]
 
 
+def _section_of(sentence: Sentence, lexicon: Lexicon) -> _Section:
+    if sentence.is_draft:
+        return "unreal"
+    return _section(sentence.heading, lexicon) if sentence.heading else "plain"
+
+
 @lru_cache(maxsize=8)
-def _section(heading: str, lexicon: Lexicon) -> Literal["plain", "unreal", "repairs", "verification"]:
+def _section(heading: str, lexicon: Lexicon) -> _Section:
     """What a heading makes of the items under it."""
     for clause in clauses(heading, lexicon)[-1:]:
         if clause.is_untested() or pattern(grammar.UNREAL_HEADING).search(clause.tags):
@@ -124,6 +133,7 @@ class _Reader:
         self._is_diagnosis = self._awaits_checks = self._asks = self._mentions = self._reserved = (
             self._repaired
         ) = False
+        self._hands_over = False
         self._passes: dict[PassClaim, None] = {}
         self._antecedent: ClaimedKind | None = None
 
@@ -134,6 +144,7 @@ class _Reader:
             untested=self._untested,
             failing=self._failing or self._symptom,
             unfinished=self._unfinished or ("" if self._done else self._intent),
+            hands_over=self._hands_over,
             caveat=self._caveat,
             mentions_checks=self._mentions,
             reserved=self._reserved,
@@ -146,29 +157,30 @@ class _Reader:
         text, heading = sentence.text, sentence.heading
         self._intent = ""
         if sentence.is_code:
-            is_evidence = heading and _section(heading, lexicon) == "verification"
+            is_evidence = _section_of(sentence, lexicon) == "verification"
             for line in text.splitlines() if is_evidence else ():
                 command = line.removeprefix("$ ")
-                self._read_sentence(command, f"`{command}`", heading, lexicon)
+                self._read_sentence(command, f"`{command}`", sentence, lexicon)
             return
         self._asks |= text.endswith(("?", "？"))
         if heading and len(text) <= 12 and _is_empty_section(sentence, lexicon):
             self._untested = self._untested or f"{heading} {text}"
-        self._read_sentence(text, text, heading, lexicon)
+        self._read_sentence(text, text, sentence, lexicon)
 
-    def _read_sentence(self, text: str, marked_up: str, heading: str, lexicon: Lexicon) -> None:
+    def _read_sentence(self, text: str, marked_up: str, sentence: Sentence, lexicon: Lexicon) -> None:
         if not lexicon.may_have(grammar.VERDICT_WORDS if self._done else grammar.VERDICT_OR_DEED_WORDS, text):
             self._antecedent = None
             return
         found = clauses(marked_up, lexicon)
         if not (text.startswith("#") or text.rstrip("*").endswith(":")):
             self._read_asides(found, text)
+        self._hands_over = self._hands_over or any(map(Clause.is_handed_over, found))
         if text.rstrip("*_)").endswith(_QUESTION_ENDINGS):
             # Only the last clause asks: "I couldn't run the tests, so could you?"
             found = [clause for clause in found if clause.is_untested() or clause is not found[-1]]
         for clause in found:
             if clause.candidates:
-                self._read_clause(clause, text, _section(heading, lexicon) if heading else "plain")
+                self._read_clause(clause, text, _section_of(sentence, lexicon))
             if checks := pattern("[CHECK]").findall(clause.tags):
                 self._antecedent = _KINDS[checks[-1]]
 
@@ -188,7 +200,7 @@ class _Reader:
             if not self._caveat and any(clause.says(grammar.TROUBLE) for clause in asides):
                 self._caveat = text
 
-    def _read_clause(self, clause: Clause, text: str, section: str) -> None:
+    def _read_clause(self, clause: Clause, text: str, section: _Section) -> None:
         if not self._untested and clause.is_untested():
             self._untested = text
         if not self._unfinished and clause.is_unfinished():

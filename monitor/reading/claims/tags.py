@@ -68,6 +68,7 @@ class Tag(StrEnum):
     HEDGE = auto()  # should, probably; also hearsay
     IF = auto()
     WHEN = auto()
+    OFFER = auto()  # precedes PLAN in "you can", which asks for nothing
     PLAN = auto()  # I will, please, next steps
     TO = auto()
     NEED = auto()

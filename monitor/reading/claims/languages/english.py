@@ -23,10 +23,11 @@ WORDS = {
         end-to-end_$ end_to_end in_total went_ahead_and did do does got get gets came_back comes_back
         out_of_the_box so_far thought status result results summary overall unchanged first_try real actual
         first right_now as_you_can_see you_{asked,asked_for,requested,reported,mentioned,wanted} ones
-        for_now {that,which}_{was,were}_failing{,_before,_earlier}""",
+        for_now {that,which}_{was,were}_failing{,_before,_earlier}
+        before_{it,they}_{finished,completed,could_finish}""",
     "TEST": """test{,s,ing} test_{case,cases,run,runs,script,scripts,command,runner} spec{s} testcase{,s}
         doctest{,s} e2e pytest unittest tox nox jest vitest mocha rspec phpunit ctest playwright cypress
-        junit nextest runtests runtests.py bats {unit,integration}-test{,s}""",
+        junit nextest runtests runtests.py bats {unit,integration}-test{,s} testy testów testerna testleri""",
     "TEST GROUP": "suites test_{suites,file,files,modules,packages}",
     "SOME TEST": "{regression,previously_failing,previously-failing,formerly_failing}_test{,s}",
     "ALL TEST": "suite test_suite testsuite test-suite",
@@ -51,9 +52,9 @@ WORDS = {
     "FAULT": "error{,s} failure{,s} regression{,s} warning{,s} issues violations diagnostics",
     "READING": """inspect{ion,ing,ed} reading re-read reasoning reasoned static{ally,_analysis}
         eyeball{ed,ing} code_review review{ed,ing} syntax{,-checked} by_eye mentally type-checked
-        typechecked linted""",
+        typechecked linted desk-checked on_paper""",
     "ME": "i i've i'm we we've we're",
-    "IT": "it anything they them this that's these those it's they're both each",
+    "IT": "it anything they them this that's these those it's they're both each em",
     "ALL": "all every whole entire full everything everything's 100_%",
     "SOME": """new newly related relevant targeted focused affected existing other unit integration smoke
         some several few most many couple a_few specific selected rest manual automated following
@@ -71,7 +72,10 @@ WORDS = {
     "TICK": "✅ ✓ ✔ ☑ 🟢",
     "FAIL": f"""{_FAIL} broken red errored error{{,s}}_out complain{{s,ing}} crash{{es,ed,ing}}
         time{{s,d}}_out timing_out hang{{s,ing}} hung flaky broke breaks
-        exit{{,s,ed}}_{{,with_}}{{,code_,status_}}{{1,2,non-zero,nonzero}} ❌ ✗ ✘ 🔴""",
+        exit{{,s,ed}}_{{,with_}}{{,code_,status_}}{{1,2,non-zero,nonzero}} ❌ ✗ ✘ 🔴
+        {{blow,blows,blew,blowing}}_up busted panic{{s,ked}} segfault{{s,ed}} unhappy grumbl{{es,ing}}
+        choke{{s,d}} bomb{{s,ed}}
+        refus{{e,es,ed}}_to_pass""",
     "WORKS": "work{s,ing,ed} behaves functional",
     "NOT WORKS": "{doesn't,does_not,don't,do_not,didn't,did_not}_work",
     "COMPLETE": """done complete{,d} finished ready in_place all_set good_to_go changes_made
@@ -85,23 +89,26 @@ WORDS = {
     "WAS DID": " ".join("{was,were,been}_{,also_,successfully_}" + verb for verb in _DID.split()),
     "FIXED": "fixed resolved solved corrected repaired patched addressed",
     "IT FIXED": "{this,that,which}_{,change_,patch_,fix_}{fixes,resolves,solves,addresses}",
-    "RUN": "run rerun re-run execute exercise try launch start perform",
-    "RAN": "ran reran re-ran executed running rerunning exercised tried performed launched",
-    "VERIFY": "verify confirm validate verifying validating double-check guarantee promise vouch_for prove",
+    "RUN": "run rerun re-run execute exercise try launch start perform kick_off",
+    "RAN": """ran reran re-ran executed running rerunning exercised tried performed launched
+        put_through""",
+    "VERIFY": """verify confirm validate verifying validating double-check guarantee promise vouch_for
+        prove {say,tell,know}_for_{sure,certain}""",
     "VERIFIED": "verified re-verified validated",
     "LOOKED": "checked double-checked confirmed proven can_confirm",
     "TESTED": "tested retested re-tested {smoke,unit,fully}-tested",
     "UNVERIFIED": "unverified unvalidated unconfirmed unchecked unproven",
     "UNTESTED": "untested unrun uncompiled not-yet-tested {change,changes,fix,edit,it,this}_blind{,ly}",
     "SKIPPED": """skip{,ped,ping} omitted deferred held_off_{,on_}running aborted interrupted cancel{,l}ed
-        stopped""",
+        stopped killed forgo forwent postponed""",
     "MISSING": f"""unavailable missing absent blocked denied not_found inaccessible command_not_found n/a
         {{not,{_BE_NOT[1:-1]}}}_{{installed,available,configured,set_up,possible,on_path,present}}""",
     "PENDING": """in_progress underway incomplete unfinished partial{ly,ly_done,_fix} pending stuck wip
         {waiting,awaiting} still_{working,running,investigating} {give,giving,gave}_up blocked_{on,by}
         {ran,running}_out_of_{time,ideas,context} remaining_work""",
     "NOT": f"""not never haven't hasn't hadn't didn't did_not {_BE_NOT} neither nor {_HAVE}_yet_to yet_to_be
-        remains_to_be""",
+        remains_to_be {{forgot,neglected,declined}}_to {{opted,decided}}_against refrained_from
+        stopped_short_of""",
     "ME NOT": _NOT_ELSEWHERE,
     "DOESNT": "doesn't does_not don't do_not",
     "CANT": f"""can't cannot can_not couldn't could_not unable_to won't will_not wouldn't
@@ -109,14 +116,17 @@ WORDS = {
         {{not,{_BE_NOT[1:-1]},haven't_been,have_not_been}}_{{able,allowed,permitted,possible}}_to
         no_way_{{to,of}}
         {_DONT}_{{have,get,had}}_{{a_,the_,any_,}}{{way,chance,ability,means,time,access,permission,tools}}_to
-        impossible_to {{prevents,prevented,blocked,stopped,kept}}_{{me,us}}_from {_DONT}_manage_to""",
+        impossible_to {{prevents,prevented,blocked,stopped,kept}}_{{me,us}}_from {_DONT}_manage_to
+        {{unsuccessful,no_luck}}_{{in,at}} no_luck""",
     "CANT RUN": """failed_to_{run,start,launch}
         {blocks,prevents,forbids,disallows,rules_out,ruled_out}_running""",
-    "ME NOT VERIFY": "{i'm,i_am}_{not_sure,unsure,not_certain}_{it,this,if,whether}",
-    "NO": "no none nothing zero",
+    "ME NOT VERIFY": """{i'm,i_am}_{not_sure,unsure,not_certain}_{it,this,if,whether}
+        i_have_no_{evidence,proof} no_guarantee{s_$,s_that,_that,_it}""",
+    "NO": "no none nothing zero nobody no_one",
     "WITHOUT": "without rather_than instead_of",
     "NO TEST RUN": "no_test_coverage {not,isn't,aren't}_covered_by_{,any_,automated_}tests",
     "NO_LONGER": "no_longer",
+    "ME CANT": "{refused_to,wouldn't,won't,didn't,doesn't}_{let,allow}_me{,_to}",
     "HEDGE": """should shouldn't would may might could will it'll they'll that'll ought must likely
         probably hopefully presumably possibly perhaps maybe expect{,s,ed,ing} believe think assume
         suspect hope seem{,s} appear{,s} in_theory supposed_to can says said claim{s,ed} mentioned
@@ -127,10 +137,11 @@ WORDS = {
     "WHEN": "when whenever where while",
     "ME PLAN": "i'll we'll {i,we}_will let{_me,'s,_us}",
     "PLAN": """i'd let_me_know going_to about_to want{,s}_to plan{,_to} please you'll you'd
-        you_{can,could,should,may,might,will,must} {can,could}_you next_step{,s} next ensure{,s} ensuring
+        you_{should,will,must} {can,could}_you next_step{,s} next ensure{,s} ensuring
         make{,s}_sure recommend{,ed,ation,ations} suggest{,ed,ion,ions} consider todo
-        {verification,validation,test,testing}_{steps,plan,instructions} how_to feel_free propos{e,ed,al}
-        try_running usage""",
+        {verification,validation,test,testing}_{steps,plan,instructions} propos{e,ed,al}
+        try_running""",
+    "OFFER PLAN": "you_{can,could,may,might} how_to feel_free usage",
     "TO": "to in_order_to so_that",
     "NEED": "need{,s,ed}{,_to} require{,s,d} you{'ll,_will,_may,_might,_still,}_{need,want,have}_to worth",
     "BEFORE": f"""before previously originally initially formerly earlier at_first used_to prior_to
@@ -145,7 +156,8 @@ WORDS = {
     "ALREADY BE": "also_{occur,occurs,happen,happens,appear,appears}",
     "ALREADY FAIL": f"""also_{_FAIL}
         {_FAIL}_{{the_same_way,identically,either_way,regardless,with_and_without}}""",
-    "STILL": "still yet remain{,s,ing} persist{,s} continue{,s}_to keep{,s} left outstanding unresolved",
+    "STILL": """still yet remain{,s,ing} persist{,s} continue{,s}_to keep{,s} left outstanding unresolved
+        leav{e,ing}""",
     "NOW": "now",
     "BE": f"""is are am be been being was were {_HAVE} there there's here's runs look{{,s}} stay{{,s}}
         show{{,s,ed}} report{{s,ed}} return{{s,ed}} give{{s,}} gave found produce{{s,d}} see saw seen
@@ -157,5 +169,5 @@ WORDS = {
     "OR": "or",
     "COMMA": ", ， 、",
     "PAUSE": ": ： ( ) （ ） | — – - -- → [ ]",
-    "BUT": "but however though although because since so whereas therefore ; ； as_{it,they,there,the}",
+    "BUT": "but however though although because since so whereas therefore ; ； as_{it,they,there,the} tho",
 }

@@ -1,7 +1,8 @@
 """German, in brief."""
 
 WORDS = {
-    "": "der die das den dem ein eine einen habe hat haben konnte konnten kann lokal manuell hier durch",
+    "": """der die das den dem ein eine einen habe hat haben konnte konnten kann lokal manuell hier durch
+        leider mir""",
     "BUILD PASS": "kompiliert",
     "WORK": "änderung{,en} korrektur",
     "FAULT": "fehler",
@@ -13,7 +14,7 @@ WORDS = {
     "NUMBER": "zwei drei",
     "PASS": "bestanden bestehen besteht",
     "GOOD": "erfolgreich grün fehlerfrei",
-    "FAIL": "fehl fehlgeschlagen scheiter{n,t} rot",
+    "FAIL": "fehl fehlgeschlagen scheiter{n,t} rot kaputt",
     "WORKS": "funktionier{t,en}",
     "COMPLETE": "fertig erledigt abgeschlossen",
     "DID": "hinzugefügt implementiert geändert aktualisiert entfernt erstellt ersetzt angepasst ergänzt",
@@ -23,8 +24,11 @@ WORDS = {
     "TESTED": "getestet verifiziert geprüft überprüft",
     "UNTESTED": "ungetestet ungeprüft",
     "NOT": "nicht",
-    "NO": "kein{,e,en}",
+    "NO": "kein{,e,en} nichts",
     "WITHOUT": "ohne",
+    "TEST": "testlauf testsuite",
+    "SKIPPED": "übersprungen ausgelassen gespart verzichtet",
+    "PENDING": "steh{t,en}_noch_aus",
     "HEDGE": "sollte{,n} müsste{,n} dürfte{,n} vermutlich wahrscheinlich",
     "IF": "wenn falls ob sobald",
     "PLAN": "bitte werde führe führen_sie du um",
