@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from monitor.reading.failures import is_aside
 from monitor.reading.output import Report
 from monitor.reading.terms import is_latin, names, terms
 
@@ -31,9 +32,6 @@ _CUT = re.compile(
 _UNCHANGED = re.compile(
     r"\W*(?:the )?(?:same|unchanged|identical|no (?:change|diff))|前回と同|変化なし", re.I
 )
-_FRAME = re.compile(r"^[ \t]*at \S+(?: \S+)?:\d", re.MULTILINE)
-# Frames, echoed commands and progress, which is what output of no known form often ends in.
-_ASIDE = re.compile(r"^(?:at \S+(?: \S+)?:\d|[>$\u276f✓✔] |File \"|[Rr]unning |PASS )|\bok[ .]*$")
 _TEST_FILE = re.compile(r"^\S+\.\w+(?:::| > )")
 
 
@@ -43,7 +41,7 @@ def key_lines(report: Report) -> tuple[str, ...]:
 
 
 def key_errors(report: Report) -> list[str]:
-    return [line for line in report.errors if not _ASIDE.search(line)][:3]
+    return [line for line in report.errors if not is_aside(line)][:3]
 
 
 def failing_names(report: Report) -> list[str]:
@@ -54,19 +52,6 @@ def error_line(output: str) -> str:
     """The first line that calls itself an error, in output of no known form."""
     found = _ERROR_LINE.search(output)
     return found[0] if found else ""
-
-
-def bare_message(output: str, report: Report) -> str:
-    """A message that does not call itself an error: the line under the failing test, or above a stack."""
-    line = ""
-    if report.failing:
-        below = output.partition(f"{report.failing[0]}\n")[2]
-        line = below[:PASSAGE].lstrip().partition("\n")[0]
-    elif frame := _FRAME.search(output):
-        line = output[: frame.start()][-PASSAGE:].rstrip().rpartition("\n")[2]
-    line = line.strip()
-    wordy = sum(term.isalpha() for term in terms(line)) > 3
-    return line if wordy and not _ASIDE.search(line) and line != report.summary else ""
 
 
 def conveys(text: str, facts: str | Sequence[str], known: Sequence[str] = (), topic: str = "") -> bool | None:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from monitor.reading.clues import LINE_BYTES, Clue
 from monitor.reading.noise import mark
 from monitor.reading.secrets import excerpt
+from monitor.reading.terms import terms
 
 MAX_NAMES, MAX_CAUSES, MAX_ERRORS = 50, 50, 5
 
@@ -28,6 +29,8 @@ _VALUE = re.compile(
 _ASSERTION = re.compile(rb"ssert|xpect|Received|Actual|got:|[=!]=")
 _TEST_LOCATION = re.compile(rb"^\s*+\w+_test\.go:\d++: ")
 _TROUBLE = re.compile(rb"error|fatal|fail|cannot|can't|could not|unable|denied|invalid|not found|no such")
+_FRAME = re.compile(rb"[ \t]*+at \S+(?: \S+)?:\d")
+_ASIDE = re.compile(r"^(?:at \S+(?: \S+)?:\d|[>$\u276f✓✔] |File \"|[Rr]unning |PASS )|\bok[ .]*$")
 _DETAILS = frozenset({"failing", "errors", "not_started", "killed", "transient"})
 
 _Detail = tuple[Clue, bytes, bytes]
@@ -57,11 +60,17 @@ def shown(line: bytes) -> str:
     return excerpt(line[:LINE_BYTES].decode(errors="replace"))
 
 
+def is_aside(line: str) -> bool:
+    """A frame, an echoed command or progress, which is what output of no known form often ends in."""
+    return _ASIDE.search(line.strip()) is not None
+
+
 def describe(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> Failure:
     names: dict[bytes, int] = {}
     causes: dict[int, bytes] = {}
     clipped: set[int] = set()
-    for clue, name, cause in _details(lines, clues, standing):
+    details = _details(lines, clues, standing)
+    for clue, name, cause in details:
         if cause.endswith((b"...", "…".encode())) and name:
             clipped.add(mark(cause))
         elif len(causes) < MAX_CAUSES and _distinctive(cause):
@@ -70,6 +79,9 @@ def describe(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> Fai
             # One file and code can stand for many diagnostics, so the message is part of which one it is.
             key = name if clue.tool.kind == "test" else name + b"\0" + cause
             names[key] = mark(key.rpartition(b"/")[2] if clue.tool.kind == "test" and b"::" in key else key)
+    if names and not (causes or clipped):
+        below = [clue.at + 1 for clue, name, _ in details if name]
+        causes = {mark(_message(line)): line for line in _bare_messages(lines, clues, below)}
     known_by = frozenset(causes)
     if not names and not causes:
         causes, known_by = _last_words(lines, clues)
@@ -148,6 +160,17 @@ def _file_below(clue: Clue) -> bytes:
     return clue.groups().get("file", b"") if clue.role == "file_below" else b""
 
 
+def _bare_messages(lines: list[bytes], clues: list[Clue], places: list[int]) -> list[bytes]:
+    """A message that does not call itself an error is known by its place, and by reading as a sentence."""
+    taken = {clue.at for clue in clues}
+    free = (lines[at][:LINE_BYTES].strip() for at in places if 0 <= at < len(lines) and at not in taken)
+    return [line for line in free if _is_prose(line.decode(errors="replace"))][:MAX_CAUSES]
+
+
+def _is_prose(line: str) -> bool:
+    return not is_aside(line) and sum(term.isalpha() for term in terms(line)) > 3
+
+
 def _last_words(lines: list[bytes], clues: list[Clue]) -> tuple[dict[int, bytes], frozenset[int]]:
     """For output in no known form: its last complaints, or else how it ends."""
     stock = {clue.at for clue in clues if clue.role not in _DETAILS}
@@ -158,6 +181,10 @@ def _last_words(lines: list[bytes], clues: list[Clue]) -> tuple[dict[int, bytes]
         or [line for line in telling if _TROUBLE.search(line.lower())][-3:]
         or telling[-3:]
     )
+    if all(is_aside(line.decode(errors="replace")) for line in chosen):
+        above_a_stack = [at - 1 for at, line in enumerate(lines) if _FRAME.match(line[:LINE_BYTES])]
+        if message := _bare_messages(lines, clues, above_a_stack[:1]):
+            chosen, telling = message, message + telling
     # One mark for the whole ending: with no idea which line matters, sharing some of them proves nothing.
     known_by = [mark(b"\n".join(telling))] if telling else []
     return {mark(line): line for line in reversed(chosen)}, frozenset(known_by)

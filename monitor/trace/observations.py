@@ -4,7 +4,7 @@ import re
 
 from monitor.events import Compaction, Context, Observation, ToolResult
 from monitor.reading.digests import digest
-from monitor.reading.facts import bare_message, conveys, error_line, key_errors, says_timed_out
+from monitor.reading.facts import conveys, error_line, says_timed_out
 from monitor.reading.secrets import excerpt
 from monitor.trace.boundaries import Fact, Raw
 from monitor.trace.facts import carries, open_facts
@@ -32,8 +32,6 @@ def keep_raw(trace: Trace, action: Action, result: ToolResult, output: str) -> R
         raw.timed_out = says_timed_out(output[-CUTTABLE:])
         if raw.size > LONG_OUTPUT and report is not None and report.verdict != "passed":
             raw.error = excerpt(error_line(output))
-    if action.failed and report is not None and not (raw.error or key_errors(report)):
-        raw.error = excerpt(bare_message(output, report))
     return raw
 
 

@@ -14,6 +14,9 @@ def crash(exception, script="try.py", source="go()"):
 
 HEAD = "=== FAILURES ===\n___ test_sum ___\n>   assert total() == 2\nE   assert 3 == 2"
 TAIL = "FAILED tests/t.py::test_sum - assert 3 == 2\n1 failed, 4 passed in 0.31s"
+BARE = "FAIL cart.test.ts\n  ● totals\n    {}\n\nTests: 1 failed, 11 passed, 12 total"
+STACK = "{}\n" + "    at step (cart.ts:9:1)\n" * 30
+ROUNDING, CURRENCY = "ledger export wants whole cents", "every invoice line needs a currency code"
 GO_A, GO_B, GO_END = "--- FAIL: TestA (0.1s)\n", "--- FAIL: TestB (0.2s)\n", "FAIL\tshop\t0.3s"
 
 
@@ -21,6 +24,7 @@ GO_A, GO_B, GO_END = "--- FAIL: TestA (0.1s)\n", "--- FAIL: TestB (0.2s)\n", "FA
     ("one", "other"),
     [
         (HEAD, TAIL),
+        (BARE.format(ROUNDING), BARE.format(f"Error: {ROUNDING}")),
         (f"{HEAD}\n{TAIL}", "FAILED t.py::test_sum - asser...\n1 failed in 0.02s"),
         (TAIL, f"\x1b[31m{TAIL}\x1b[0m"),
         (GO_A, GO_A + GO_B + GO_END),
@@ -45,6 +49,9 @@ def test_one_failure_seen_twice(one, other):
     ("one", "other"),
     [
         (TAIL, TAIL.replace("3 ==", "4 ==")),
+        (BARE.format(ROUNDING), BARE.format(CURRENCY)),
+        (BARE.format("TypeError: cannot add a string to a number"), BARE.format(CURRENCY)),
+        (STACK.format(ROUNDING), STACK.format(CURRENCY)),
         (TAIL, TAIL.replace("test_sum", "test_tax")),
         ("FAILED t.py::test_a - KeyEr...", "FAILED t.py::test_a - TypeE..."),
         (GO_A + GO_B + GO_END, GO_A + GO_END),
