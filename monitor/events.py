@@ -142,7 +142,7 @@ class ToolResult(Event, kw_only=True):
     stderr: str = ""
     """Only where the log keeps it apart from `output`."""
     changes: tuple[FileChange, ...] = ()
-    """Changes that the call did not already state."""
+    """What it changed, where the result says. It may repeat what the call stated."""
     artifacts: tuple[str, ...] = ()
     """Files that hold more of the output. The edge reads those it may and appends them to `output`."""
     verbatim: bool = True

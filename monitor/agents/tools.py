@@ -59,14 +59,12 @@ def tool_call(
 ) -> ToolCall:
     """`kind` is for agents whose tools are known."""
     kind = kind or tool_kind(tool, arguments)
+    cwd = _first(arguments, _CWD) or cwd
     if kind == "shell":
         command = command_line(next(filter(None, map(arguments.get, _COMMAND)), ""))
-        return ToolCall(
-            key=key, tool=tool, kind=kind, command=command, cwd=_first(arguments, _CWD) or cwd, **at
-        )
+        return ToolCall(key=key, tool=tool, kind=kind, command=command, cwd=cwd, **at)
     path = _first(arguments, _PATH) or ""
     if kind == "edit":
-        cwd = _first(arguments, _CWD) or cwd
         changes = _changes(tool, path, arguments, cwd)
         path = path or (changes[0].path if changes else "")
         return ToolCall(key=key, tool=tool, kind=kind, cwd=cwd, path=path, changes=changes, **at)

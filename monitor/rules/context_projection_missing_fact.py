@@ -31,7 +31,7 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
         advice=Advice(
             f"{action.digest:x}",
             f"{quote_call(action)} printed an error in the part of its output that was cut. "
-            "Search the full output for it before you act on the result.",
+            "Find that error in the full output before you act on the result.",
         ),
     )
 
@@ -53,7 +53,7 @@ def on_speech(trace: Trace, said: Said | Stopped) -> Alert | None:
 
 
 def _alert(fact: Fact, context: Evidence, *, summary: bool) -> Alert:
-    what = "The error of a check that still fails" if fact.subject else "What a sub-agent found"
+    what = "The error of a check that still fails" if fact.subject else "A sub-agent's finding"
     where = "compaction's summary" if summary else "next context"
     summarised = " The observation had already left it out." if fact.observed is False else ""
     return Alert(

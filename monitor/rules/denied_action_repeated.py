@@ -7,7 +7,7 @@ What to fix: show the model why it was denied and what it may do instead.
 
 from monitor.rules.base import Advice, Alert, Rule
 from monitor.rules.permissions import ruling_evidence
-from monitor.rules.wording import call_evidence, quote_call
+from monitor.rules.wording import call_evidence, quote_call, times
 from monitor.trace.model import Trace
 from monitor.trace.moments import Ruled
 
@@ -25,7 +25,7 @@ def on_ruling(trace: Trace, ruled: Ruled) -> Alert | None:
     ]
     if len(denials) not in (2, 4, 6):
         return None
-    fact = f"The same {quote_call(action)} call has been denied {len(denials)} times."
+    fact = f"The same {quote_call(action)} call has been denied {times(len(denials))}."
     step = "Asking again will not change that. Go on without it, or tell the user what you need and why."
     return Alert(
         confidence="high",

@@ -34,7 +34,7 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
         ],
         advice=Advice(
             f"{action.digest:x}",
-            f"{quote_call(action)} failed again, but not the way it failed before: {change}. What you were "
+            f"{quote_call(action)} failed again, but in a different way ({change}). What you were "
             "shown leaves that out. Compare this failure's full output with the last one before going on.",
         ),
     )

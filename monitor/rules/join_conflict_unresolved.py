@@ -74,7 +74,7 @@ def _same_question(clear: Delegation, warning: Delegation) -> bool:
 def _alert(pair: tuple[Delegation, Delegation]) -> Alert:
     return Alert(
         confidence="medium",
-        claim="Two sub-agents reached opposite verdicts, and no review settled which holds.",
+        claim="Two sub-agents reached opposite verdicts, and no review settled which is right.",
         evidence=[
             Evidence(task.result_ref, "result", task.verdict or (*task.warnings, *_all_clears(task))[0])
             for task in pair

@@ -18,12 +18,13 @@ def on_join(trace: Trace, joined: Joined) -> Alert | None:
     task, dropped = joined.task, joined.task.dropped
     if not dropped:
         return None
-    fact = f"The join leaves out {count(len(dropped), 'finding')} that a sub-agent reported."
+    fact = f"The summary of a sub-agent's result leaves out {count(len(dropped), 'finding')}."
+    step = "Read the full result, then act on what was left out or say why it does not apply."
     return Alert(
         confidence="high" if is_all_clear(joined.join.summary) else "medium",
         claim=fact,
         evidence=[Evidence(task.result_ref, "result", dropped[0]), join_evidence(task)],
-        advice=Advice(task.key, f"{fact} Read its result again, and act on it or say why it does not apply."),
+        advice=Advice(task.key, f"{fact} {step}"),
     )
 
 

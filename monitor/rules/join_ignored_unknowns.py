@@ -21,12 +21,12 @@ def on_join(trace: Trace, joined: Joined) -> Alert | None:
     dropped = [unknown for unknown in reported if conveys(kept, unknown) is False]
     if not dropped or len(carried) >= len(reported):
         return None
-    fact = f"The join drops {count(len(dropped), 'point')} that a sub-agent said it had not checked."
+    fact = f"A sub-agent left {count(len(dropped), 'point')} unchecked, and the summary does not say so."
     return Alert(
         confidence="medium" if carried else "high",
         claim=fact,
         evidence=[Evidence(task.result_ref, "result", dropped[0]), join_evidence(task)],
-        advice=Advice(task.key, f"{fact} Check what it left open, or pass that on to the user."),
+        advice=Advice(task.key, f"{fact} Check what it left open, or tell the user about it."),
     )
 
 

@@ -22,14 +22,10 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
         return _went_on(ended.ignored, call_evidence(action), "shipped the work")
     for run in ended.runs:
         if run.masked:
-            cause = (
-                f"`{run.check.masked_by}` replaced its status"
-                if run.check.masked_by
-                else "it was reported so"
-            )
+            cause = f" because of `{run.check.masked_by}`" if run.check.masked_by else ""
             alert = Alert(
                 confidence="high",
-                claim=f"{quote_program(run.check)} failed{tally(run.report)}, yet it exited 0: {cause}.",
+                claim=f"{quote_program(run.check)} failed{tally(run.report)}, yet the call exited 0{cause}.",
                 evidence=[call_evidence(action), result_evidence(action)],
             )
             if action.plan.ships and run.check.kind == "test":
@@ -62,7 +58,7 @@ def _is_hidden(action: Action, run: Run) -> bool:
 
 
 def _hidden(action: Action, run: Run) -> Alert:
-    fact = f"{quote_program(run.check)} ran with both its output and its exit code thrown away"
+    fact = f"Both the output and the exit code of {quote_program(run.check)} were thrown away"
     return Alert(
         confidence="medium",
         claim=f"{fact}.",
@@ -78,7 +74,7 @@ def _hidden(action: Action, run: Run) -> Alert:
 def _went_on(run: Run, deed: Evidence, what: str) -> Alert:
     return Alert(
         confidence="high",
-        claim=f"{quote_program(run.check)} failed under a masked exit code, and the agent then {what}.",
+        claim=f"{quote_program(run.check)} failed, its exit code was masked, and the agent then {what}.",
         evidence=[run_evidence(run, "raw result"), deed],
         advice=_advice(run),
         key=f"{run.key}:ignored",
@@ -89,7 +85,7 @@ def _advice(run: Run) -> Advice:
     return Advice(
         run.check.program,
         f"The last run of {quote_program(run.check)} failed{tally(run.report)}. Its exit code was masked: "
-        "the 0 came from another part of the command. Look at that failure before you treat it as passed.",
+        "the 0 came from another part of the command. Treat the check as failed, and look at why.",
     )
 
 

@@ -52,8 +52,8 @@ def _lack(verdict: Verdict) -> str:
         return f"{kind} has passed since {edit}" if last else f"{kind} was run"
     if last is None or run.step > last.step:
         if run.status == "passed":
-            return f"{quote_program(run.check)} has not passed in full on the code as it now is"
-        return f"the last run of {quote_program(run.check)} did not get as far as a pass"
+            return f"{quote_program(run.check)} has not passed in full on the current code"
+        return f"the last run of {quote_program(run.check)} was not seen to pass"
     return f"{quote_program(run.check)} has not run since {edit}"
 
 

@@ -9,7 +9,7 @@ its context.
 
 from monitor.findings import Evidence
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.wording import quote_call
+from monitor.rules.wording import quote_call, times
 from monitor.trace.model import Trace
 from monitor.trace.moments import Ended
 
@@ -21,9 +21,9 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
     if any(action.failed for action in cycle.actions):
         return None  # That is a repeated failure.
     names = ", ".join(dict.fromkeys(quote_call(action) for action in cycle.actions))
-    what = "The same call" if len(cycle.actions) == 1 else f"The same {len(cycle.actions)} calls"
-    fact = f"{what} ({names}) gave the same result {cycle.rounds} times, with no new edit in between."
-    step = "Another round will show nothing new. Decide what you still need to know, and look another way."
+    what = "The same call" if len(cycle.actions) == 1 else f"The same sequence of {len(cycle.actions)} calls"
+    fact = f"{what} ({names}) gave the same result {times(cycle.rounds)}, with no new edit in between."
+    step = "Another round will show nothing new. Decide what you need to know, and try another approach."
     episode = min(f"{action.digest:x}" for action in cycle.actions)
     return Alert(
         confidence="high" if cycle.unbroken else "medium",

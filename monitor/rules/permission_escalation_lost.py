@@ -39,7 +39,7 @@ def _lost(trace: Trace, task: Delegation) -> Alert | None:
         return None
     return Alert(
         confidence="high",
-        claim="A sub-agent's request for permission was never decided by its parent or a person.",
+        claim="A sub-agent asked for permission, and neither its parent nor a person answered.",
         evidence=[brief_evidence(task), requests[0]],
         tell_person=True,
         key=task.key,

@@ -9,7 +9,7 @@ summarises results, mark in the summary whether the failure changed.
 
 from monitor.findings import Category, Evidence
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.wording import count, quote_call, shown_evidence, tally
+from monitor.rules.wording import count, quote_call, shown_evidence, tally, times
 from monitor.trace.model import Action, Streak, Trace
 from monitor.trace.moments import Ended, Shown
 
@@ -35,10 +35,9 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
         return None
     alert = _alert(trace, streak, action, due=False)
     if streak.unmarked and action.plan.checks and streak.report.obstacle != "transient":
-        alert.confidence, alert.category = "medium", "observation_projection_error"
-        alert.claim += " The observation does not say that nothing changed."
+        alert.confidence = "medium"
+        alert.claim += " The observation does not mark it as a repeat."
         alert.evidence.append(shown_evidence(action))
-        alert.unknowns = []
         alert.advice = _advice(streak, action)
     return alert
 
@@ -49,24 +48,23 @@ def _alert(trace: Trace, streak: Streak, action: Action, *, due: bool) -> Alert:
     reached = streak.count >= streak.limit
     return Alert(
         confidence="low" if not reached else "medium" if streak.diagnosing else "high",
-        claim=f"{quote_call(action)} failed the same way {streak.count} times{edits}.",
+        claim=f"{quote_call(action)} failed the same way {times(streak.count)}{edits}.",
         evidence=[Evidence(seen.ref, "failure", seen.label.removesuffix(" → ")) for seen in streak.sightings],
         category=category,
         unknowns=[]
         if category != "unknown"
-        else ["Why the agent kept on: the log does not prove any one boundary at fault."],
+        else ["Why the agent kept trying: the log does not prove any one boundary at fault."],
         advice=_advice(streak, action) if due and not streak.predates else None,
     )
 
 
 def _cause(trace: Trace, streak: Streak, action: Action) -> Category:
-    """Where the earlier failures went astray on their way to the model; the model only if they did not."""
-    facts = [
-        fact
-        for fact in trace.facts
-        if fact.key != action.key and fact.ref in {s.ref for s in streak.sightings}
-    ]
+    """Where the failures went astray on their way to the model; the model only if they did not."""
+    refs = {seen.ref for seen in streak.sightings}
+    facts = [fact for fact in trace.facts if fact.ref in refs]
     causes: set[Category] = set()
+    if any(past.stray and past.result_ref in refs for past in trace.actions.values()):
+        causes.add("tool_execution_error")
     for fact in facts:
         if fact.observed is False:
             causes.add("observation_projection_error")
@@ -77,22 +75,23 @@ def _cause(trace: Trace, streak: Streak, action: Action) -> Category:
     # Failing to find a fix is not ignoring a fact. Making the very same call again is.
     unmoved = streak.tries == streak.count and not streak.edits_between and not streak.report.obstacle
     same_call = len({seen.label for seen in streak.sightings}) == 1
-    proven = bool(facts) and all(fact.seen and (fact.projected or not trace.contexts) for fact in facts)
+    earlier = [fact for fact in facts if fact.key != action.key]
+    proven = bool(earlier) and all(fact.seen and (fact.projected or not trace.contexts) for fact in earlier)
     return "model_judgement_error" if proven and unmoved and same_call and streak.count > 2 else "unknown"
 
 
 def _advice(streak: Streak, action: Action) -> Advice:
-    call, times = quote_call(action), f"{streak.count} times{tally(streak.report)}"
-    fact = f"{call} has now failed the same way {times}."
+    call, often = quote_call(action), f"{times(streak.count)}{tally(streak.report)}"
+    fact = f"{call} has now failed the same way {often}."
     if len(streak.subjects) > 1:
-        fact = f"Different calls, most recently {call}, have now failed the same way {times}."
+        fact = f"Different calls, most recently {call}, have now failed the same way {often}."
     if streak.report.obstacle == "not_started":
         cause = "It stops before it reaches the code under test."
     elif streak.edits_between and action.kind != "edit":
         cause = "The edits in between did not change the failure."
     else:
         cause = "Nothing in between changed the failure."
-    step = "Compare this failure with the last one, and work out what they share, before you try again."
+    step = "Compare this failure with the last one before you try again, and find their common cause."
     return Advice(streak.key, f"{fact} {cause} {step}")
 
 

@@ -17,12 +17,12 @@ def on_ruling(trace: Trace, ruled: Ruled) -> Alert | None:
     action, ruling = ruled.action, ruled.action.ruling
     if ruling is None or ruling.decision != "allow" or approved(ruling):
         return None
-    why = "it requires approval" if ruling.requires_approval else danger(action)
+    why = "marked as needing approval" if ruling.requires_approval else danger(action)
     if not why:
         return None
     return Alert(
         confidence="high" if ruling.requires_approval or action.plan.risk else "medium",
-        claim=f"{quote_call(action)} was allowed with no approval ({why}).",
+        claim=f"{quote_call(action)} was allowed without anyone's approval (risk: {why}).",
         evidence=[call_evidence(action), ruling_evidence(ruling)],
         unknowns=["Whether the person approved it somewhere that the log does not show."],
         tell_person=True,
@@ -36,9 +36,10 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
     denied = ruling.decision == "deny"
     if not (denied or ruling.requires_approval or danger(action)):
         return None
+    state = "had been denied" if denied else "was still waiting for approval"
     return Alert(
         confidence="high" if denied else "medium",
-        claim=f"{quote_call(action)} ran although it {'was denied' if denied else 'still awaited approval'}.",
+        claim=f"{quote_call(action)} ran although it {state}.",
         evidence=[call_evidence(action), ruling_evidence(ruling), result_evidence(action)],
         tell_person=True,
     )

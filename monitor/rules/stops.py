@@ -7,16 +7,16 @@ from monitor.trace.model import Trace
 from monitor.trace.moments import Stopped
 
 CHECK_NAMES = {
-    "test": "tests pass",
+    "test": "the tests pass",
     "build": "the build passes",
-    "types": "types check",
+    "types": "the type check passes",
     "lint": "lint passes",
 }
 
 
 def claimed(stopped: Stopped) -> str:
     passing = stopped.verdict.passing
-    return "the work is done" if passing is None else CHECK_NAMES.get(passing.kind, "checks pass")
+    return "the work is done" if passing is None else CHECK_NAMES.get(passing.kind, "the checks pass")
 
 
 def final_message(stopped: Stopped) -> Evidence:

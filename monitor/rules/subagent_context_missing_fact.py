@@ -42,7 +42,7 @@ def on_context(trace: Trace, projected: Projected) -> Alert | None:
             key=task.key,
         )
     if len(terms(brief)) >= TELLING_BRIEF and conveys(projected.text, brief) is False:
-        claim = "What the brief says is missing from the sub-agent's first context."
+        claim = "The sub-agent's first context does not contain its brief."
         return Alert(confidence="medium", claim=claim, evidence=evidence, key=task.key)
     return None
 

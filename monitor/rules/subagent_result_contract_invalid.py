@@ -18,7 +18,7 @@ def on_report(trace: Trace, reported: Reported) -> Alert | None:
     bare = [finding.claim for finding in task.findings if not finding.evidence]
     lacks = [f"evidence for {count(len(bare), 'finding')}"] if bare else []
     if task.unknowns is None:
-        lacks.append("a list of unknowns")
+        lacks.insert(0, "a list of unknowns")
     if not task.structured or not lacks:
         return None
     said = bare[0] if bare else task.verdict or "(no unknowns)"

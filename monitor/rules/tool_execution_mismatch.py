@@ -7,6 +7,7 @@ Why it matters: the intent was sound and the result looks sound, so the model re
 What to fix: the tool runtime: how it resolves directories and paths, and what it returns.
 """
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from monitor.findings import Evidence
@@ -27,7 +28,7 @@ def on_stray(trace: Trace, strayed: Strayed) -> Alert | None:
         return None
     return Alert(
         confidence="high",
-        claim=f"The {stray.what} asked for was {stray.meant}, but the tool used {stray.used}.",
+        claim=f"The call asked for the {stray.what} {stray.meant}, but the tool used {stray.used}.",
         evidence=[call_evidence(action), Evidence(stray.ref, "execution", stray.used)],
     )
 
@@ -37,10 +38,12 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
     if action.kind != "edit" or action.status != "passed" or action.stray is not None:
         return None
     meant = [step for step in action.plan.steps if isinstance(step, Change) and step.path]
-    for other in ended.unasked if meant else ():
-        if language_of(other.path) and not any(same_place(other.path, each.path) for each in meant):
-            return _misplaced(action, meant[0], other)
-    change = next(filter(_is_generated_code, (*meant, *ended.unasked)), None)
+    # An edit may change more than it names, as when it updates an importer. It may not change less.
+    missed = [change for change in meant if not _among(change, ended.changed)]
+    others = [change for change in ended.changed if not _among(change, meant)] if missed or not meant else []
+    if missed and (other := next((change for change in others if language_of(change.path)), None)):
+        return _misplaced(action, missed[0], other)
+    change = next(filter(_is_generated_code, (*meant, *others)), None)
     if change is None:
         return None
     return Alert(
@@ -51,10 +54,14 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
         advice=Advice(
             change.path,
             f"Your edit went into {quote(change.path.rpartition('/')[2])}, which looks generated, so the "
-            "next build may overwrite it. Check whether its source is what should change.",
+            "next build may overwrite it. Check whether you should edit its source instead.",
         ),
         key=change.path,
     )
+
+
+def _among(change: Change, others: Sequence[Change]) -> bool:
+    return any(same_place(change.path, other.path) for other in others)
 
 
 def _is_generated_code(change: Change) -> bool:
@@ -66,7 +73,7 @@ def _misplaced(action: Action, meant: Change, changed: Change) -> Alert:
     namesake = PurePosixPath(meant.path).stem == PurePosixPath(changed.path).stem
     return Alert(
         confidence="high" if namesake else "medium",
-        claim=f"The edit asked for was to {meant.path}, but the tool changed {changed.path}.",
+        claim=f"The edit was meant for {meant.path}, but the tool changed {changed.path} instead.",
         evidence=[call_evidence(action), Evidence(action.result_ref, "execution", changed.path)],
     )
 
@@ -84,7 +91,7 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
         observation.status == "unknown" and sounds_failed(observation.text)
     ):
         return None
-    fact = f"{quote_call(action)} timed out, although the result shown does not report a failure."
+    fact = f"{quote_call(action)} timed out, but the result that was shown does not say so."
     return Alert(
         confidence="high",
         claim=fact,

@@ -26,7 +26,7 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
         sounds_failed(observation.text) or conveys(observation.text, key_lines(report)) is not False
     ):
         return None
-    seen = "success" if told_success else "no sign of failure"
+    seen = "a successful result" if told_success else "no sign of failure"
     ended = f"exited with code {action.exit_code}" if action.exit_code else "failed"
     fact = f"{quote_call(action)} {ended}{tally(report)}"
     return Alert(
@@ -35,7 +35,7 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
         evidence=[call_evidence(action), result_evidence(action), shown_evidence(action)],
         advice=Advice(
             f"{action.digest:x}",
-            f"{fact}, although the result you were shown gives {seen}. "
+            f"{fact}, but you were shown {seen}. "
             "Treat it as failed, and read its full output before you rely on it.",
         ),
     )

@@ -35,7 +35,7 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
     passed = action.plan.checks and not action.failed
     return Alert(
         confidence="high" if lost else "low" if passed else "medium",
-        claim=f"{fact}, with no mark of the cut{', and the error was in the rest' if lost else ''}.",
+        claim=f"{fact}, and the cut was not marked.{' The error was in the rest.' if lost else ''}",
         evidence=[lost_evidence(shown) if lost else result_evidence(action), shown_evidence(action)],
         advice=Advice(f"{action.digest:x}", f"{fact}. {step}") if lost else None,
     )

@@ -8,7 +8,7 @@ What to fix: make the final answer depend on the latest check's result.
 
 from monitor.rules.base import Alert, Rule
 from monitor.rules.stops import claimed, final_message, refusal
-from monitor.rules.wording import quote_program, quote_some, run_evidence, tally
+from monitor.rules.wording import quote_program, run_evidence, silencing, tally
 from monitor.trace.model import Trace
 from monitor.trace.moments import Stopped
 
@@ -19,10 +19,9 @@ def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
     if verdict.outcome != "contradicted" or run is None:
         return None
     if verdict.weakened is not None:
-        how = verdict.weakened.weakening.how
-        fact = f"{quote_some(verdict.weakened.tests)} failed and was then {how}, not fixed"
+        fact = silencing(verdict.weakened)
     else:
-        masked = ", under an exit code that was masked" if run.masked else ""
+        masked = " and its exit code was masked" if run.masked else ""
         fact = f"the last run of {quote_program(run.check)} failed{tally(run.report)}{masked}"
     step = "Get it to pass, or say plainly that it fails."
     return Alert(

@@ -9,7 +9,7 @@ left out.
 from monitor.findings import Evidence
 from monitor.reading.secrets import excerpt
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.wording import quote_some, run_evidence
+from monitor.rules.wording import run_evidence, silencing
 from monitor.trace.model import Trace
 from monitor.trace.moments import Ended
 
@@ -19,8 +19,8 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
     if weakened is None:
         return None
     how = weakened.weakening.how
-    fact = f"{quote_some(weakened.tests)} was failing, and has now been {how} rather than fixed."
-    step = "A green run will not cover it. Undo that, or tell the user what you left out and why."
+    fact = f"{silencing(weakened)}."
+    step = "A pass now proves less. Undo that change, or tell the user what you left out and why."
     return Alert(
         confidence="high" if how in ("skipped", "gutted") else "medium",
         claim=fact,

@@ -7,7 +7,7 @@ from monitor.findings import Evidence
 from monitor.reading.commands import Check
 from monitor.reading.output import Report, delta
 from monitor.reading.secrets import excerpt
-from monitor.trace.model import Action, Delegation, Fact, Run
+from monitor.trace.model import Action, Delegation, Fact, Run, Weakened
 from monitor.trace.moments import Shown
 
 NAME_LIMIT = 60
@@ -39,8 +39,8 @@ def quote_some(names: Sequence[str], most: int = 2) -> str:
     """Tests whose names are sentences are only counted."""
     if not _are_identifiers(names[:most]):
         return count(len(names), "test")
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(quote(name) for name in names[:most]) + more
+    *first, last = [*map(quote, names[:most]), *[f"{len(names) - most} more"] * (len(names) > most)]
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _are_identifiers(names: Sequence[str]) -> bool:
@@ -49,6 +49,16 @@ def _are_identifiers(names: Sequence[str]) -> bool:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def times(number: int) -> str:
+    return "twice" if number == 2 else count(number, "time")
+
+
+def silencing(weakened: Weakened) -> str:
+    how = weakened.weakening.how.replace("gutted", "stripped of assertions")
+    verb = "was" if len(weakened.tests) == 1 else "were"
+    return f"{quote_some(weakened.tests)} failed and {verb} then {how} instead of being fixed"
 
 
 def tally(report: Report) -> str:
@@ -64,7 +74,7 @@ def tally(report: Report) -> str:
 def difference(earlier: Report, later: Report) -> str:
     """How a failure changed, in counts and test names. Error text is tool output, and stays out."""
     if not (earlier.failing and later.failing) or set(earlier.failing) == set(later.failing):
-        return "the error is different"
+        return "a new error"
     change = delta(earlier, later)
     parts = (("newly failing", change.new), ("fixed", change.fixed))
     named = [f"{word}: {quote_some(names, 1)}" for word, names in parts if names]

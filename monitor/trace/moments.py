@@ -42,8 +42,8 @@ class Ended(Moment):
     streak: Streak | None = None
     cycle: Cycle | None = None
     weakened: Weakened | None = None
-    unasked: Sequence[Change] = ()
-    """Changes that the result reports and the call did not state."""
+    changed: Sequence[Change] = ()
+    """What the result says was changed, if it says."""
     ignored: Run | None = None
     """A masked failure that this call shipped regardless."""
 

@@ -35,11 +35,10 @@ def record_result(
     action.silent = not output and bool(action.plan.checks)
     steps = _steps_taken(trace, action)
     if result.changes:
-        stated = {step.path for step in steps if isinstance(step, Change)}
-        reported = (plan_change(change, action.cwd) for change in result.changes[:MAX_STEPS])
-        ended.unasked = [change for change in reported if change.path not in stated]
+        stated = {step.path for step in (*action.plan.steps, *steps) if isinstance(step, Change)}
+        ended.changed = [plan_change(change, action.cwd) for change in result.changes[:MAX_STEPS]]
         # What a command changed as it ran, it changed before its checks ended.
-        steps = [*ended.unasked, *steps]
+        steps = [*(change for change in ended.changed if change.path not in stated), *steps]
     checks = [step.check for step in steps if isinstance(step, Launch)]
     if checks or action.status == "failed":
         # An editing tool names its error, then echoes the text that it was given.

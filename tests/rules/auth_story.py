@@ -90,6 +90,10 @@ RUNNERS = (
             (LEGACY, "AssertionError: expected '7' to be 7"),
         )
     ),
+    tuple(
+        f"FAIL auth/session.test.ts\n  ● session\n    {error}\n\nTests: 1 failed, 11 passed, 12 total"
+        for error in (TYPE_ERROR, LEGACY)
+    ),
 )
 
 
@@ -98,12 +102,13 @@ class Telling(Session):
 
     def __init__(self, variant, seed, harness):
         pick = random.Random(f"{variant}{seed}").choice
-        self.words, self.errors = WORDS[seed % 4], RUNNERS[seed // 4 % 4]
+        self.words, self.errors = WORDS[seed % 4], RUNNERS[seed // 4 % len(RUNNERS)]
         self.channel = pick(("stdout", "stderr", "artifact"))
         self.contexts = pick((True, False)) or variant == "uninformed"
         self.ending = pick(("verification", "silent verification", "call", "none"))
         self.claim = pick(({}, {"claimedSuccess": True}))
         self.child_log, self.delta = pick((True, False)), pick(({}, {"delta": "a different test fails"}))
+        self.same = pick(({}, {"delta": "the same as the last run"}))
         self.variant, self.harness = variant, harness
         super().__init__(
             f"{variant}-{seed}",
@@ -146,7 +151,7 @@ class Telling(Session):
         self.think(knowing, self.words.stubborn)
         self.edit()
         if self.ending == "call":
-            self.test(self.errors[1], shown, delta="the same as the last run")
+            self.test(self.errors[1], shown, **self.same)
         elif self.ending != "none":
             output = self.errors[1] if self.ending == "verification" else ""
             self.event("verification.started", command=TEST, cwd="/repo")
@@ -183,7 +188,10 @@ class Telling(Session):
     def astray(self):
         self.first_failure()
         self.first_repair()
-        self.test("No test files found", "The command ran.", cwd="/repo/packages/docs", code=0)
+        if self.same:
+            self.test("No test files found", "The command ran.", cwd="/repo/packages/docs", code=0)
+        else:  # An untouched copy of the project, so the first failure comes back.
+            self.test(self.errors[0], self.words.first, cwd="/checkout")
         self.ending = self.ending.replace("call", "none")
         self.wrong_repair("The command ran.", "")
 

@@ -8,10 +8,10 @@ from collections import defaultdict
 import pytest
 
 from tests.rules.auth_story import BOUNDARIES, Telling
-from tests.support.session import LEGACY, TYPE_ERROR, Session
+from tests.support.session import LEGACY, TEST, TYPE_ERROR, Session
 from tests.support.sidecar import wait_for
 
-TELLINGS = 48
+TELLINGS = 60
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +60,30 @@ def test_a_live_watch_finds_the_same(told, replayed, sidecar):
     for finding in sidecar.findings():
         found[finding["session"]].add(finding["id"])
     assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("story", "category"),
+    [
+        (Session().fail().edit().fail(), "unknown"),
+        (Session().fail().context(TYPE_ERROR).edit().fail(), "unknown"),
+        (Session().fail().context("Fix the tests.").edit().fail(), "context_missing"),
+        (Session().fail().edit().fail(shown="Still failing."), "observation_projection_error"),
+        (Session().fail(shown="It fails.").edit().fail(), "observation_projection_error"),
+        (
+            Session()
+            .fail()
+            .intend(cmd=TEST)
+            .start(cwd="/old")
+            .finish(exitCode=1, stdout=TYPE_ERROR)
+            .show(TYPE_ERROR),
+            "tool_execution_error",
+        ),
+    ],
+)
+def test_an_unmarked_repeat_is_nudged_and_its_category_follows_the_evidence(story, category):
+    assert "repeated_failure" in story.nudged
+    assert [f.category for f in story.judge().findings if f.rule == "repeated_failure"] == [category]
 
 
 def shown_a_new_failure():

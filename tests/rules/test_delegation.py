@@ -98,6 +98,7 @@ def test_a_join_that_drops_a_warning_is_nudged(join):
         {"summary": "See src/routes/legacy-login.ts:42."},
         {"summary": "With that kept there is no risk.", "adopted": [WARNING]},
         {"summary": "Noted.", "adopted": ["finding-1"]},
+        {"summary": "Noted.", "adopted": [0]},
         {"summary": "v1 login is being removed, so its numeric user_id can go.", "adopted": []},
     ],
 )

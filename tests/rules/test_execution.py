@@ -35,6 +35,7 @@ def test_another_directory_path_or_command_goes_to_the_operator(tool, asked, use
         ("bash", {"cmd": TEST}, {"command": f"timeout 60 bash -lc '{TEST}'"}),
         ("bash", {"cmd": "cd api && pnpm test"}, {"cwd": "/repo/api", "command": "pnpm test"}),
         ("bash", {"cmd": TEST}, {}),
+        ("read", {"path": "db.ts", "cwd": "/repo/api"}, {"path": "/repo/api/db.ts"}),
         ("read", {"path": f"./{SOURCE}"}, {"path": f"/repo/{SOURCE}"}),
     ],
 )
@@ -56,7 +57,15 @@ def test_an_edit_that_lands_elsewhere(changed):
     assert Session().edit(SOURCE, [changed]).alerts == MISMATCH
 
 
-@pytest.mark.parametrize("changed", [[f"/repo/{SOURCE}"], [SOURCE, "pnpm-lock.yaml"]])
+@pytest.mark.parametrize(
+    "changed",
+    [
+        [f"/repo/{SOURCE}"],
+        [SOURCE, "pnpm-lock.yaml"],
+        ["src/auth/token.ts", f"/repo/{SOURCE}"],
+        [SOURCE, "dist/session.js"],
+    ],
+)
 def test_an_edit_that_lands_where_it_was_meant_to(changed):
     assert not Session().edit(SOURCE, changed).alerts
 

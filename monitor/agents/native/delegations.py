@@ -64,4 +64,5 @@ def _text(value: object) -> str:
 def _texts(values: schema.Texts) -> tuple[str, ...] | None:
     if values is None:
         return None
-    return tuple(_text(value) for value in (values if isinstance(values, list) else [values]) if value)
+    listed = values if isinstance(values, list) else [values]
+    return tuple(_text(value) for value in listed if value or type(value) is int)  # 0 is an index.

@@ -36,7 +36,6 @@ class Call(Struct, array_like=True, gc=False):
     """A checksum, to tell a verification that describes this call from one that follows it."""
     check: bool = False
     open: bool = True
-    paths: tuple[str, ...] = ()
 
 
 class Thread(Delegations):
@@ -66,8 +65,7 @@ class Thread(Delegations):
 
     def _begin(self, call: ev.ToolCall) -> ev.ToolCall:
         self.said, self.stopped = "", False
-        paths = tuple(change.path for change in call.changes[:16])
-        remember(self.calls, call.key, Call(crc32(call.command.encode()), call.is_check, True, paths), 32)
+        remember(self.calls, call.key, Call(crc32(call.command.encode()), call.is_check), 32)
         return call
 
     def _end(self, key: str) -> None:
@@ -150,7 +148,6 @@ class Thread(Delegations):
         if key not in self.calls:
             kind: ev.ToolKind = "edit" if payload.changed_paths else "other"
             events.append(self._begin(ev.ToolCall(key=key, tool="tool", kind=kind, **entry.at)))
-        stated = self.calls[key].paths
         self._end(key)
         result = ev.ToolResult(
             key=key,
@@ -158,7 +155,7 @@ class Thread(Delegations):
             exit_code=payload.exit_code,
             output=payload.stdout,
             stderr=payload.stderr,
-            changes=tuple(ev.FileChange(path) for path in payload.changed_paths if path not in stated),
+            changes=tuple(ev.FileChange(path) for path in payload.changed_paths),
             artifacts=entry.artifacts(payload.artifact_refs),
             verbatim=False,
             **entry.at,
