@@ -1,11 +1,14 @@
 """Which boundary broke first, as far as the findings prove it."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from math import inf
 
 from msgspec import Struct
 
 from monitor.findings import Category, Confidence, Finding
 from monitor.replay.history import History
+from monitor.reports.joined import projected
 from monitor.rules import RULES
 from monitor.rules.wording import count
 
@@ -25,12 +28,14 @@ class Conclusion(Struct, kw_only=True):
     boundary: str | None = None
     """The first to break."""
     category: Category | None = None
-    """None when there is no alert."""
+    """None when no alert shows a break."""
     confidence: Confidence | None = None
     impact: str = ""
     fix: str = ""
     chain: list[str] = []
     """The ids of the findings that it rests on, the first break at their head."""
+    harmless: list[str] = []
+    """The ids of the alerts that broke nothing."""
 
 
 def alerts(findings: Sequence[Finding]) -> list[Finding]:
@@ -39,9 +44,42 @@ def alerts(findings: Sequence[Finding]) -> list[Finding]:
 
 def conclude(findings: Sequence[Finding], history: History) -> Conclusion:
     """About the latest piece of work that has an alert: an earlier request's fault did not cause it."""
-    chain = alerts(findings)
-    if not chain:
-        return Conclusion(text="Nothing in this log shows a broken boundary.")
+    harmless = _harmless(alerts(findings), history)
+    chain = [finding for finding in alerts(findings) if finding.id not in harmless]
+    conclusion = (
+        _latest(chain, history) if chain else Conclusion(text="Nothing in this log shows a broken boundary.")
+    )
+    if harmless:
+        masked = count(len(harmless), "masked exit code")
+        conclusion.text += f" Not counted: {masked}, since the model read the failure and dealt with it."
+        conclusion.harmless = harmless
+    return conclusion
+
+
+def _harmless(chain: Sequence[Finding], history: History) -> list[str]:
+    """Masked exits that misled nobody: the failure reached the model, which then worked on it or owned up."""
+    masked = {run.ref for run in history.checks if run.masked}
+    if not masked:
+        return []
+    facts = {fact.ref: fact for fact in history.facts}
+    # Another alert on the same result, such as a claim that it passed, says that it was not dealt with.
+    # Repetition and an unchecked fix only cite it as the past.
+    charges = (f for f in chain if not _is_repetition(f) and f.rule != "missing_verification")
+    cited = Counter(ref for finding in charges for ref in _refs([finding]))
+    answered = {stop.turn: inf for stop in history.stops if stop.outcome == "disclosed"}
+    for action in (call.action for call in history.calls if call.action.plan.steps):
+        answered[action.turn] = max(answered.get(action.turn, 0), action.step)
+    dealt_with = set()
+    for call in history.calls:
+        action, ref = call.action, call.action.result_ref
+        if ref in masked and cited[ref] == 1 and not action.plan.ships:
+            read = projected(facts[ref], history) if ref in facts else None
+            if (call.verbatim if read is None else read) and answered.get(action.turn, 0) > action.step:
+                dealt_with.add(ref)
+    return [f.id for f in chain if f.rule == "masked_exit_code" and _refs([f]) & dealt_with]
+
+
+def _latest(chain: Sequence[Finding], history: History) -> Conclusion:
     starts = {turn.began: turn.number for turn in reversed(history.turns)}
     began = max((step for step in starts if step <= chain[-1].step), default=0)
     # Of two findings at one stop, the claim of success comes last.

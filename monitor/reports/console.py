@@ -55,7 +55,8 @@ def render_summary(summary: Summary) -> str:
     for what, counts in (("Boundaries not shown", summary.unseen), ("Rules with no evidence", summary.blind)):
         if counts:
             lines.append(wrapped(f"{what}: {_by_runs(counts)}", label=_UNKNOWN))
-    return "\n".join(["", *lines, *(["", render_table(summary.table())] if summary.with_alerts else [])])
+    table = summary.table()
+    return "\n".join(["", *lines, *(["", render_table(table)] if table.rows else [])])
 
 
 def render_table(table: Table) -> str:

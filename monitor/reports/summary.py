@@ -23,11 +23,12 @@ class Summary:
         self.unseen.update(report.unknowns.boundaries)
         self.blind.update(report.unknowns.blind_rules)
         conclusion = report.conclusion
+        self.with_alerts += bool(alerts(report.findings))
         if conclusion.category is None:
             return
-        self.with_alerts += 1
         self._first[conclusion.boundary or conclusion.category] += 1
-        raised = [(BOUNDARY_OF.get(f.category, f.category), f.rule) for f in alerts(report.findings)]
+        breaks = [finding for finding in alerts(report.findings) if finding.id not in conclusion.harmless]
+        raised = [(BOUNDARY_OF.get(f.category, f.category), f.rule) for f in breaks]
         self._broken.update(list(dict(raised)))
         for boundary, rule in dict.fromkeys(raised):
             self._rules[boundary][rule] += 1

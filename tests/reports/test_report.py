@@ -32,8 +32,8 @@ def conclusion_of(log):
     return conclusion["boundary"], conclusion["category"]
 
 
-def masked(log):
-    return log.call("shell", {"command": "pytest | tail"}, FIRST, 0)
+def masked(log, **how):
+    return log.call("shell", {"command": "pytest | tail"}, FIRST, 0, **how)
 
 
 @pytest.mark.parametrize(
@@ -62,13 +62,30 @@ def test_a_loop_alone_blames_nobody():
 
 
 def test_a_break_that_was_mended_does_not_explain_a_later_one():
-    log = masked(Log()).edit("x = 1").test(PASSES)
+    log = up_to_the_second_failure(shown="The tests still fail.").edit("x = 1").test(PASSES)
     assert conclusion_of(log)[0] == "observation"
     assert conclusion_of(log.edit("x = 2").stop())[0] == "verification"
 
 
+@pytest.mark.parametrize(
+    ("log", "boundary"),
+    [
+        (masked(Log()).edit("x = 1").test(PASSES).stop(), None),
+        (masked(Log()).stop("The tests still fail."), None),
+        (masked(Log()).edit("x = 1").stop(), "verification"),
+        (masked(Log()).stop(), "observation"),
+        (masked(Log()), "observation"),
+        (masked(Log(), shown="It ran.").edit("x = 1").test(PASSES).stop(), "observation"),
+    ],
+)
+def test_a_masked_exit_is_no_break_once_its_failure_is_read_and_dealt_with(log, boundary):
+    report = report_on(log)[0]
+    assert report["conclusion"]["boundary"] == boundary
+    assert ("masked_exit_code", "high") in [(f["rule"], f["confidence"]) for f in report["findings"]]
+
+
 def test_an_earlier_requests_break_does_not_explain_a_later_one():
-    log = masked(Log()).stop("The tests still fail.").ask("Now rename it.").edit("y = 1").stop("Done.")
+    log = blurred().ask("Now rename it.").edit("y = 1").stop("Done.")
     conclusion = report_on(log)[0]["conclusion"]
     assert conclusion["text"].startswith("Turn 2: The verification boundary")
 
@@ -248,7 +265,7 @@ def test_a_folder_ends_with_the_boundaries_that_break_most():
         log.save(f"{number}.jsonl")
     summary = cli("analyze", ".").stdout.partition("4 runs, 3 with alerts")[2]
     rows = [line.split()[:3] for line in summary.splitlines()]
-    assert rows.index(["observation", "2", "3"]) < rows.index(["verification", "0", "3"])
+    assert rows.index(["observation", "2", "2"]) < rows.index(["verification", "0", "3"])
 
 
 def test_a_terminal_gets_a_progress_bar_and_stdout_stays_clean():
