@@ -15,7 +15,8 @@ import msgspec
 
 from monitor.agents import AGENTS, recognise
 from monitor.agents.base import Format, NotUnderstood, Reader
-from monitor.events import Event, Gap, Opened, ToolResult
+from monitor.agents.native import LOG as NATIVE
+from monitor.events import DelegationStarted, Event, Gap, Opened, ToolResult
 from monitor.reading.secrets import excerpt
 from monitor.sources.files import open_regular, read_artifact, read_whole
 from monitor.sources.lines import MAX_RECORD_BYTES, LineSplitter, Record, trim
@@ -31,6 +32,7 @@ MAX_COMPLAINTS = 20
 MAX_ARTIFACTS = 8
 _MAX_HELD_RECORDS = 200
 _HEAD_BYTES = 2**16
+_CHILD_FIELD = b'"childSessionId"'
 _SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 
 
@@ -217,15 +219,31 @@ def read_stream(read: Callable[[int], bytes], decoder: Decoder, size: int = 2**2
 
 
 def session_of(path: str | Path) -> str | None:
-    """The session that a log of lines begins with."""
+    return opening_of(path)[0]
+
+
+def opening_of(path: str | Path) -> tuple[str | None, Format | None]:
+    """The session that a log of lines begins with, and its format."""
     with suppress(OSError), open_regular(path) as file:
         decoder = Decoder(str(path), lambda _ref, _cause: None)
         for events in read_stream(file.read, decoder, size=2**13):
             if events:
-                return events[0].session
+                return events[0].session, decoder.format
             if decoder.skipped > MAX_COMPLAINTS:
                 break
-    return None
+    return None, None
+
+
+def named_children(path: str) -> list[str]:
+    """The sessions that a native log delegates to. Searching the bytes costs far less than decoding them."""
+    children: list[str] = []
+    with suppress(OSError), open_regular(path) as file:
+        while chunk := file.read(2**18) + file.readline(MAX_RECORD_BYTES):
+            for line in chunk.split(b"\n") if _CHILD_FIELD in chunk else ():
+                if _CHILD_FIELD in line:
+                    events = Decoder(path, lambda _ref, _cause: None, NATIVE).decode([(0, trim(line))])
+                    children += [event.child for event in events if type(event) is DelegationStarted]
+    return children
 
 
 def merge(logs: Iterable[Iterable[Event]]) -> Iterator[Event]:

@@ -13,16 +13,15 @@ from itertools import chain, repeat
 from pathlib import Path
 
 from monitor.agents.native import LOG as NATIVE
-from monitor.decoding import Complain, Decoder, layout_of, read_stream
-from monitor.events import DelegationStarted, Event
+from monitor.decoding import Complain, Decoder, layout_of, named_children, read_stream
+from monitor.events import Event
 from monitor.sources.files import open_regular, read_whole
-from monitor.sources.lines import MAX_RECORD_BYTES, trim
+from monitor.sources.lines import trim
 from monitor.sources.rows import read_rows
 
 # The first read is small, since a log is often opened only to learn whose it is.
 _FIRST_READ, _LATER_READS = 2**13, 2**18
 _FOREIGN_RECORDS_BEFORE_GIVING_UP = 1000
-_CHILD_FIELD = b'"childSessionId"'
 _RECORD_START = re.compile(rb'^[ \t]*\{[ \t]*"', re.MULTILINE)
 
 
@@ -150,14 +149,4 @@ def _names_children(log: Log) -> bool:
     return log.decoder.format is NATIVE
 
 
-@cache
-def _named_children(path: str) -> list[str]:
-    """Found by a search of the bytes, which costs a small part of decoding them."""
-    children: list[str] = []
-    with suppress(OSError), open_regular(path) as file:
-        while chunk := file.read(_LATER_READS) + file.readline(MAX_RECORD_BYTES):
-            for line in chunk.split(b"\n") if _CHILD_FIELD in chunk else ():
-                if _CHILD_FIELD in line:
-                    events = Decoder(path, lambda _ref, _cause: None, NATIVE).decode([(0, trim(line))])
-                    children += [event.child for event in events if type(event) is DelegationStarted]
-    return children
+_named_children = cache(named_children)

@@ -124,9 +124,8 @@ class Follower:
                 self._woken.set()
 
     def _meet(self, path: str, written: float) -> None:
-        if path not in self._met_as and path not in self._tails.open and (session := session_of(path)):
+        if path not in self._met_as and path not in self._tails.open and (session := self._tails.meet(path)):
             self._met_as[path] = session
-            self._tails.of_session[session].add(path)
         self._queue(path, written)
 
     def _queue(self, path: str, written: float) -> None:
@@ -137,7 +136,7 @@ class Follower:
     def _group(self, paths: Iterable[str]) -> list[Tail]:
         """These logs, and the others of their sessions."""
         group = {tail: None for path in paths if (tail := self._open(path))}
-        for session in {tail.session for tail in group}:
+        for session in {self._tails.root_of(tail.session) for tail in group}:
             for path in list(self._tails.of_session.get(session, ())):
                 if tail := self._open(path):
                     group[tail] = None
@@ -167,7 +166,8 @@ class Follower:
         group = self._group(paths)
         for tail in group:
             if tail.behind and not tail.events and self._read(tail):
-                if len(self._tails.of_session.get(tail.session, ())) < 2 and len(group) < 2:
+                root = self._tails.root_of(tail.session)
+                if len(self._tails.of_session.get(root, ())) < 2 and len(group) < 2:
                     break
                 # What the others were given before these bytes may not have been announced yet.
                 for other in group:
@@ -207,6 +207,7 @@ class Follower:
         if tail.resumable:
             self._judge.moved(tail)
         if tail.events:
+            self._tails.trace_parents(tail)
             self._tails.link(tail, tail.session)
             unwatched = not tail.path.startswith(self._roots)
             ends = unwatched and any(isinstance(event, Stop | DelegationCompleted) for event in tail.events)

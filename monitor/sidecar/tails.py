@@ -8,7 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from monitor.decoding import layout_of, session_of
+from monitor.agents.native import LOG as NATIVE
+from monitor.decoding import layout_of, named_children, opening_of, session_of
+from monitor.events import DelegationStarted
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.tail import Checkpoint, Tail
 from monitor.sources.cursor import SLICE_BYTES
@@ -30,6 +32,8 @@ class Tails:
         self._metrics = metrics
         self._folders = folders
         self._seen: dict[str, str] = {}
+        self._parents: dict[str, str] = {}
+        """A native sub-agent's log need not name its parent, if the parent's log names it."""
         self._holding: OrderedDict[Tail, None] = OrderedDict()
 
     def get(self, path: str) -> Tail | None:
@@ -54,9 +58,39 @@ class Tails:
             path = str(Path(path).parent)
         return self._add(path, Checkpoint(layout, format.name if format else ""))
 
+    def meet(self, path: str) -> str | None:
+        """Learn which session a log belongs to, and which sessions it delegates to."""
+        session, format = opening_of(path)
+        if session is None:
+            return None
+        for child in named_children(path) if format is NATIVE else ():
+            self._adopt(child, session)
+        self.of_session[root := self.root_of(session)].add(path)
+        return root
+
+    def root_of(self, session: str) -> str:
+        while session in self._parents:
+            session = self._parents[session]
+        return session
+
+    def trace_parents(self, tail: Tail) -> None:
+        """Give the events just read to the session that delegated their work, if one did."""
+        for event in tail.events if tail.decoder.format is NATIVE else ():
+            if event.session in self._parents:
+                event.session, event.agent = self.root_of(event.session), event.agent or event.session
+            if type(event) is DelegationStarted:
+                self._adopt(event.child, event.session)
+
+    def _adopt(self, child: str, parent: str) -> None:
+        if child and child != (root := self.root_of(parent)):
+            remember(self._parents, child, root, _REMEMBERED)
+            for path in self.of_session.get(child, ()):
+                self.of_session[root].add(path)
+
     def link(self, tail: Tail, session: str) -> None:
-        tail.sessions.add(session)
-        self.of_session[session].add(tail.path)
+        for each in (session, self.root_of(session)):
+            tail.sessions.add(each)
+            self.of_session[each].add(tail.path)
 
     def hold(self, tail: Tail) -> None:
         """It is about to be read. There may be more logs than descriptors."""
@@ -79,10 +113,11 @@ class Tails:
 
     def relatives(self, tail: Tail) -> Iterator[str]:
         """Its sub-agents' logs that are not known yet."""
-        format = tail.decoder.format
+        format, root = tail.decoder.format, self.root_of(tail.session)
         for folder, pattern in format.relatives(Path(tail.path)) if format else ():
             for path in map(str, Path(folder).glob(pattern)):
-                if path not in self.open and self._whose(path, tail.began) == tail.session:
+                whose = None if path in self.open else self._whose(path, tail.began)
+                if whose and self.root_of(whose) == root:
                     yield path
 
     def _open_folder(self, path: str) -> Tail | None:

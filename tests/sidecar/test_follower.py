@@ -130,6 +130,27 @@ def test_a_backlog_is_merged_by_time_so_a_sub_agents_run_backs_its_parent(steps_
         assert rig.findings() == replayed(rig.folder / "parent.jsonl")
 
 
+@pytest.mark.parametrize("child_log", ["a-child.jsonl", "z-child.jsonl"])
+@pytest.mark.parametrize("live", [True, False])
+def test_a_sub_agent_that_only_its_parent_names_is_merged(child_log, live):
+    parent, child = Harness("parent", start=1000), Harness("child", start=1000)
+    child._numbers = parent._numbers
+    writes = [
+        ("parent.jsonl", parent.ask() + parent.edit()),
+        ("parent.jsonl", parent.event("delegation.started", childSessionId="child", scope=["cart.py"])),
+        (child_log, child.ask("Run the tests.") + child.run()),
+        ("parent.jsonl", parent.stop()),
+    ]
+    with Rig() as rig:
+        for name, content in writes:
+            append(rig.folder / name, content)
+            if live:
+                rig.step()
+        rig.drain()
+        assert [finding.rule for finding in rig.findings()] == ["verification_contradicted_final"]
+        assert rig.findings() == replayed(rig.folder / "parent.jsonl")
+
+
 def test_history_is_stored_and_let_go_but_nudges_nobody():
     with Rig() as rig:
         append(log := rig.folder / "old.jsonl", Harness("old", start=1000).false_claim())
