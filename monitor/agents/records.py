@@ -15,7 +15,8 @@ T = TypeVar("T")
 ABSENT = msgspec.Raw()
 """The default of a field that is decoded only when needed. It is false."""
 
-_STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
+_STEP = re.compile(r"\.([^.\[`]+)|\[(\d+)\]")
+_PLACE = " - at `$"
 _MOST_REPAIRS = 16
 
 
@@ -41,7 +42,9 @@ class Decoder(Generic[T]):
     def __call__(self, record: bytes | msgspec.Raw | str) -> T:
         try:
             return self._decode(record)
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError) as error:
+            if str(error).startswith("Object missing") and _PLACE not in str(error):
+                raise NotUnderstood(str(error)) from None  # Another format's record, which may be huge.
             return self._repair(record)
 
     def attempt(self, record: bytes | msgspec.Raw | str) -> T | None:
@@ -60,7 +63,7 @@ class Decoder(Generic[T]):
                 try:
                     return msgspec.json.decode(clean, type=self._shape, strict=False)
                 except msgspec.ValidationError as error:
-                    if not _drop(tree, str(error).partition(" - at `$")[2]):
+                    if not _drop(tree, str(error).partition(_PLACE)[2]):
                         raise
         except (ValueError, RecursionError) as error:
             cause = "not valid JSON: " if isinstance(error, json.JSONDecodeError) else ""
