@@ -4,22 +4,18 @@ import os
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import get_args
 
 import click
 import msgspec
 
 from monitor.cli import complain
+from monitor.cli.fail_on import FAILED, UNUSABLE, conditions_met, read_conditions
 from monitor.cli.options import config_option
 from monitor.cli.progress import Bar
 from monitor.config import load_config
 from monitor.errors import UsageError
-from monitor.findings import Category, Confidence, Outcome
 from monitor.replay import Replayed, Run, is_folder, replay_paths
-from monitor.rules import RULES
 
-CONFIDENCES: tuple[str, ...] = get_args(Confidence)
-FAILED, UNUSABLE = 1, 2
 VIEWS = ("turn", "call", "permission", "delegation", "check", "fact", "category")
 PLACE = click.Path(path_type=Path, readable=False)
 
@@ -57,7 +53,7 @@ def analyze(
 
     Each is judged alone, with its sub-agents' logs. An unusable input exits 2, after the rest are judged.
     """
-    conditions, config = _conditions(fail_on), load_config(config_file)
+    conditions, config = read_conditions(fail_on), load_config(config_file)
     if as_json and views:
         raise UsageError("--view is for reading; for the trace as JSON, use --out")
     reporter = None
@@ -89,29 +85,11 @@ def analyze(
                         click.echo(_as_json(replayed, run))
                     if reporter:
                         reporter.add(replayed, run)
-                    if conditions & _marks(run):
+                    if conditions & conditions_met(run):
                         status = max(status, FAILED)
     if reporter:
         reporter.finish()
     sys.exit(status)
-
-
-def _conditions(fail_on: tuple[str, ...]) -> set[str]:
-    names = {name.strip() for listed in fail_on for name in listed.split(",")}
-    known = [*CONFIDENCES, *get_args(Outcome), *get_args(Category), *RULES]
-    if unknown := names.difference(known):
-        raise UsageError(f"--fail-on: unknown value {min(unknown)!r} (choose from {', '.join(known)})")
-    return names
-
-
-def _marks(run: Run) -> set[str]:
-    """Every --fail-on value that this run meets."""
-    marks: set[str] = {run.outcome}
-    for finding in run.findings:
-        marks.update(
-            CONFIDENCES[: CONFIDENCES.index(finding.confidence) + 1], (finding.rule, finding.category)
-        )
-    return marks
 
 
 def _as_json(replayed: Replayed, run: Run) -> bytes:

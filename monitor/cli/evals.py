@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from monitor.cli import complain
+from monitor.cli.fail_on import FAILED, UNUSABLE
 from monitor.cli.options import config_option
 from monitor.config import load_config
 from monitor.evals.assertions import Result, Status, Trajectory
@@ -16,7 +17,7 @@ from monitor.replay import replay_paths
 from monitor.reports.report import printable_path
 from monitor.reports.terminal import styled, wrapped
 
-FAILED, UNUSABLE, NOT_SHOWN = 1, 2, 3
+NOT_SHOWN = 3
 # The worst first.
 _LOOKS: dict[Status, tuple[str, str]] = {
     "failed": ("FAILED", "red"),

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from monitor.cli import complain
-from monitor.cli.analyze import FAILED, UNUSABLE, _conditions, _marks
+from monitor.cli.fail_on import FAILED, UNUSABLE, conditions_met, read_conditions
 from monitor.cli.options import config_option
 from monitor.errors import UsageError
 from monitor.install.one_run import run_watched
@@ -29,7 +29,7 @@ def run(
 
     The exit status is the agent's own, unless that is 0 and --fail-on says otherwise.
     """
-    conditions = _conditions(fail_on)
+    conditions = read_conditions(fail_on)
     ended = run_watched(agent or _agent_in(command), command, config_file)
     for judged in ended.runs:
         for finding in judged.findings:
@@ -46,7 +46,7 @@ def run(
     # A job that asked for a verdict must not pass without one.
     if ended.fault or not ended.runs:
         sys.exit(UNUSABLE)
-    sys.exit(FAILED if any(conditions & _marks(judged) for judged in ended.runs) else 0)
+    sys.exit(FAILED if any(conditions & conditions_met(judged) for judged in ended.runs) else 0)
 
 
 def _agent_in(command: tuple[str, ...]) -> str:

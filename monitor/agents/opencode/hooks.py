@@ -14,6 +14,10 @@ The reply is empty, or holds some of:
 
 opencode has no stop hook. `experimental.text.complete` also fires for narration, before the calls that follow
 it are known, so a stop is taken from the `step-finish` part instead. A refusal answers that part.
+
+The bridge asks about that last step, and about each finished text, synchronously, holding opencode's thread.
+opencode does not await the `event` hook, and `opencode run` exits a few milliseconds after the last step, so
+an answer that was merely awaited would come too late to refuse the stop.
 """
 
 from typing import Any
