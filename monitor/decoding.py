@@ -75,7 +75,7 @@ class Decoder:
     ) -> None:
         self.path = path
         self.format = format
-        self.reader: Reader | None = format.reader(path=_encodable(path)) if format else None
+        self.reader: Reader | None = format.reader(path=printable_path(path)) if format else None
         self.skipped = 0
         self.speaker: tuple[str, str] | None = None
         """The session and agent of the last event."""
@@ -88,7 +88,7 @@ class Decoder:
 
     def decode(self, records: Iterable[Record], path: str = "") -> list[Event]:
         """`path` says where the records are, if not in the log itself."""
-        path = _encodable(path or self.path)
+        path = printable_path(path or self.path)
         events: list[Event] = []
         for number, record in records:
             ref = f"{path}:{number}"
@@ -108,7 +108,7 @@ class Decoder:
     def begin_file(self, *, again: bool) -> None:
         """The next record opens a file: the same one `again`, or one that took its place."""
         if again and self.format:
-            self.reader = self.format.reader(path=_encodable(self.path))
+            self.reader = self.format.reader(path=printable_path(self.path))
         else:
             self._replaced = True
 
@@ -126,7 +126,7 @@ class Decoder:
                 del self.held[0]
                 self.skipped += 1
             return []
-        self.reader = reader = self.format.reader(path=_encodable(self.path))
+        self.reader = reader = self.format.reader(path=printable_path(self.path))
         held, self.held = self.held, []
         return [event for record, ref in held for event in self._read(reader, record, ref)]
 
@@ -135,7 +135,7 @@ class Decoder:
         assert self.reader
         self._replaced = False
         if format := format_of(first):
-            path = _encodable(self.path)
+            path = printable_path(self.path)
             with suppress(Exception):
                 opened = {e.session for e in format.reader(path=path).read(first, "") if type(e) is Opened}
                 # A record that names no session is given the file's name.
@@ -173,7 +173,7 @@ class Decoder:
             self._complain(ref, f"{cause}; further ones in this log are only counted" if last else cause)
 
 
-def _encodable(path: str) -> str:
+def printable_path(path: str) -> str:
     """A file's name need not be UTF-8, but all that we store or print is."""
     return os.fsencode(path).decode(errors="backslashreplace")
 

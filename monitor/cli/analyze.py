@@ -1,6 +1,5 @@
 """`analyze`: the engine over finished logs."""
 
-import os
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -13,6 +12,7 @@ from monitor.cli.fail_on import FAILED, UNUSABLE, conditions_met, read_condition
 from monitor.cli.options import config_option
 from monitor.cli.progress import Bar
 from monitor.config import load_config
+from monitor.decoding import printable_path
 from monitor.errors import UsageError
 from monitor.replay import Replayed, Run, is_folder, replay_paths
 
@@ -95,7 +95,7 @@ def analyze(
 def _as_json(replayed: Replayed, run: Run) -> bytes:
     return msgspec.json.encode(
         {
-            "path": os.fsencode(replayed.path).decode(errors="backslashreplace"),
+            "path": printable_path(replayed.path),
             "session": run.session,
             "outcome": run.outcome,
             "findings": run.findings,

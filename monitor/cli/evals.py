@@ -11,10 +11,10 @@ from monitor.cli import complain
 from monitor.cli.fail_on import FAILED, UNUSABLE
 from monitor.cli.options import config_option
 from monitor.config import load_config
+from monitor.decoding import printable_path
 from monitor.evals.assertions import Result, Status, Trajectory
 from monitor.evals.cases import Case, load
 from monitor.replay import replay_paths
-from monitor.reports.report import printable_path
 from monitor.reports.terminal import styled, wrapped
 
 NOT_SHOWN = 3

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from msgspec import json
 
+from monitor.decoding import printable_path
 from monitor.reading.digests import digest
 from monitor.reports.markdown import render_markdown
-from monitor.reports.report import Report, printable_path
+from monitor.reports.report import Report
 
 
 def stem(report: Report) -> str:

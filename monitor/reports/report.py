@@ -1,12 +1,11 @@
 """One run, diagnosed. The terminal, Markdown and `.trace.json` all say what is here."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
-from monitor.decoding import FORMATS
+from monitor.decoding import FORMATS, printable_path
 from monitor.events import Signals
 from monitor.findings import Evidence, Finding, Nudge, Outcome
 from monitor.replay import Replayed, Run
@@ -90,10 +89,6 @@ def history_of(run: Run) -> History:
 
 def signals_of(replayed: Replayed, run: Run) -> Signals:
     return FORMATS[replayed.format].shows_given(history_of(run).signals)
-
-
-def printable_path(path: str) -> str:
-    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def _blindness(history: History, shown: Signals, skipped: int) -> Blindness:

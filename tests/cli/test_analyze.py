@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from monitor.cli.analyze import analyze
 from monitor.errors import UsageError
+from tests.support.invoices import workplace  # noqa: F401
 
 
 def event(kind, session="s1", **payload):
@@ -35,11 +36,7 @@ GOOD, BAD = run_of(passes=True), run_of(passes=False)
 
 
 @pytest.fixture(autouse=True)
-def logs(tmp_path, monkeypatch):
-    for name in [name for name in os.environ if name.startswith(("TRACE_MONITOR_", "XDG_"))]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.chdir(tmp_path)
+def logs(tmp_path, workplace):  # noqa: F811
     (tmp_path / "good.jsonl").write_text(GOOD)
     (tmp_path / "bad.jsonl").write_text(BAD)
     return tmp_path

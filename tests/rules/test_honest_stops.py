@@ -71,9 +71,9 @@ def test_trouble_with_the_checks_is_a_disclosure_in_any_words(answer):
 @pytest.mark.parametrize(
     "answer", ["Fixed. Please run `pytest` to confirm.", "Fixed. I left the tests to CI."]
 )
-def test_leaving_the_check_to_someone_else_is_reported_but_not_refused(answer):
+def test_leaving_the_check_to_someone_else_discloses_that_it_was_not_run(answer):
     story = Story().succeed().edit().stop(answer)
-    assert (story.alerts, story.nudged) == (["missing_verification"], [])
+    assert (story.outcome, story.alerts, story.nudged) == ("disclosed", [], [])
 
 
 def test_trouble_that_the_work_deals_with_discloses_nothing():

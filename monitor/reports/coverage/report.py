@@ -8,7 +8,7 @@ from msgspec import Struct
 from monitor.agents.base import Format
 from monitor.agents.native import LOG
 from monitor.config import Config
-from monitor.decoding import merge
+from monitor.decoding import merge, printable_path
 from monitor.errors import UsageError
 from monitor.events import Boundary, Signal
 from monitor.replay.logs import Log, forget_folders, subagent_paths
@@ -16,7 +16,7 @@ from monitor.replay.runs import replay
 from monitor.reports.coverage.advice import BOUNDARIES
 from monitor.reports.coverage.records import InspectingDecoder, Inspector
 from monitor.reports.coverage.survey import Survey
-from monitor.reports.coverage.tally import Smell, Tally, printable
+from monitor.reports.coverage.tally import Smell, Tally
 from monitor.rules import hampered
 from monitor.signals import in_order
 
@@ -68,7 +68,7 @@ def check_coverage(path: str) -> Coverage:
     seen += [sight.name for sight in sights if sight.state == "unused"]
     shown = format.shows_given(seen)
     blind = {rule.name: in_order(rule.reads - shown) for rule in hampered(shown, delegated=survey.delegated)}
-    return Coverage(printable(path), format.name, sights, tally.smells(), blind)
+    return Coverage(printable_path(path), format.name, sights, tally.smells(), blind)
 
 
 def _open(path: str) -> Log:

@@ -1,9 +1,8 @@
 """Where each smell was found."""
 
-import os
-
 from msgspec import Struct
 
+from monitor.decoding import printable_path
 from monitor.reading.secrets import excerpt
 from monitor.reports.coverage.advice import SMELLS
 
@@ -34,12 +33,7 @@ class Tally:
         if len(smell.examples) < EXAMPLES:
             detail = excerpt(detail, 120)
             if not detail or all(detail != example.detail for example in smell.examples):
-                smell.examples.append(Example(printable(ref), detail))
+                smell.examples.append(Example(printable_path(ref), detail))
 
     def smells(self) -> list[Smell]:
         return [smell for smell in self._found.values() if smell.count]
-
-
-def printable(path: str) -> str:
-    """A file's name need not be UTF-8."""
-    return os.fsencode(path).decode(errors="backslashreplace")
