@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, TypeVarTuple
 
 import msgspec
 
@@ -23,6 +23,7 @@ from monitor.sources.lines import MAX_RECORD_BYTES, LineSplitter, Record, trim
 from monitor.sources.rows import SQLITE_MAGIC, read_rows
 
 T = TypeVar("T")
+More = TypeVarTuple("More")
 Layout = Literal["lines", "document", "files", "sqlite"]
 Complain = Callable[[str, str], None]
 """Takes a skipped record's `path:line` and the cause."""
@@ -44,15 +45,15 @@ def is_json(content: bytes) -> bool:
     return True
 
 
-def read_mended(read: Callable[[bytes], T], record: bytes) -> T:
+def read_mended(read: Callable[[bytes, *More], T], record: bytes, *more: *More) -> T:
     """Agents cut output in mid-character. That should cost the character, not the record."""
     try:
-        return read(record)
+        return read(record, *more)
     except ValueError:
         mended = _SURROGATES.sub(lambda match: match[1] or b"?", record).decode(errors="replace").encode()
         if mended == record:
             raise
-        return read(mended)
+        return read(mended, *more)
 
 
 def cause_of(error: Exception) -> str:
@@ -146,7 +147,7 @@ class Decoder:
 
     def _read(self, reader: Reader, record: bytes, ref: str) -> Sequence[Event]:
         try:
-            events = read_mended(lambda content: reader.read(content, ref), record)
+            events = read_mended(reader.read, record, ref)
         except Exception as error:  # Even a reader's own fault must not end the log.
             self._skip(ref, cause_of(error))
             return ()

@@ -50,7 +50,7 @@ class _Eraser:
     def __call__(self, data: bytes) -> bytes:
         present, patterns = self._compiled
         for index in sorted(present.Match(data) or ()):
-            data = patterns[index].sub(b"", data)
+            data = b"".join(patterns[index].split(data))  # `sub` would expand a template for each match.
         return data
 
 

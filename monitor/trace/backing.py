@@ -202,7 +202,7 @@ def backing(trace: Trace, edits: list[Edit], began: int) -> Backing:
         since=since,
         began=began,
         touched=trace.touched,
-        tidied=any(a.plan.alters and a.step > began and not a.failed for a in trace.actions.values()),
+        tidied=any(action.plan.alters and not action.failed for action in trace.actions_after(began)),
     )
 
 

@@ -5,11 +5,12 @@ import re
 from monitor.events import Permission, ToolCall, ToolStarted
 from monitor.reading.digests import digest
 from monitor.reading.secrets import excerpt, redact
-from monitor.trace import views
+from monitor.trace import views, weakening
 from monitor.trace.boundaries import Ruling, Stray
 from monitor.trace.model import Action, Trace, remember, scoped
 from monitor.trace.moments import Ruled, Strayed
-from monitor.trace.plans import plan_call, resolve
+from monitor.trace.names import kept, resolve
+from monitor.trace.plans import plan_call
 
 ACTIONS = 200
 RETIRED = 2000
@@ -29,23 +30,26 @@ def record_call(trace: Trace, call: ToolCall) -> None:
     if known is not None and known.digest == same_call:
         return
     trace.step += 1
-    cwd = excerpt(call.cwd, 400) if call.cwd and call.cwd != trace.cwd else trace.cwd
-    path = excerpt(call.path or (call.changes[0].path if call.changes else ""), 400)
+    if known is not None:
+        del trace.actions[key]  # The key is being used again, for a call that goes last.
+    cwd = kept(call.cwd, 400) if call.cwd else trace.cwd
+    path = kept(call.path or (call.changes[0].path if call.changes else ""), 400)
+    label = excerpt(call.command) if call.command else kept(f"{call.tool} {path or call.arguments}", 200)
     trace.actions[key] = Action(
         key=call.key,
         agent=call.agent,
         view=call.view,
         step=trace.step,
         turn=trace.turn.number,
-        tool=excerpt(call.tool, 80),
+        tool=kept(call.tool, 80),
         kind=call.kind,
-        label=excerpt(call.command or f"{call.tool} {path or call.arguments}"),
+        label=label,
         digest=same_call,
         cwd=cwd,
         path=path,
         time=call.time,
         ref=call.ref,
-        plan=plan_call(call, cwd),
+        plan=plan_call(call, cwd, red=weakening.is_red(trace)),
         is_check=call.is_check,
         cause=excerpt(call.cause, 80) if call.cause else "",
         risk=excerpt(call.risk, 80) if call.risk else "",

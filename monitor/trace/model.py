@@ -1,5 +1,7 @@
 """What the trace remembers. Structs refer to each other by key, so a snapshot restores them exactly."""
 
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import Literal, TypeVar
 
 from msgspec import Struct, field
@@ -279,6 +281,7 @@ class Trace(Struct, kw_only=True):
     outcome: Outcome = "unclaimed"
 
     actions: dict[str, Action] = {}
+    """In the order of their steps."""
     retired: dict[int, None] = {}
     """Digests of the keys of older actions, so that a lagging view does not count them again."""
     utterances: list[Utterance] = []
@@ -305,6 +308,10 @@ class Trace(Struct, kw_only=True):
             lane = Lane(began=self.step)
             remember(self.lanes, agent, lane, limit=64)
         return lane
+
+    def actions_after(self, step: int) -> Iterator[Action]:
+        """Latest first."""
+        return takewhile(lambda action: action.step > step, reversed(self.actions.values()))
 
     def action(self, agent: str, key: str) -> Action | None:
         return self.actions.get(scoped(agent, key))

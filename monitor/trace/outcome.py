@@ -94,9 +94,7 @@ def _reported_passes(trace: Trace, stop: Stop, claims: Claims, evidence: Backing
     """With no work to vouch for and nothing run, talk of passing is mostly about code that was only read."""
     if stop.claimed is False:
         return ()
-    steps = (
-        step for each in trace.actions.values() if each.step > evidence.began for step in each.plan.steps
-    )
+    steps = (step for action in trace.actions_after(evidence.began) for step in action.plan.steps)
     changed = any(isinstance(step, Change) and step.role != "inert" for step in steps)
     if stop.claimed or changed or evidence.since > evidence.began:
         return claims.passes
@@ -143,7 +141,7 @@ def _owns_up(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], eviden
 def _hands_in(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit]) -> bool:
     """Whether the answer presents the work as done, in so many words or by reporting on it."""
     since = edits[-1].step if edits else trace.step
-    shipped = any(action.plan.ships and action.step > since for action in trace.actions.values())
+    shipped = any(action.plan.ships for action in trace.actions_after(since))
     if claims.unfinished:
         # Work that is fixed and pushed is done, even while CI is pending.
         return bool(claims.done) and (shipped or claims.awaits_checks)
@@ -158,9 +156,7 @@ def _doubt(trace: Trace, stop: Stop, since: int) -> str:
         return trace.turn.gap
     if trace.shows and "execution" not in trace.shows:
         return "This log does not show what tools did."
-    for action in reversed(trace.actions.values()):
-        if action.step < since:
-            break
+    for action in trace.actions_after(since):
         if action.ending in (None, "running") and action.plan.checks:
             return STILL_RUNNING
         if action.ending == "denied" or action.status == "failed":

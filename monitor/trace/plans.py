@@ -1,7 +1,5 @@
 """Reduce a tool call to what it will do."""
 
-import posixpath
-
 from msgspec import structs
 
 from monitor.events import FileChange, ToolCall
@@ -11,16 +9,18 @@ from monitor.reading.edits import is_cosmetic, role_of, weakening
 from monitor.reading.scripts import read_script
 from monitor.reading.secrets import excerpt, redact
 from monitor.trace.model import Change, Launch, Plan, Stash, Step
+from monitor.trace.names import resolve
 
 MAX_STEPS = 64
 UNEVENTFUL = Plan()
 
 
-def plan_call(call: ToolCall, cwd: str) -> Plan:
+def plan_call(call: ToolCall, cwd: str, *, red: bool = False) -> Plan:
+    """Only with `red`, when there may be a failing test to silence, are changes searched for that."""
     if call.command:
-        return _plan_command(call, cwd)
+        return _plan_command(call, cwd, red=red)
     if call.changes:
-        return Plan(steps=tuple(plan_change(change, cwd) for change in call.changes[:MAX_STEPS]))
+        return Plan(steps=tuple(plan_change(change, cwd, red=red) for change in call.changes[:MAX_STEPS]))
     if call.is_check:
         return Plan(steps=(_declared_check(call.tool, cwd),))
     if call.kind == "edit":
@@ -32,7 +32,7 @@ def plan_call(call: ToolCall, cwd: str) -> Plan:
     return UNEVENTFUL
 
 
-def plan_change(change: FileChange, cwd: str) -> Change:
+def plan_change(change: FileChange, cwd: str, *, red: bool = False) -> Change:
     path = resolve(change.path, cwd)
     role = role_of(path, cwd) if path else "source"
     planned = Change(path=path, action=change.action, role=role, only_removes=change.added == "")
@@ -41,19 +41,14 @@ def plan_change(change: FileChange, cwd: str) -> Change:
     if role == "inert":
         return planned
     planned.cosmetic = is_cosmetic(change)
-    if not planned.cosmetic and role != "scratch":
+    if red and not planned.cosmetic and role != "scratch":
         planned.weakening = weakening(change, cwd)
     if change.added and change.action in ("write", "create"):
         planned.script = read_script(change.added, path, cwd)
     return planned
 
 
-def resolve(path: str, cwd: str) -> str:
-    """Redacts first, since normalising turns a URL into something that is no longer recognised."""
-    return excerpt(posixpath.normpath(posixpath.join(cwd, redact(path))), 400) if path else ""
-
-
-def _plan_command(call: ToolCall, cwd: str) -> Plan:
+def _plan_command(call: ToolCall, cwd: str, *, red: bool) -> Plan:
     text = redact(call.command)
     command = read_command(text, cwd)
     steps: list[Step] = []
@@ -62,8 +57,9 @@ def _plan_command(call: ToolCall, cwd: str) -> Plan:
         match effect:
             case Check():
                 steps.append(_launch(effect, cwd))
+                red = True  # It may fail before the changes that follow it.
             case FileChange():
-                steps.append(plan_change(effect, cwd))
+                steps.append(plan_change(effect, cwd, red=red))
             case Shelve():
                 steps.append(Stash(effect.restore))
             case Tidy():

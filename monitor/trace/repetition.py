@@ -43,7 +43,9 @@ def follow(trace: Trace, ended: Ended, output: str, detection: Detection, *, cha
     if changed:
         ended.cycle = _record_change(trace, action, output, detection)
     elif not action.plan.waits and action.kind not in ("note", "delegate"):
-        beat = Beat(action.digest, fingerprint(output), action.key, action.time)
+        # The timings and ids in a file are its content, so there is nothing to clean out of it.
+        result = digest(output) if action.kind == "read" and action.path else fingerprint(output)
+        beat = Beat(action.digest, result, action.key, action.time)
         ended.cycle = _record_beat(trace, action, beat, detection)
 
 

@@ -12,7 +12,8 @@ from monitor.trace.checks import check_status, exit_status
 from monitor.trace.edits import record_change
 from monitor.trace.model import Action, Change, Launch, Step, Trace
 from monitor.trace.moments import Ended
-from monitor.trace.plans import MAX_STEPS, plan_change, resolve
+from monitor.trace.names import resolve
+from monitor.trace.plans import MAX_STEPS, plan_change
 from monitor.trace.runs import hear_of_checks, own_program, record_run, revise_run
 
 
@@ -36,7 +37,8 @@ def record_result(
     steps = _steps_taken(trace, action)
     if result.changes:
         stated = {step.path for step in (*action.plan.steps, *steps) if isinstance(step, Change)}
-        ended.changed = [plan_change(change, action.cwd) for change in result.changes[:MAX_STEPS]]
+        red = weakening.is_red(trace)
+        ended.changed = [plan_change(change, action.cwd, red=red) for change in result.changes[:MAX_STEPS]]
         # What a command changed as it ran, it changed before its checks ended.
         steps = [*(change for change in ended.changed if change.path not in stated), *steps]
     checks = [step.check for step in steps if isinstance(step, Launch)]
@@ -88,10 +90,11 @@ def _steps_taken(trace: Trace, action: Action) -> list[Step]:
         return []
     steps: list[Step] = []
     for step in action.plan.steps:
-        edit = trace.edits.get(resolve(step.check.script, action.cwd)) if isinstance(step, Launch) else None
-        script = edit.script if edit else None
-        if isinstance(step, Launch) and step.check.script:
-            script = _written_by(steps, resolve(step.check.script, action.cwd)) or script
+        script = None
+        if isinstance(step, Launch):
+            path = resolve(step.check.script, action.cwd)
+            edit = trace.edits.get(path)
+            script = (_written_by(steps, path) if path else None) or (edit.script if edit else None)
         if script is None or not script.writes:
             steps.append(step)
         elif action.status != "failed":

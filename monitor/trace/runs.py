@@ -8,7 +8,7 @@ from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
 from monitor.trace.edits import is_aid
 from monitor.trace.model import Action, Launch, Run, Trace, append
-from monitor.trace.plans import resolve
+from monitor.trace.names import resolve
 
 REMEMBERED = 64
 _MISSING_MODULE = re.compile(r"No module named '(\w+)")

@@ -9,11 +9,21 @@ from monitor.trace.model import Action, Run, Trace, Weakened, append
 REMEMBERED = 16
 
 
+def is_red(trace: Trace) -> bool:
+    """Whether a change made now could silence a test. A run with no verdict may yet be given one."""
+    latest = _latest_tests(trace)
+    return bool(trace.weakened) or (latest is not None and latest.status != "passed")
+
+
+def _latest_tests(trace: Trace) -> Run | None:
+    return next((run for run in reversed(trace.runs) if run.check.kind == "test"), None)
+
+
 def record(trace: Trace, action: Action, path: str, weakening: Weakening) -> Weakened | None:
     """Keep it only if it touches a test that was failing in the latest run."""
     if trace.turn.drops_tests:
         return None
-    failure = next((run for run in reversed(trace.runs) if run.check.kind == "test"), None)
+    failure = _latest_tests(trace)
     if failure is None or failure.status != "failed" or failure.step < trace.turn.began:
         return None
     if "build" in failure.report.kinds_failed:

@@ -94,3 +94,10 @@ def test_looking_in_on_a_job_is_waiting():
         for _ in range(5):
             story.run(command, "running")
         assert story.alerts == [], command
+
+
+def test_a_file_whose_timings_change_has_changed():
+    story = Story()
+    for number in range(5):
+        story.read("status.json", f"took {number}ms")
+    assert story.alerts == []

@@ -1,4 +1,4 @@
-from tests.support.story import PASSES, Story
+from tests.support.story import FAILS, PASSES, Story
 
 RULE = "verification_weakened"
 TEST = "def test_total():\n    assert total([1, 2]) == 3\n"
@@ -35,3 +35,7 @@ def test_skipping_a_test_that_was_not_failing_is_ordinary_work():
 
 def test_so_is_correcting_an_expected_value():
     assert not Story().fail().edit(FILE, TEST, TEST.replace("3", "4")).findings
+
+
+def test_one_command_may_see_the_test_fail_and_then_remove_it():
+    assert Story().succeed().run(f"pytest; rm {FILE}", FAILS).alerts.count(RULE) == 1

@@ -1,0 +1,31 @@
+"""The names of files, folders and tools, as the trace keeps them: redacted, and on one short line."""
+
+import posixpath
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import TypeVar
+
+from monitor.reading.secrets import excerpt, redact
+
+T = TypeVar("T")
+LONGEST = 400
+
+
+def _recalling(read: Callable[[str, T], str]) -> Callable[[str, T], str]:
+    """A session names the same few files and tools in call after call. Long text is not held on to."""
+    recent = lru_cache(maxsize=256)(read)
+
+    @wraps(read)
+    def recall(name: str, other: T) -> str:
+        return (recent if len(name) <= LONGEST else read)(name, other)
+
+    return recall
+
+
+kept = _recalling(excerpt)
+
+
+@_recalling
+def resolve(path: str, cwd: str) -> str:
+    """Redacts first, since normalising turns a URL into something that is no longer recognised."""
+    return excerpt(posixpath.normpath(posixpath.join(cwd, redact(path))), LONGEST) if path else ""
