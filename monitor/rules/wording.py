@@ -11,7 +11,8 @@ from monitor.trace.model import Action, Delegation, Fact, Run, Weakened
 from monitor.trace.moments import Shown
 
 NAME_LIMIT = 60
-_IDENTIFIER = re.compile(r"[\w./:@+\-]+")
+# Latin, Greek and Cyrillic only. In a script without spaces, a whole sentence would pass for one name.
+_IDENTIFIER = re.compile(r"(?:[^\W\u0530-\U0010ffff]|[./:@+\-])+")
 
 
 def quote(name: str) -> str:

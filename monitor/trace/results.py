@@ -24,7 +24,9 @@ def record_result(
     if action is None or not _is_news(action, result):
         return None
     second_view = action.ending not in (None, "running")
-    action.ending, action.exit_code, action.result_ref = result.ending, result.exit_code, result.ref
+    action.ending, action.result_ref = result.ending, result.ref
+    # JSON has room for any integer, but a snapshot does not.
+    action.exit_code = result.exit_code if abs(result.exit_code or 0) < 2**63 else 1
     if result.ending == "running":
         return None
     trace.step += 1
@@ -51,7 +53,8 @@ def record_result(
         # The call keeps its place among the edits; only its verdict is new.
         ended.runs = [run for run in trace.runs if (run.agent, run.key) == (action.agent, action.key)]
         for run in ended.runs:
-            revise_run(run, action, check_status(run.check, checks, action, action.report or run.report))
+            siblings = checks or [run.check]
+            revise_run(run, action, check_status(run.check, siblings, action, action.report or run.report))
     else:
         for step in steps:
             _take_step(trace, ended, step, checks)

@@ -78,7 +78,7 @@ def call_events(tool: str, key: str, state: State, origin: At) -> Iterator[Event
 
 
 def _command_result(shown: str, metadata: Metadata, at: At) -> Iterator[Event]:
-    code = metadata.exit if isinstance(metadata.exit, int) else None
+    code = metadata.exit if type(metadata.exit) is int else None
     output, note = shown, ""
     ending: Ending = "error" if code else "ok"
     if code is None:
