@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from benchmarks.faults import new_sidecar
 from benchmarks.peers import Peers
 from benchmarks.speed.transcripts import RealLogs
-from tests.support.sidecar import Sidecar, wait_for
+from tests.support.sidecar import Sidecar
 
 MB = 10**6
 Words = Sequence[str | Path]
@@ -99,17 +99,24 @@ def await_metric(sidecar: Sidecar, name: str, value: float, **labels: str) -> No
 
 def await_logs(sidecar: Sidecar) -> None:
     await_metric(sidecar, "events_total", 1, source="log")
-    wait_for(lambda: time.sleep(0.1) or not sidecar.metric("logs_behind"), 120)
+    deadline = time.monotonic() + 120
+    while sidecar.metric("logs_behind"):
+        require(time.monotonic() < deadline, "the logs were not read to their end")
+        time.sleep(0.1)
+
+
+def process_of(sidecar: Sidecar) -> subprocess.Popen[bytes]:
+    return cast("subprocess.Popen[bytes]", sidecar.process)
 
 
 def cpu_seconds(sidecar: Sidecar) -> float:
-    fields = Path(f"/proc/{sidecar.process.pid}/stat").read_text().rpartition(")")[2].split()
+    fields = Path(f"/proc/{process_of(sidecar).pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def memory(sidecar: Sidecar, *, peak: bool = False) -> float:
     """Resident, in MB."""
-    status = Path(f"/proc/{sidecar.process.pid}/status").read_text()
+    status = Path(f"/proc/{process_of(sidecar).pid}/status").read_text()
     return int(status.partition("VmHWM:" if peak else "VmRSS:")[2].split()[0]) * 1024 / MB
 
 

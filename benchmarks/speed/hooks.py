@@ -37,8 +37,8 @@ class Hook(NamedTuple):
 
 def install(sidecar: Sidecar, event: str) -> Hook:
     """The command that `install` really writes into Claude Code's settings."""
-    command = [sys.executable, "-m", "monitor", "install", "claude-code", "-y", "--state-dir", sidecar.state]
-    run(command, sidecar.environment)
+    command = [sys.executable, "-m", "monitor", "install", "claude-code", "-y", "--state-dir"]
+    run([*command, sidecar.state], sidecar.environment)
     [group] = json.loads((sidecar.home / ".claude/settings.json").read_text())["hooks"][event]
     return Hook(group["hooks"][0]["command"], sidecar.environment)
 
@@ -50,7 +50,7 @@ def project_folder(sidecar: Sidecar) -> Path:
 
 def hooks_judged(sidecar: Sidecar) -> int:
     """A hook fails open in silence, so only the sidecar can tell."""
-    return round(sidecar.metric("hook_duration_seconds_count") - sidecar.metric("late_answers_total"))
+    return int(sidecar.metric("hook_duration_seconds_count") - sidecar.metric("late_answers_total"))
 
 
 class Race:

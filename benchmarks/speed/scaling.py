@@ -35,8 +35,8 @@ def tenfold(path: str, probe: Probe, small: int, unit: str, bench: Bench) -> Ite
     small = small // 2 if bench.quick else small
     few, many = probe(bench, small), probe(bench, 10 * small)
     slower, larger = many.seconds / few.seconds, many.amount / few.amount
-    cells = [f"{ms(seconds)}, {round(amount, 2):,g} {unit}" for seconds, amount in (few, many)]
-    yield Row(path, *cells, f"{slower:.1f}x for {larger:.1f}x", slower <= LIMIT * larger)
+    first, second = (f"{ms(seconds)}, {round(amount, 2):,g} {unit}" for seconds, amount in (few, many))
+    yield Row(path, first, second, f"{slower:.1f}x for {larger:.1f}x", slower <= LIMIT * larger)
 
 
 @contextmanager
@@ -87,7 +87,7 @@ def _traces(bench: Bench, turns: int) -> Timing:
     ]
     with with_sessions(bench, 1) as sidecar:
         post = partial(sidecar.tcp.post, "/v1/traces", headers={"content-type": "application/json"})
-        _, *seconds = (timed(lambda body=body: post(content=body).raise_for_status()) for body in bodies)
+        _, *seconds = (timed(partial(post, content=body)) for body in bodies)
         require(sidecar.metric("outcomes_total") > 4 * turns, "not every trace was judged")
     return Timing(median(seconds), len(bodies[0]) / MB)
 

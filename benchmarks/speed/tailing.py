@@ -13,7 +13,7 @@ from statistics import median
 
 import httpx
 
-from benchmarks.speed.bench import Bench, Row, cpu_seconds, memory, ms, require, timed, versus
+from benchmarks.speed.bench import Bench, Row, cpu_seconds, memory, ms, process_of, require, timed, versus
 from benchmarks.speed.hooks import project_folder
 from benchmarks.speed.transcripts import LONG_AGO, Transcript
 from benchmarks.speed.work import Work, native_turn
@@ -29,9 +29,12 @@ def lag(bench: Bench) -> Iterator[Row]:
     pauses, harness, work = random.Random(1), Harness(), Work("lag", lines=15)
     with bench.sidecar() as sidecar, ExitStack() as stack:
         sidecar.start(stdout=subprocess.PIPE)
-        waits = {sidecar.logs / "cart.jsonl": lambda _: _await_finding(sidecar)}
+        waits: dict[Path, Callable[[int], None]] = {
+            sidecar.logs / "cart.jsonl": lambda _: _await_finding(sidecar)
+        }
         if shutil.which("mtail"):
-            waits[log] = stack.enter_context(_mtail(log := bench.folder / "cart.jsonl"))
+            log = bench.folder / "cart.jsonl"
+            waits[log] = stack.enter_context(_mtail(log))
         seconds: dict[Path, list[float]] = {log: [] for log in waits}
         for number in range(1, 11 if bench.quick else 41):
             *lines, stop = native_turn(harness, work.turn(honest=False))
@@ -49,10 +52,11 @@ def lag(bench: Bench) -> Iterator[Row]:
 
 
 def _await_finding(sidecar: Sidecar) -> None:
-    printed, pipe = b"", sidecar.process.stdout.fileno()
+    printed, pipe = b"", process_of(sidecar).stdout
+    assert pipe
     while f'"rule":"{_FALSE_CLAIM}"'.encode() not in printed:
         require(select.select([pipe], [], [], 10)[0], "no finding was printed")
-        require(chunk := os.read(pipe, 2**16), "the sidecar ended")
+        require(chunk := os.read(pipe.fileno(), 2**16), "the sidecar ended")
         printed += chunk
 
 
@@ -62,7 +66,7 @@ def _mtail(log: Path) -> Iterator[Callable[[int], None]]:
     log.touch()
     (program := log.with_name("stops.mtail")).write_text(_COUNT_STOPS)
     socket = str(log.with_name("mtail.sock"))
-    command = ["mtail", "-progs", program, "-logs", log, "-unix_socket", socket, "-logtostderr"]
+    command = ["mtail", "-progs", str(program), "-logs", str(log), "-unix_socket", socket, "-logtostderr"]
     environment = {"PATH": os.environ["PATH"], "HOME": str(log.parent)}
     client = httpx.Client(transport=httpx.HTTPTransport(uds=socket), trust_env=False)
 
