@@ -46,7 +46,7 @@ def run(shared_sidecar, tmp_path, monkeypatch):
 def test_the_model_is_nudged_in_mid_task_and_at_its_stop(run):
     answer, heard = run(CHECK, CHECK, CLAIM, FIX, CHECK, "Fixed now, and the tests pass.")
     assert [len(nudges) for nudges in heard] == [0, 0, 1, 1, 0, 0]
-    assert "failed the same way 2 times" in heard[2][0]
+    assert "failed the same way twice" in heard[2][0]
     assert answer == "Fixed now, and the tests pass."
 
 
