@@ -5,7 +5,6 @@ from contextlib import closing
 from pathlib import Path
 
 import click
-import msgspec
 
 from monitor.cli import complain
 from monitor.cli.fail_on import FAILED, UNUSABLE, conditions_met, read_conditions
@@ -15,6 +14,7 @@ from monitor.config import load_config
 from monitor.decoding import printable_path
 from monitor.errors import UsageError
 from monitor.replay import Replayed, Run, is_folder, replay_paths
+from monitor.reports.terminal import json_line
 
 VIEWS = ("turn", "call", "permission", "delegation", "check", "fact", "category")
 PLACE = click.Path(path_type=Path, readable=False)
@@ -92,8 +92,8 @@ def analyze(
     sys.exit(status)
 
 
-def _as_json(replayed: Replayed, run: Run) -> bytes:
-    return msgspec.json.encode(
+def _as_json(replayed: Replayed, run: Run) -> str:
+    return json_line(
         {
             "path": printable_path(replayed.path),
             "session": run.session,

@@ -5,7 +5,6 @@ from collections import Counter
 from pathlib import Path
 
 import click
-import msgspec
 
 from monitor.cli import complain
 from monitor.cli.fail_on import FAILED, UNUSABLE
@@ -15,7 +14,7 @@ from monitor.decoding import printable_path
 from monitor.evals.assertions import Result, Status, Trajectory
 from monitor.evals.cases import Case, load
 from monitor.replay import replay_paths
-from monitor.reports.terminal import styled, wrapped
+from monitor.reports.terminal import json_line, styled, wrapped
 
 NOT_SHOWN = 3
 # The worst first.
@@ -66,13 +65,13 @@ def evaluate(cases_path: Path, paths: tuple[str, ...], as_json: bool, config_fil
     sys.exit(FAILED if tally["failed"] else NOT_SHOWN if tally["not_shown"] else 0)
 
 
-def _as_json(path: str, session: str, case: Case, status: Status, results: list[Result]) -> bytes:
+def _as_json(path: str, session: str, case: Case, status: Status, results: list[Result]) -> str:
     assertions = [
         {"type": assertion.name, **result._asdict()}
         for assertion, result in zip(case.assertions, results, strict=True)
     ]
     line = {"path": path, "session": session, "case": case.name, "status": status, "assertions": assertions}
-    return msgspec.json.encode(line)
+    return json_line(line)
 
 
 def _as_text(case: Case, status: Status, results: list[Result]) -> str:

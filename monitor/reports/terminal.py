@@ -4,12 +4,14 @@ Each function returns styled text for `click.echo`, which drops the styles when 
 There is no markup to inject, and control characters in an agent's text or a file's name are escaped.
 """
 
+import json
 import os
 import shutil
 import textwrap
 from collections.abc import Callable, Sequence
 
 import click
+import msgspec
 
 from monitor.findings import Evidence, Finding, Notice, Nudge, Outcome
 
@@ -22,6 +24,14 @@ def plain(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def json_line(value: object) -> str:
+    """JSON that is as safe in a terminal. The encoder escapes only the ASCII control characters."""
+    text = msgspec.json.encode(value).decode()
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
 
 
 def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

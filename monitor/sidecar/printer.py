@@ -1,11 +1,10 @@
 """What the person sees. With `--json`, stdout holds findings alone and the rest goes to the log."""
 
 import click
-import msgspec
 import structlog
 
 from monitor.findings import Finding, Notice, Nudge
-from monitor.reports.terminal import render_finding, render_notice, render_nudge
+from monitor.reports.terminal import json_line, render_finding, render_notice, render_nudge
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.outlet import Outlet
 
@@ -20,7 +19,7 @@ class Printer:
 
     def finding(self, finding: Finding) -> None:
         if self._as_json:
-            self._send(f"{msgspec.json.encode(finding).decode()}\n", finding.id)
+            self._send(f"{json_line(finding)}\n", finding.id)
         else:
             self._show(render_finding(finding), finding.id)
 
