@@ -92,7 +92,7 @@ def analyze(
     sys.exit(status)
 
 
-def _as_json(replayed: Replayed, run: Run) -> str:
+def _as_json(replayed: Replayed, run: Run) -> bytes:
     return json_line(
         {
             "path": printable_path(replayed.path),

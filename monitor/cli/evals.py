@@ -74,7 +74,7 @@ def _as_json(path: str, session: str, case: Case, status: Status, results: list[
     return json_line(line)
 
 
-def _as_text(case: Case, status: Status, results: list[Result]) -> str:
+def _as_text(case: Case, status: Status, results: list[Result]) -> bytes:
     lines = [f"  {styled(*_LOOKS[status], bold=True)} {styled(case.name)}"]
     for assertion, result in zip(case.assertions, results, strict=True) if status != "passed" else ():
         word, colour = _LOOKS[result.status]

@@ -7,6 +7,7 @@ import msgspec
 
 from monitor.reports.coverage import NAMES, check_coverage, render_coverage
 from monitor.reports.schemas import SCHEMAS
+from monitor.reports.terminal import json_line
 
 
 @click.command("check-log")
@@ -25,7 +26,7 @@ def check_log(path: str, as_json: bool, ignore: tuple[str, ...]) -> None:
     Exits 1 if a boundary is missing or a smell is found, and 2 if the log cannot be read.
     """
     coverage = check_coverage(path)
-    click.echo(msgspec.json.encode(coverage) if as_json else render_coverage(coverage))
+    click.echo(json_line(coverage) if as_json else render_coverage(coverage))
     sys.exit(1 if coverage.faults.difference(ignore) else 0)
 
 

@@ -19,7 +19,7 @@ class Printer:
 
     def finding(self, finding: Finding) -> None:
         if self._as_json:
-            self._send(f"{json_line(finding)}\n", finding.id)
+            self._send(f"{json_line(finding).decode()}\n", finding.id)
         else:
             self._show(render_finding(finding), finding.id)
 
