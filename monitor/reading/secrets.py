@@ -116,11 +116,12 @@ _SHAPES = (
         r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2})|(?=eyJ[\w-]{8,400}+\.))(?P<secret>eyJ[\w-]{8,}+(?:\.[\w-]*+){0,4}+)",
         lambda match: "." in match["secret"] or len(match["secret"]) > 40,
     ),
+    # A URL that was taken for a path and normalised has only one slash left.
     _Shape(
-        r"://\S*@",
-        r"://[^\s/:@\"']{0,256}+:(?P<secret>(?:[^\s/@\"']{0,512}+@(?=[^\s/@\"']{0,256}+@)){0,4}+[^\s/@\"']++)@",
+        r":/\S*@",
+        r"://?[^\s/:@\"']{0,256}+:(?P<secret>(?:[^\s/@\"']{0,512}+@(?=[^\s/@\"']{0,256}+@)){0,4}+[^\s/@\"']++)@",
     ),
-    _Shape(r"://\S*@", r"://(?P<secret>[\w-]{20,}+)@", _looks_random),
+    _Shape(r":/\S*@", r"://?(?P<secret>[\w-]{20,}+)@", _looks_random),
     _Shape(
         "/services/t|/webhooks/",
         r"(?:slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,}+)",

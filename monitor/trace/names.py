@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import TypeVar
 
-from monitor.reading.secrets import excerpt, redact
+from monitor.reading.secrets import excerpt
 
 T = TypeVar("T")
 LONGEST = 400
@@ -27,5 +27,4 @@ kept = _recalling(excerpt)
 
 @_recalling
 def resolve(path: str, cwd: str) -> str:
-    """Redacts first, since normalising turns a URL into something that is no longer recognised."""
-    return excerpt(posixpath.normpath(posixpath.join(cwd, redact(path))), LONGEST) if path else ""
+    return excerpt(posixpath.normpath(posixpath.join(cwd, path)), LONGEST) if path else ""
