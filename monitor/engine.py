@@ -116,8 +116,9 @@ class Engine:
 
     def advise(self, session: str, text: str, now: float) -> Output:
         """Queue a person's own note for the main agent."""
-        out = Output(touched={session})
-        self._session(session).responder.advise(session, text, now, out)
+        out, known = Output(touched={session}), self._session(session)
+        known.responder.advise(session, text, now, out)
+        known.dialogue.note_advisory(known.trace, out.nudges[0], now)
         return out
 
     def mute(self, session: str, rule: str, *, muted: bool = True) -> Output:
@@ -168,9 +169,9 @@ class Engine:
         out: Output,
     ) -> None:
         trace = session.trace
-        if now is not None:
-            session.dialogue.note(trace, moment, min(event.time or arrived or now, now))
-        session.responder.follow(event.agent, moment, out, cut_off=type(event) is Stop and event.cut_off)
+        line = session.dialogue.note(trace, moment, min(event.time or arrived or now, now)) if now else None
+        cut_off = type(event) is Stop and event.cut_off
+        session.responder.follow(trace, event.agent, moment, out, cut_off=cut_off)
         if self._owners.get(event.uid, trace.session) != trace.session:
             return  # A fork's copy of a record that has been reported already.
         if type(moment) is Stopped and not event.agent:
@@ -190,6 +191,8 @@ class Engine:
             remember(session.raised, finding.id, None, RAISED)
             self._own(session, moment.key, event.uid)
             out.findings.append(finding)
+            if line:
+                line.raised += (finding.id,)
             if finding.confidence != "low":
                 _mark(trace, moment, finding)
             session.responder.recur(finding, alert, out)

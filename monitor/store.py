@@ -6,6 +6,8 @@ Invariants:
 - A failing store never raises: it says so in `fault`, and the sidecar goes on from memory.
 """
 
+from __future__ import annotations
+
 import os
 import sqlite3
 import time
@@ -13,14 +15,16 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 import structlog
 
 from monitor.errors import UsageError
 from monitor.findings import Finding, Nudge
-from monitor.nudges.fates import Fate
+
+if TYPE_CHECKING:  # Commands that only look for the file should not load the trace.
+    from monitor.nudges.fates import Fate
 
 FORMAT_VERSION = 1
 FILE_NAME = "state.db"
@@ -238,6 +242,17 @@ class Store:
         return _connect(self.path)
 
 
+def check_format(database: sqlite3.Connection, path: Path) -> int:
+    """Its version, which is 0 while it is empty."""
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise UsageError(
+            f"{path} has format {version}, and this trace-monitor reads format {FORMAT_VERSION}:"
+            " upgrade it, or choose another --state-dir"
+        )
+    return version
+
+
 def _insert(on_conflict: str, table: str, columns: Sequence[str]) -> str:
     marks = ", ".join("?" * len(columns))
     return f"INSERT OR {on_conflict} INTO {table} ({', '.join(columns)}) VALUES ({marks})"
@@ -248,13 +263,7 @@ def _connect(path: Path) -> sqlite3.Connection:
         path.touch(0o600)  # The journal takes its mode from this file.
     database = sqlite3.connect(path, timeout=0.05)
     try:
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise UsageError(
-                f"{path} has format {version}, and this trace-monitor reads format {FORMAT_VERSION}:"
-                " upgrade it, or choose another --state-dir"
-            )
-        if not version:
+        if not check_format(database, path):
             database.executescript(_SCHEMA)
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"

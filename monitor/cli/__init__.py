@@ -10,6 +10,12 @@ from monitor.errors import UsageError
 # name: ("module:function" under monitor.cli, its line in `--help`)
 COMMANDS: dict[str, tuple[str, str]] = {
     "watch": ("watch:watch", "Follow live logs, answer hooks and serve metrics."),
+    "status": ("status:status", "List sessions by their need of attention."),
+    "stats": ("status:stats", "Compare nudged sessions with those held out."),
+    "advise": ("steer:advise", "Send an agent a note of your own."),
+    "mute": ("steer:mute", "Stop a rule from nudging in one session."),
+    "unmute": ("steer:unmute", "Let it nudge again."),
+    "mark-wrong": ("steer:mark_wrong", "Record that a finding is wrong."),
     "analyze": ("analyze:analyze", "Judge finished logs."),
     "explain": ("explain:explain", "Say what a rule catches, or list the rules."),
     "eval": ("evals:evaluate", "Check runs against cases made from findings."),

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from monitor.findings import Outcome
+from monitor.findings import Nudge, Outcome
 from monitor.reading.secrets import excerpt
 from monitor.trace.model import Trace, append
 from monitor.trace.moments import Asked, Moment, Stopped
@@ -12,13 +12,16 @@ from monitor.trace.moments import Asked, Moment, Stopped
 LINES = 40
 
 
-class Line(Struct, kw_only=True, omit_defaults=True, gc=False):
-    kind: Literal["request", "stop"]
-    step: int
-    time: float
-    agent: str = ""
+class Line(Struct, kw_only=True, omit_defaults=True):
+    kind: Literal["request", "stop", "advisory"]
     text: str
+    agent: str = ""
     outcome: Outcome | None = None
+    number: int = 0
+    step: int = 0
+    time: float = 0
+    raised: tuple[str, ...] = ()
+    """The ids of the findings in a stop, or of an advisory's nudge."""
 
 
 class Dialogue(Struct, kw_only=True):
@@ -27,22 +30,28 @@ class Dialogue(Struct, kw_only=True):
     """When the session last did anything."""
     settled: int = -1
     """What was found up to this step needs nobody now: the person has spoken since, or the work passed."""
+    stopped: int = -1
+    """The step of the main agent's stop, until the person speaks again."""
 
-    def note(self, trace: Trace, moment: Moment, time: float) -> None:
+    def note(self, trace: Trace, moment: Moment, time: float) -> Line | None:
         self.active = max(self.active, time)
         if type(moment) is Asked:
-            line = Line(kind="request", step=trace.step, time=time, text=trace.turn.request)
-        elif type(moment) is Stopped:
-            text, outcome = excerpt(moment.text, 300), moment.verdict.outcome
-            line = Line(
-                kind="stop", step=trace.step, time=time, agent=moment.agent, text=text, outcome=outcome
-            )
-        else:
-            return
-        append(self.lines, line, LINES)
-        if line.kind == "request" or (line.outcome == "verified" and not line.agent):
-            self.settled = trace.step
+            self.settled, self.stopped = trace.step, -1
+            return self._add(Line(kind="request", text=trace.turn.request), trace, time)
+        if type(moment) is not Stopped:
+            return None
+        outcome = moment.verdict.outcome
+        if not moment.agent:
+            self.stopped = trace.step
+            self.settled = trace.step if outcome == "verified" else self.settled
+        line = Line(kind="stop", text=excerpt(moment.text, 300), agent=moment.agent, outcome=outcome)
+        return self._add(line, trace, time)
 
-    def ends_at(self, step: int) -> bool:
-        """Whether the main agent has stopped, and nothing has happened since."""
-        return any(line.kind == "stop" and not line.agent and line.step == step for line in self.lines[-1:])
+    def note_advisory(self, trace: Trace, nudge: Nudge, time: float) -> None:
+        self._add(Line(kind="advisory", text=nudge.text.partition(": ")[2], raised=(nudge.id,)), trace, time)
+
+    def _add(self, line: Line, trace: Trace, time: float) -> Line:
+        line.number = self.lines[-1].number + 1 if self.lines else 1
+        line.step, line.time = trace.step, time
+        append(self.lines, line, LINES)
+        return line

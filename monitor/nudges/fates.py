@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from monitor.findings import Nudge
+from monitor.trace.model import Trace
 from monitor.trace.moments import Ended, Moment, Stopped
 
 Group = Literal["nudged", "holdout", "shadow"]
@@ -19,6 +20,7 @@ Result = Literal["open", "resolved", "ignored", "interrupted"]
 # A problem that has not come back in this many calls has been left behind.
 QUIET_CALLS = 20
 ABOUT_A_FAILURE = ("repeated_failure", "failure_delta_unmarked", "masked_exit_code")
+ABOUT_A_RESULT = ("tool_result_misclassified", "truncation_unmarked", "context_projection_missing_fact")
 
 
 class Fate(Struct, kw_only=True, gc=False):
@@ -41,7 +43,7 @@ class Fate(Struct, kw_only=True, gc=False):
         """A held-out false claim always counts, so a refused one does too until it is taken back."""
         self.result = "ignored" if self.nudge.action == "refuse_stop" else "interrupted"
 
-    def advance(self, moment: Moment, *, cut_off: bool) -> None:
+    def advance(self, trace: Trace, moment: Moment, *, cut_off: bool) -> None:
         if cut_off:
             self.interrupt()
         elif type(moment) is Stopped:
@@ -50,9 +52,14 @@ class Fate(Struct, kw_only=True, gc=False):
             )
         elif type(moment) is Ended:
             self.steps += 1
-            mended = self.nudge.rule in ABOUT_A_FAILURE and passed_a_check(moment)
-            if self.nudge.action == "advise" and (mended or self.steps >= QUIET_CALLS):
+            if self.nudge.action == "advise" and (self._mended(trace, moment) or self.steps >= QUIET_CALLS):
                 self.result = "resolved"
+
+    def _mended(self, trace: Trace, ended: Ended) -> bool:
+        if self.nudge.rule == "repeated_failure":  # Another check's pass says nothing about this failure.
+            streaks = trace.lane(self.nudge.agent).streaks
+            return not ended.action.failed and not any(self.episode.endswith(f"\n{s.key}") for s in streaks)
+        return self.nudge.rule in ABOUT_A_FAILURE + ABOUT_A_RESULT and passed_a_check(ended)
 
 
 def passed_a_check(moment: Moment) -> bool:

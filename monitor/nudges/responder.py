@@ -9,7 +9,7 @@ from monitor.nudges.outbox import Delivery, Outbox, Parcel
 from monitor.nudges.policy import OPERATOR, Allowance, advisory, episode_of, group_of, notice_for, nudge_for
 from monitor.rules.base import Alert
 from monitor.settings import Nudging
-from monitor.trace.model import append
+from monitor.trace.model import Trace, append
 from monitor.trace.moments import Asked, Ended, Moment, Stopped
 
 FOLLOWED = 32
@@ -30,21 +30,24 @@ class Responder(Struct, kw_only=True):
     """One session's side of the conversation."""
 
     allowance: Allowance = field(default_factory=Allowance)
+    rehearsal: Allowance = field(default_factory=Allowance)
+    """The same for rules in shadow, so that they use up nothing of the others'."""
     outbox: Outbox = field(default_factory=Outbox)
     fates: list[Fate] = []
     muted: set[str] = set()
     advisories: int = 0
 
-    def follow(self, agent: str, moment: Moment, out: Responses, *, cut_off: bool) -> None:
+    def follow(self, trace: Trace, agent: str, moment: Moment, out: Responses, *, cut_off: bool) -> None:
         """Settle the nudges that this moment answers, and drop those that it has overtaken."""
         if type(moment) is Asked:
             self.allowance.episodes.clear()
+            self.rehearsal.episodes.clear()
             self.outbox.parcels = [parcel for parcel in self.outbox.parcels if parcel.notice.rule == OPERATOR]
             self._interrupt(self._open(), out)
             return
         for fate in self._open() if self.fates else ():
             if fate.nudge.agent == agent:
-                fate.advance(moment, cut_off=cut_off)
+                fate.advance(trace, moment, cut_off=cut_off)
                 if fate.result != "open":
                     out.fates.append(structs.replace(fate))
         if self.outbox.parcels and type(moment) in (Ended, Stopped):
@@ -66,8 +69,9 @@ class Responder(Struct, kw_only=True):
         decision = None
         if (advice := alert.advice) is not None:
             episode = episode_of(finding, advice)
-            first = episode not in self.allowance.episodes
-            decision = self.allowance.decide(episode, nudging.session_budget)
+            allowance = self.rehearsal if group == "shadow" else self.allowance
+            first = episode not in allowance.episodes
+            decision = allowance.decide(episode, nudging.session_budget)
             if decision == "speak":
                 fate = Fate(
                     nudge=nudge_for(finding, advice),

@@ -2,20 +2,17 @@
 
 import hmac
 import os
-import secrets
-from contextlib import suppress
-from dataclasses import dataclass, field
 from ipaddress import ip_address
-from pathlib import Path
 
 from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.types import Scope
 
-from monitor.errors import UsageError
+from monitor.server.tokens import Tokens
 
 # No public name server can answer for these, so no web page can have them rebound.
 _LOCAL_SUFFIXES = (".localhost", ".internal")
+_NO_TOKEN = "the bearer token is missing or wrong"
 
 
 class Refused(Exception):
@@ -26,31 +23,20 @@ class Refused(Exception):
         self.status, self.reason = status, reason
 
 
-@dataclass(frozen=True)
-class Tokens:
-    agent: str = field(repr=False)
-    operator: str = field(repr=False)
+def require_agent(request: Request, tokens: Tokens) -> None:
+    """The socket needs no token, since only its owner can open it."""
+    if not (over_socket(request.scope) or _holds(request, tokens.agent) or is_operator(request, tokens)):
+        raise Refused(401, "token", _NO_TOKEN)
 
-    @classmethod
-    def load(cls, state_dir: Path) -> "Tokens":
-        tokens = cls(
-            _token("TRACE_MONITOR_TOKEN", state_dir / "token"),
-            _token("TRACE_MONITOR_OPERATOR_TOKEN", state_dir / "operator-token"),
-        )
-        if tokens.agent == tokens.operator:
-            raise UsageError(
-                "TRACE_MONITOR_TOKEN and TRACE_MONITOR_OPERATOR_TOKEN must differ: agents hold the first"
-            )
-        return tokens
 
-    def require_agent(self, request: Request) -> None:
-        """The socket needs no token, since only its owner can open it."""
-        if not _over_socket(request.scope):
-            _require(request, self.agent, self.operator)
+def require_operator(request: Request, tokens: Tokens) -> None:
+    """Needed on the socket too, which the agent can reach."""
+    if not is_operator(request, tokens):
+        raise Refused(401, "token", _NO_TOKEN)
 
-    def require_operator(self, request: Request) -> None:
-        """Needed on the socket too, which the agent can reach."""
-        _require(request, self.operator)
+
+def is_operator(request: Request, tokens: Tokens) -> bool:
+    return _holds(request, tokens.operator)
 
 
 def check_origin(scope: Scope) -> None:
@@ -58,29 +44,19 @@ def check_origin(scope: Scope) -> None:
     host, origin = headers.get("host", ""), headers.get("origin")
     if origin is not None and origin.partition("://")[2] != host:
         raise Refused(403, "origin", "requests from another origin are refused")
-    if not _over_socket(scope) and _is_loopback(scope["server"][0]) and not _is_local_name(host):
+    if not over_socket(scope) and _is_loopback(scope["server"][0]) and not _is_local_name(host):
         raise Refused(403, "origin", "on loopback, the Host header must be localhost or an address")
 
 
-def _token(variable: str, file: Path) -> str:
-    if token := os.environ.get(variable, "").strip():
-        return token
-    with suppress(FileNotFoundError):
-        token = file.read_text("utf-8-sig", errors="replace").strip()
-    if not token:
-        file.touch(0o600)
-        file.write_text(token := secrets.token_urlsafe(32))
-    return token
-
-
-def _require(request: Request, *tokens: str) -> None:
+def _holds(request: Request, token: str) -> bool:
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    matches = [hmac.compare_digest(given.strip().encode("latin-1"), os.fsencode(token)) for token in tokens]
-    if scheme.lower() != "bearer" or not any(matches):
-        raise Refused(401, "token", "the bearer token is missing or wrong")
+    return (
+        hmac.compare_digest(given.strip().encode("latin-1"), os.fsencode(token))
+        and scheme.lower() == "bearer"
+    )
 
 
-def _over_socket(scope: Scope) -> bool:
+def over_socket(scope: Scope) -> bool:
     return scope.get("server") is None or scope["server"][1] is None
 
 

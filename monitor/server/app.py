@@ -16,8 +16,10 @@ from starlette.types import Receive, Scope, Send
 from monitor.agents import AGENTS, otlp
 from monitor.decoding import cause_of, read_mended
 from monitor.findings import Nudge
-from monitor.server.access import Refused, Tokens, check_origin
+from monitor.server.access import Refused, check_origin, require_agent
 from monitor.server.limits import RateLimit, read_body
+from monitor.server.operator import Operator
+from monitor.server.tokens import Tokens
 from monitor.sidecar.service import Sidecar
 from monitor.sources.lines import trim
 
@@ -42,6 +44,7 @@ class App:
                 Route("/metrics", self.metrics),
                 Route("/healthz", self.healthy),
                 Route("/readyz", self.ready),
+                *Operator(sidecar, tokens).routes,
             ],
             redirect_slashes=False,
         )
@@ -75,7 +78,7 @@ class App:
 
     async def hook(self, request: Request) -> Response:
         began = time.perf_counter()
-        self._tokens.require_agent(request)
+        require_agent(request, self._tokens)
         agent = AGENTS.get(request.path_params["agent"])
         if agent is None or agent.hooks is None:
             names = ", ".join(name for name, agent in AGENTS.items() if agent.hooks)
@@ -95,7 +98,7 @@ class App:
         return Response(reply, media_type="application/json" if reply else None, background=saving)
 
     async def events(self, request: Request) -> Response:
-        self._tokens.require_agent(request)
+        require_agent(request, self._tokens)
         body = await read_body(request)
         self._rate.count(self._sidecar.posted.first_session(body))
         receipt = await self._sidecar.posted.accept(body)
@@ -110,14 +113,14 @@ class App:
         return _json(reply | {"skipped": receipt.causes} if receipt.causes else reply)
 
     async def take(self, request: Request) -> Response:
-        self._tokens.require_agent(request)
+        require_agent(request, self._tokens)
         self._rate.count(session := request.path_params["session"])
         # It is a harness's hook. Uncounted, it would look like an agent that never calls.
         with self._metrics.hook_duration.labels("native").time():
             return _json(_nudges(await self._sidecar.take(session)))
 
     async def traces(self, request: Request) -> Response:
-        self._tokens.require_agent(request)
+        require_agent(request, self._tokens)
         body, content_type = await read_body(request), request.headers.get("content-type", "")
         try:
             events = await to_thread.run_sync(otlp.read_export, body, content_type, limiter=self._one_export)

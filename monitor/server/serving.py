@@ -18,9 +18,9 @@ from monitor.config import Config
 from monitor.errors import UsageError
 from monitor.logs import configure_logging
 from monitor.paths import default_state_dir, socket_path
-from monitor.server.access import Tokens
 from monitor.server.app import App
 from monitor.server.claims import claim_port, claim_socket, claim_state
+from monitor.server.tokens import URL_FILE, Tokens, page_link
 from monitor.sidecar.outlet import Outlet
 from monitor.sidecar.service import STDIN, Sidecar
 from monitor.store import Store
@@ -59,6 +59,7 @@ def serve(paths: Sequence[str], config: Config, *, as_json: bool, last_scrape: i
 
         async def main() -> None:
             sidecar = Sidecar(paths, config, store, out, as_json=as_json)
+            _announce_page(_url(port), tokens, state_dir)
             try:
                 await _run(sidecar, App(sidecar, tokens), port, hooks, last_scrape)
             finally:
@@ -85,13 +86,11 @@ async def _run(
         timeout_graceful_shutdown=1,
     )
     server = _Server(settings)
-    host, number = port.getsockname()[:2]
-    url = f"http://[{host}]:{number}" if ":" in host else f"http://{host}:{number}"
     # A full collection walks every trace while a hook waits, and we make next to no cycles.
     gc.freeze()
     gc.set_threshold(5000, 10, 1000)
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
-        log.info("watching", paths=list(map(str, sidecar.roots)), url=url, socket=hooks.getsockname())
+        log.info("watching", paths=list(map(str, sidecar.roots)), url=_url(port), socket=hooks.getsockname())
         async with anyio.create_task_group() as serving:
             serving.start_soon(server.serve, [port, hooks])
             async with anyio.create_task_group() as working:
@@ -124,6 +123,20 @@ async def _wait_for_scrape(app: App, signals: AsyncIterator[int], seconds: int) 
         waiting.start_soon(until_signalled)
         await app.next_scrape()
         waiting.cancel_scope.cancel()
+
+
+def _url(port: socket.socket) -> str:
+    host, number = port.getsockname()[:2]
+    return f"http://[{host}]:{number}" if ":" in host else f"http://{host}:{number}"
+
+
+def _announce_page(url: str, tokens: Tokens, state_dir: Path) -> None:
+    """The link holds the operator token, so it goes to a terminal and never to a file or a log."""
+    with suppress(OSError):
+        (state_dir / URL_FILE).touch(0o600)
+        (state_dir / URL_FILE).write_text(url)
+    if sys.stderr.isatty():
+        sys.stderr.write(f"Live page: {page_link(url, tokens.operator)}\n")
 
 
 def _check_readable(path: str) -> None:

@@ -157,7 +157,7 @@ class Judge:
             snapshot=self.engine.snapshot(name),
             active=dialogue.active,
             settled=dialogue.settled,
-            stopped=dialogue.ends_at(trace.step),
+            stopped=dialogue.stopped == trace.step,
             request=trace.goal,
             cwd=trace.cwd,
         )

@@ -65,7 +65,7 @@ class Metrics:
         self.refused = self._counter(
             "requests_refused",
             "HTTP requests refused.",
-            reason=("token", "origin", "size", "rate", "stalled", "malformed", "path"),
+            reason=("token", "origin", "size", "rate", "stalled", "malformed", "path", "store"),
         )
         self.errors = self._counter(
             "errors",

@@ -71,3 +71,39 @@ def test_a_muted_rule_alerts_but_does_not_nudge():
     story.engine.mute("s", "repeated_failure")
     assert not story.fail(2).engine.take("s", now=0).nudges
     assert story.alerts == ["repeated_failure"] * 2
+
+
+def test_only_the_failing_checks_own_pass_ends_a_repeated_failure():
+    story = Story().fail(3).run("mypy .", "Success: no issues found in 3 source files")
+    assert fates(story)[0].result == "open"
+    assert fates(story.succeed())[0].result == "resolved"
+
+
+def test_a_run_that_is_cut_off_has_resolved_nothing():
+    assert fates(Story().fail(3).stop("", cut_off=True))[0].result == "interrupted"
+
+
+def test_a_false_claim_that_is_never_taken_back_counts_alike_in_both_groups():
+    def claim(**nudging):
+        return Story(**nudging).edit().fail().stop()
+
+    assert fates(claim(holdout=1))[0].result == "ignored"
+    assert fates(claim().ask("Thanks. Now the invoices."))[0].result == "ignored"
+    assert fates(claim().stop("", cut_off=True))[0].result == "ignored"
+
+
+def test_a_recurrence_counts_even_when_it_is_too_old_to_nudge():
+    story, engine = Story().fail(3), Engine()
+    fresh = len(story.events)
+    engine.feed(story.events, now=1000, arrived=1000)
+    out = engine.feed(story.fail(2).events[fresh:], now=2000, arrived=1000)
+    assert ([fate.result for fate in out.fates], out.nudges) == (["ignored"], [])
+
+
+def test_muting_or_advising_takes_the_episode_out_of_the_comparison():
+    assert [fate.result for fate in Story().fail(3).engine.mute("s", "repeated_failure").fates] == [
+        "interrupted"
+    ]
+    assert (
+        Story().fail(3).engine.advise("s", "Look at the tax table.", now=0).fates[0].result == "interrupted"
+    )

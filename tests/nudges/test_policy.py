@@ -36,6 +36,11 @@ def test_shadow_records_what_would_have_been_said():
     assert not story.engine.take("s", now=0).nudges
 
 
+def test_a_rule_in_shadow_spends_nothing_of_the_budget():
+    story = Story(session_budget=1, rules={"repeated_failure": "shadow"}).fail(3).stop()
+    assert (len(story.shadowed), story.nudged) == (1, ["verification_contradicted_final"])
+
+
 def test_a_rule_that_is_off_still_alerts():
     story = Story(rules={"repeated_failure": "off"}).fail(3).stop()
     assert "repeated_failure" in story.alerts

@@ -2,7 +2,8 @@ import pytest
 from starlette.requests import Request
 
 from monitor.errors import UsageError
-from monitor.server.access import Refused, Tokens, check_origin
+from monitor.server.access import Refused, check_origin, require_operator
+from monitor.server.tokens import Tokens
 
 
 def scope(server, **headers):
@@ -13,10 +14,10 @@ def scope(server, **headers):
 @pytest.mark.parametrize("server", [("127.0.0.1", 7719), ("/state/hooks.sock", None)])
 def test_nothing_that_an_agent_holds_makes_it_the_operator(server):
     tokens = Tokens(agent="a", operator="o")
-    tokens.require_operator(Request(scope(server, authorization="Bearer o")))
+    require_operator(Request(scope(server, authorization="Bearer o")), tokens)
     for authorization in ("", "Bearer a"):
         with pytest.raises(Refused):
-            tokens.require_operator(Request(scope(server, authorization=authorization)))
+            require_operator(Request(scope(server, authorization=authorization)), tokens)
 
 
 def test_the_two_tokens_must_differ(tmp_path, monkeypatch):

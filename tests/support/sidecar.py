@@ -102,6 +102,18 @@ class Sidecar:
     def post(self, lines):
         return self.tcp.post("/v1/events", content=lines).raise_for_status().json()["nudges"]
 
+    def operate(self, route, order=None, **query):
+        """The reply of one of the operator's routes."""
+        bearer = {"authorization": f"Bearer {OPERATOR_TOKEN}"}
+        method = "GET" if order is None else "POST"
+        return self.tcp.request(method, f"/v1/operator/{route}", json=order, params=query, headers=bearer)
+
+    def cli(self, *arguments, **options):
+        """Run another command on the same state."""
+        command = [sys.executable, "-m", "monitor", *arguments, "--state-dir", self.state]
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        return subprocess.run(command, env=self.environment, text=True, timeout=60, **options)
+
     def metric(self, name, **labels):
         families = text_string_to_metric_families(self.tcp.get("/metrics").text)
         samples = [s for family in families for s in family.samples if s.name == f"trace_monitor_{name}"]

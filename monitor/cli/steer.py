@@ -1,0 +1,88 @@
+"""What a person can do to a running session: `advise`, `mute`, `unmute` and `mark-wrong`."""
+
+import json
+import os
+import socket
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from monitor.board.database import reading
+from monitor.board.sessions import complete
+from monitor.cli.changes import say, state_dir_option
+from monitor.errors import UsageError
+from monitor.paths import socket_path
+from monitor.reports.terminal import plain
+from monitor.server.tokens import operator_token
+
+
+@click.command()
+@click.argument("session")
+@click.argument("text", nargs=-1, required=True)
+@state_dir_option
+def advise(session: str, text: tuple[str, ...], state_dir: Path) -> None:
+    """Send the agent of SESSION a note of your own. The start of its id is enough."""
+    session = _complete(state_dir, "session", session)
+    _act(state_dir, "advise", session=session, text=" ".join(text))
+    say(f"Queued for {session}. The agent gets it at its next step.")
+
+
+@click.command()
+@click.argument("session")
+@click.argument("rule")
+@state_dir_option
+def mute(session: str, rule: str, state_dir: Path) -> None:
+    """Stop RULE from nudging or escalating in SESSION. Its findings are still raised."""
+    session = _complete(state_dir, "session", session)
+    _act(state_dir, "mute", session=session, rule=rule, muted=True)
+    say(f"Muted {rule} in {session}.")
+
+
+@click.command()
+@click.argument("session")
+@click.argument("rule")
+@state_dir_option
+def unmute(session: str, rule: str, state_dir: Path) -> None:
+    """Let RULE nudge in SESSION again."""
+    session = _complete(state_dir, "session", session)
+    _act(state_dir, "mute", session=session, rule=rule, muted=False)
+    say(f"Unmuted {rule} in {session}.")
+
+
+@click.command("mark-wrong")
+@click.argument("finding")
+@click.option("--undo", is_flag=True, help="Take the mark off again.")
+@state_dir_option
+def mark_wrong(finding: str, undo: bool, state_dir: Path) -> None:
+    """Record that a finding is wrong. `status SESSION` shows the ids."""
+    finding = _complete(state_dir, "finding", finding)
+    _act(state_dir, "wrong", finding=finding, wrong=not undo)
+    say(f"{finding} is {'no longer ' * undo}marked wrong.")
+
+
+def _complete(state_dir: Path, kind: Literal["session", "finding"], start: str) -> str:
+    with reading(state_dir) as database:
+        return complete(database, kind, plain(start))
+
+
+def _act(state_dir: Path, action: str, **fields: object) -> None:
+    """Over the private socket: unlike a port, no other user can have taken it over to collect the token."""
+    headers = {"Authorization": b"Bearer " + os.fsencode(operator_token(state_dir))}
+    path = socket_path(state_dir)
+    with closing(HTTPConnection("localhost")) as connection:
+        connection.sock = socket.socket(socket.AF_UNIX)
+        connection.sock.settimeout(10)
+        try:
+            connection.sock.connect(str(path))
+            connection.request("POST", f"/v1/operator/{action}", json.dumps(fields), headers)
+            response = connection.getresponse()
+            reply = json.load(response)
+        except (OSError, HTTPException, ValueError):
+            raise UsageError(f"no sidecar answers at {path}: start `trace-monitor watch`") from None
+    if response.status == 401:
+        raise UsageError("the sidecar has another operator token: set TRACE_MONITOR_OPERATOR_TOKEN to it")
+    if response.status != 200:
+        raise UsageError(reply["error"])

@@ -1,0 +1,58 @@
+// The only place where elements are made. Strings become text nodes, so an agent's words are never markup.
+
+export const byId = (id) => document.getElementById(id);
+
+/** `h("p.note", {title: "…"}, "text", child)`. Children that are false, null or "" are left out. */
+export function h(name, ...children) {
+  const [tag, ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes.filter(Boolean));
+  if (children[0]?.constructor === Object) Object.assign(element, children.shift());
+  element.append(...children.flat().filter(Boolean));
+  return element;
+}
+
+const drawn = new WeakMap();
+
+/** Show `items` in `parent`. Only what changed is drawn again, so focus, selection and open folds survive. */
+export function sync(parent, items, draw) {
+  const before = new Map([...parent.children].map((node) => [drawn.get(node).key, node]));
+  const focused = document.activeElement;
+  let refocus;
+  const nodes = items.map((item) => {
+    const old = before.get(item.key);
+    const state = JSON.stringify(item);
+    if (old && drawn.get(old).state === state) return old;
+    const node = draw(item);
+    drawn.set(node, { key: item.key, state });
+    if (old) {
+      const [oldFold, fold] = [old, node].map((one) => one.querySelector("details"));
+      if (oldFold && fold) fold.open = oldFold.open;
+      if (old.contains(focused)) refocus = controls(node)[controls(old).indexOf(focused)];
+    }
+    return node;
+  });
+  const kept = new Set(nodes);
+  for (const node of before.values()) if (!kept.has(node)) node.remove();
+  nodes.forEach((node, index) => {
+    if (parent.children[index] !== node) parent.insertBefore(node, parent.children[index] ?? null);
+  });
+  if (document.activeElement !== focused) (refocus ?? focused).focus({ preventScroll: true });
+}
+
+const controls = (node) => [node, ...node.querySelectorAll("a, button, summary")];
+
+export const count = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+
+export function ago(time) {
+  const seconds = Date.now() / 1000 - time;
+  const [size, unit] = [[86400, "d"], [3600, "h"], [60, "m"]].find(([size]) => seconds >= size) ?? [];
+  return size ? `${Math.floor(seconds / size)}${unit}` : "now";
+}
+
+const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
+
+export function clock(time) {
+  const date = new Date(time * 1000);
+  return time && date.getTime() ? h("time", { title: date.toString() }, CLOCK.format(date)) : h("time");
+}
