@@ -1,0 +1,38 @@
+"""Records that fuzzing found to raise, or to leave a session that could not be stored."""
+
+import pytest
+
+from monitor.engine import Engine
+from monitor.events import ToolCall, ToolResult
+from tests.support.logs import lines_of, only, read_log
+from tests.support.story import Story
+
+
+def restored(engine):
+    snapshots = {name: engine.snapshot(name) for name in engine.sessions}
+    return {name: Engine(recall=snapshots.get).find(name) for name in snapshots}
+
+
+@pytest.mark.parametrize("code", [2**64, -(2**64)])
+def test_a_huge_exit_code_is_a_failure_that_can_be_stored(code):
+    [action] = restored(Story().run("make", "boom", code).engine)["s"].trace.actions.values()
+    assert action.failed
+
+
+def test_a_boolean_is_no_exit_code():
+    lines = lines_of("opencode/healthy-fail-edit-pass.stdout")
+    events = read_log([line.replace(b'"exit":1', b'"exit":true') for line in lines])
+    assert [result.exit_code for result in only(ToolResult, events) if result.exit_code] == []
+
+
+def test_a_wrong_type_under_a_dollar_key_costs_only_itself():
+    first, *rest = lines_of("gemini-cli/healthy-fail-edit-pass.session")
+    events = read_log([first, {"$set": {"sessionId": []}}, *rest])
+    assert only(ToolCall, events)
+
+
+def test_a_call_id_that_is_used_again_for_another_command_raises_nothing():
+    story = Story().run("make", "built")
+    story.emit(ToolCall, key=story.key, tool="shell", kind="shell", command="ls")
+    story.emit(ToolResult, key=story.key, ending="unknown").emit(ToolResult, key=story.key, ending="ok")
+    assert not story.findings
