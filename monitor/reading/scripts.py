@@ -36,7 +36,7 @@ _PYTHON_PROSE = re.compile(
     re.DOTALL,
 )
 _PYTHON_IMPORT = re.compile(r"[\n;:][ \t]*+(?:from +([\w.]++) +import\b|import +([\w., ]++))")
-_PYTHON_BINDING = re.compile(r"\bfrom +([\w.]++) +import +\(?\s*+([\w*, ]++)|\bimport +([\w., ]++)")
+_PYTHON_BINDING = re.compile(r"\bfrom +([\w.]++) +import ++\(?\s*+([\w*, ]++)|\bimport +([\w., ]++)")
 _READS_SOURCE = re.compile(r"""getsource\(|ast\.parse\(|open\([^()\n]{0,200}\.py['"](?:, ?['"]r['"])?\)""")
 _RUNS_TESTS = re.compile(r"""['"](?:pytest|unittest|test|[\w/]{0,80}runtests\.py)['"]""")
 _NAME = re.compile(r"\w+")

@@ -39,7 +39,7 @@ _TEST_NAME = re.compile(r"(?:^|[/:.])(?:test_|Test[A-Z]|tests?/)|[._](?:test|spe
 _SUMMARY = re.compile(r"\b\d+ (?:passed|failed|passing|failing)\b")
 _VERDICT = re.compile(r"OK|PASS(?:ED)?|FAIL(?:ED)?|BUILD \w+")
 _EXPRESSION = re.compile(r"[\w.!]+\(|-|\S+ [=:]")
-_SCRIPT = re.compile(r"(?:python[\d.]*|node|ruby|php|bash|sh|make|go run|cargo run) \S|\./\S+\.sh")
+_SCRIPT = re.compile(r"(?:python[\d.]*|node|ruby|php|bash|sh|make|go run|cargo run) \S|\./\S{1,200}\.sh")
 _QUOTED_SCRIPT = re.compile(f"`(?:{_SCRIPT.pattern})")
 _CHECKS = frozenset({Tag.TEST, Tag.BUILD, Tag.TYPES, Tag.LINT, Tag.CHECKS})
 _NOT_RUNNERS = frozenset(
