@@ -238,7 +238,8 @@ def opening_of(path: str | Path) -> tuple[str | None, Format | None]:
 def named_children(path: str) -> list[str]:
     """The sessions that a native log delegates to. Searching the bytes costs far less than decoding them."""
     children: list[str] = []
-    with suppress(OSError), open_regular(path) as file:
+    # Unbuffered, `readline` would ask the system for one byte at a time.
+    with suppress(OSError), open_regular(path) as raw, os.fdopen(raw.fileno(), "rb", closefd=False) as file:
         while chunk := file.read(2**18) + file.readline(MAX_RECORD_BYTES):
             for line in chunk.split(b"\n") if _CHILD_FIELD in chunk else ():
                 if _CHILD_FIELD in line:
