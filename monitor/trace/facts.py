@@ -71,7 +71,9 @@ def _only_names(line: str, action: Action) -> bool:
 
 
 def _same(trace: Trace, earlier: Fact, later: Fact, action: Action) -> bool:
-    if all(any(line in old or old in line for old in earlier.lines) for line in later.lines):
+    # A test's bare name is part of every line about that test, whatever its error.
+    known = earlier.lines
+    if all(any(line in old or (" " in old and old in line) for old in known) for line in later.lines):
         return True
     past = trace.action(earlier.agent, earlier.key)
     if past is None or any(each.raw and each.raw.error for each in (past, action)):
