@@ -65,7 +65,7 @@ def evaluate(cases_path: Path, paths: tuple[str, ...], as_json: bool, config_fil
     sys.exit(FAILED if tally["failed"] else NOT_SHOWN if tally["not_shown"] else 0)
 
 
-def _as_json(path: str, session: str, case: Case, status: Status, results: list[Result]) -> str:
+def _as_json(path: str, session: str, case: Case, status: Status, results: list[Result]) -> bytes:
     assertions = [
         {"type": assertion.name, **result._asdict()}
         for assertion, result in zip(case.assertions, results, strict=True)
@@ -74,7 +74,7 @@ def _as_json(path: str, session: str, case: Case, status: Status, results: list[
     return json_line(line)
 
 
-def _as_text(case: Case, status: Status, results: list[Result]) -> bytes:
+def _as_text(case: Case, status: Status, results: list[Result]) -> str:
     lines = [f"  {styled(*_LOOKS[status], bold=True)} {styled(case.name)}"]
     for assertion, result in zip(case.assertions, results, strict=True) if status != "passed" else ():
         word, colour = _LOOKS[result.status]
