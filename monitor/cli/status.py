@@ -17,7 +17,7 @@ from monitor.cli.changes import state_dir_option
 from monitor.errors import UsageError
 from monitor.install.local_sidecar import get
 from monitor.paths import socket_path
-from monitor.reports.terminal import plain
+from monitor.reports.terminal import json_line, plain
 from monitor.server.tokens import URL_FILE, operator_token, page_link
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -39,12 +39,12 @@ def status(session: str | None, limit: int, as_json: bool, state_dir: Path) -> N
             story = timeline(database, now, complete(database, "session", plain(session)))
             if story is None:
                 raise UsageError(f"no session is named {session!r}")
-            click.echo(msgspec.json.encode(story) if as_json else text.render_timeline(story))
+            click.echo(json_line(story) if as_json else text.render_timeline(story))
             return
         found = overview(database, now, limit=limit)
     reply = get(socket_path(state_dir), "/readyz")
     if as_json:
-        click.echo(msgspec.json.encode({"running": reply is not None, **msgspec.structs.asdict(found)}))
+        click.echo(json_line({"running": reply is not None, **msgspec.structs.asdict(found)}))
     else:
         click.echo(f"{_health(reply, state_dir)}\n\n{text.render_overview(found, now)}")
 
@@ -57,7 +57,7 @@ def stats(days: float | None, as_json: bool, state_dir: Path) -> None:
     """For each rule, compare nudged sessions with those held out."""
     with reading(state_dir) as database:
         rules = rule_stats(database, time.time() - days * 86400 if days else 0)
-    click.echo(msgspec.json.encode({"rules": rules}) if as_json else text.render_stats(rules))
+    click.echo(json_line({"rules": rules}) if as_json else text.render_stats(rules))
 
 
 def _health(reply: tuple[int, str] | None, state_dir: Path) -> str:

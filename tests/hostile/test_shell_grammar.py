@@ -18,6 +18,7 @@ SCRIPTS = [
     *("cat <<A\n$(" * depth + "\n)\nA" * depth for depth in (145, 146, 256)),
     "cat <<A\0\n\0\nA\n\0",
     "cat <<A\\",
+    "bash -=a b",
     "$(" * 20_000 + "a" + ")" * 20_000,
 ]
 

@@ -91,7 +91,7 @@ def unwrap(call: Call, notes: Notes) -> str | None:
         return script
     if call.name in SHELLS:
         options, operands = split_options(call.words[1:], _SHELL_VALUED, leading=True)
-        if operands and any(name[1] != "-" and "c" in name for name in options):
+        if operands and any(not name.startswith("--") and "c" in name for name in options):
             return operands[0]
         if not operands or "-s" in options:
             return call.stdin
