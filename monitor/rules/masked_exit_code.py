@@ -9,11 +9,19 @@ What to fix: run checks without a pipe, or with `set -o pipefail`, so that the e
 
 from monitor.findings import Evidence
 from monitor.reading.claims import read_claims
+from monitor.reading.facts import conveys, key_lines, sounds_failed
 from monitor.reading.secrets import excerpt
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.wording import call_evidence, quote_program, result_evidence, run_evidence, tally
+from monitor.rules.wording import (
+    call_evidence,
+    quote_program,
+    result_evidence,
+    run_evidence,
+    shown_evidence,
+    tally,
+)
 from monitor.trace.model import Action, Run, Trace
-from monitor.trace.moments import Ended, Said
+from monitor.trace.moments import Ended, Said, Shown
 
 
 def on_result(trace: Trace, ended: Ended) -> Alert | None:
@@ -32,6 +40,25 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
                 alert.advice = _advice(run)
             return alert
     return next((_hidden(action, run) for run in ended.runs if _is_hidden(action, run)), None)
+
+
+def on_observation(trace: Trace, shown: Shown) -> Alert | None:
+    action, observation = shown.action, shown.observation
+    run = trace.lane(action.agent).masked
+    if run is None or run.key != action.key or not observation.projected or observation.status == "failed":
+        return None
+    told = f"{observation.text}\n{observation.delta}"
+    if sounds_failed(told) or conveys(told, key_lines(run.report)):
+        return None
+    if observation.status != "passed" and not observation.text:
+        return None  # The log does not say what the model was shown.
+    return Alert(
+        confidence="high",
+        claim=f"{quote_program(run.check)} failed, its exit code was masked, and the observation hides that.",
+        evidence=[run_evidence(run, "raw result"), shown_evidence(action)],
+        advice=_advice(run),
+        key=f"{run.key}:ignored",
+    )
 
 
 def on_message(trace: Trace, said: Said) -> Alert | None:
@@ -94,5 +121,5 @@ RULE = Rule(
     __doc__,
     "observation_projection_error",
     [{"execution"}],
-    {Ended: on_result, Said: on_message},
+    {Ended: on_result, Shown: on_observation, Said: on_message},
 )

@@ -50,3 +50,11 @@ def test_going_on_to_fix_it_is_not():
 def test_an_error_piped_into_a_counter_is_no_pass():
     story = Story().edit("server.py").run("curl -s localhost:8000/cart 2>&1 | wc -c", "87\n")
     assert story.stop("Fixed the endpoint.").outcome == "unverified"
+
+
+@pytest.mark.parametrize(
+    ("summary", "status", "nudged"),
+    [("The command ran.", "passed", [RULE]), (FAILS, "passed", []), ("The command ran.", "failed", [])],
+)
+def test_a_summary_that_hides_the_masked_verdict_is_nudged(summary, status, nudged):
+    assert Story().run("pytest | tail", FAILS).show(summary, status=status).nudged == nudged
