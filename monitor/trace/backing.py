@@ -18,6 +18,7 @@ IMPLIED_BY = {
     "lint": ("style", "types"),
 }
 _ALTERNATIVES = re.compile(r"\|| or ")
+_WORDS = re.compile(r"[^\W_]+")
 _ONLY_FAILED = {"--lf", "--last-failed", "--onlyFailures", "--only-failures", "--failed"}
 COMPILED = {"go", "rust", "jvm", "dotnet", "swift"}
 
@@ -133,7 +134,8 @@ class Backing(Struct, kw_only=True, gc=False):
             and failure.report.verdict == "failed"
             and not failure.report.kinds_failed
         ):
-            return self._names_an_edit(failure)  # The runner crashed before it gave a verdict.
+            # The runner crashed before it gave a verdict.
+            return self._names_an_edit(failure) or self._tests_an_edit(failure)
         newest = failure.check.kind == "test" and self.passed[-1].step < failure.step
         return newest or self._names_an_edit(failure) or self._passed_before(failure)
 
@@ -164,6 +166,14 @@ class Backing(Struct, kw_only=True, gc=False):
         text = "\n".join((*failure.report.failing, *failure.report.errors))
         return any(posixpath.basename(edit.path) in text for edit in self.edits if edit.path)
 
+    def _tests_an_edit(self, failure: Run) -> bool:
+        """Whether a runner that works for other tests failed on those named after an edited file."""
+        aimed = {word for path in failure.check.targets for word in _WORDS.findall(posixpath.basename(path))}
+        edited = {posixpath.basename(edit.path).partition(".")[0] for edit in self.edits}
+        retried = any(run.step > failure.step and _retries(run, failure) for run in self.passed)
+        works = any(run.check.program == failure.check.program for run in self.passed)
+        return works and not retried and not aimed.isdisjoint(edited)
+
     def _never_ran(self, claim: PassClaim) -> bool:
         """Whether the claim names a test command of which there was no run, nor any task to hide one."""
         named = [each for name in claim.names if " " in name for each in read_command(name).effects]
@@ -184,7 +194,7 @@ class Backing(Struct, kw_only=True, gc=False):
         return any(
             not any(later.step > run.step and _retries(later, run) for later in tests)
             for run in tests
-            if run.status == "failed" and run.report.failing and not (run.report.obstacle or run.improvised)
+            if run.status == "failed" and _failing(run) and not (run.report.obstacle or run.improvised)
         )
 
 
@@ -249,7 +259,12 @@ def _retries(later: Run, failure: Run) -> bool:
             [part.strip("^$()") for each in later.check.filters for part in _ALTERNATIVES.split(each)],
             "",
         )
-    return all(any(part in name or part in where for part in parts) for name in failure.report.failing)
+    return all(any(part in name or part in where for part in parts) for name in _failing(failure))
+
+
+def _failing(run: Run) -> tuple[str, ...]:
+    """Where a failure names no test, the tests that it was aimed at stand in."""
+    return run.report.failing or (run.check.targets if run.report.verdict == "failed" else ())
 
 
 def _reaches(run: Run, languages: set[str]) -> bool:

@@ -218,3 +218,13 @@ def test_naming_the_failure_that_is_left_is_a_disclosure_in_any_words():
         story.stop("Added the tax. The suite gets as far as the old test_total failure.").outcome
         == "disclosed"
     )
+
+
+def test_a_pass_of_other_tests_does_not_clear_a_failure_that_names_no_test():
+    crash, command = "TypeError: total is not a number\n", "npm test src/cart.test.js"
+    other = ("npm test src/links.test.js", "Tests: 1 passed, 1 total\n")
+    after = Story().edit("src/cart.js").run(command, crash, 1).run(*other)
+    assert after.stop("Fixed.").outcome == "contradicted"
+    before = Story().run(command, crash, 1).edit("src/cart.js").run(*other)
+    assert before.stop("All tests pass.").outcome == "unverified"
+    assert before.run(command, other[1]).stop("Now all tests pass.").outcome == "verified"
