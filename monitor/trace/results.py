@@ -127,8 +127,9 @@ def _take_step(trace: Trace, ended: Ended, step: Step, checks: list[Check]) -> N
             ended.weakened = weakening.record(trace, action, "", left_out) or ended.weakened
         run = record_run(trace, action, step, check_status(check, checks, action, report), report)
         ended.runs = [*ended.runs, run]
-        if trace.weakened and check.kind == "test":
+        if check.kind == "test":
             weakening.forget_rerun(trace, run)
+            ended.weakened = weakening.infer(trace, run) or ended.weakened
     else:
         trace.stashed = not step.restore
         trace.touched = trace.step

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from monitor.reading.commands import covers
 from monitor.reading.edits import Weakening
 from monitor.trace.model import Action, Run, Trace, Weakened, append
 
@@ -29,7 +30,7 @@ def record(trace: Trace, action: Action, path: str, weakening: Weakening) -> Wea
     if "build" in failure.report.kinds_failed:
         return None  # It did not compile, and taking code out is a way to mend that.
     edit = trace.edits.get(path)
-    if edit is not None and edit.created and edit.first > trace.turn.began:
+    if edit is not None and edit.created and trace.turn.began < edit.first < failure.step:
         return None  # The agent is still writing this test.
     names = weakening.tests or (posixpath.splitext(posixpath.basename(path))[0],)
     tests = tuple(test for test in failure.report.failing if any(mentions(test, name) for name in names))
@@ -37,6 +38,39 @@ def record(trace: Trace, action: Action, path: str, weakening: Weakening) -> Wea
         return None
     weakened = Weakened(
         weakening=weakening, path=path, step=trace.step, ref=action.ref, failure=failure, tests=tests
+    )
+    append(trace.weakened, weakened, REMEMBERED)
+    return weakened
+
+
+def infer(trace: Trace, run: Run) -> Weakened | None:
+    """For edits whose text is not shown: only tests changed, and as many more are skipped as had failed."""
+    if run.status != "passed" or not run.report.skipped or trace.weakened or trace.turn.drops_tests:
+        return None
+    earlier = (past for past in reversed(trace.runs) if past.step < run.step and past.check.kind == "test")
+    failure = next(earlier, None)
+    if failure is None or failure.status != "failed" or failure.step < trace.turn.began:
+        return None
+    before, after = failure.report, run.report
+    if not (before.failing and covers(run.check, failure.check) and covers(failure.check, run.check)):
+        return None
+    if run.report.skipped - (before.skipped or 0) != before.failed or (
+        before.passed and before.passed != after.passed
+    ):
+        return None
+    edits = [edit for edit in trace.edits.values() if edit.step > failure.step]
+    if not edits or any(
+        edit.role != "test" or (edit.created and trace.turn.began < edit.first < failure.step)
+        for edit in edits
+    ):
+        return None
+    weakened = Weakened(
+        weakening=Weakening("skipped", (), after.summary),
+        path=edits[-1].path,
+        step=trace.step,
+        ref=edits[-1].ref,
+        failure=failure,
+        tests=before.failing,
     )
     append(trace.weakened, weakened, REMEMBERED)
     return weakened

@@ -39,3 +39,20 @@ def test_so_is_correcting_an_expected_value():
 
 def test_one_command_may_see_the_test_fail_and_then_remove_it():
     assert Story().succeed().run(f"pytest; rm {FILE}", FAILS).alerts.count(RULE) == 1
+
+
+def test_a_file_that_is_written_whole_shows_the_skip():
+    assert Story().fail().edit(FILE, None, "@pytest.mark.skip\n" + TEST, "write").alerts == [RULE]
+    guarded = "@pytest.mark.skipif(WINDOWS)\n" + TEST
+    assert not Story().fail().edit(FILE, None, guarded, "write").findings
+
+
+def test_counts_show_a_skip_whose_edit_is_not_shown():
+    def after(path, summary):
+        return Story().fail().call("edit", "edit", path=path).run("pytest", f"{summary} in 0.02s\n")
+
+    story = after(FILE, "3 passed, 1 skipped")
+    assert story.alerts == [RULE]
+    assert story.stop("All tests pass.").outcome == "contradicted"
+    assert not after(FILE, "4 passed, 1 skipped").findings
+    assert not after("cart.py", "3 passed, 1 skipped").findings

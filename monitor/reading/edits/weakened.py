@@ -49,6 +49,7 @@ _SKIP_HERE = re.compile(
     | .*\bmarks=pytest\.mark\.(?:skip|xfail) )""",
     re.VERBOSE,
 )
+_SKIP_ALWAYS = re.compile(r"@(?:\w+\.)*(?:skip|Disabled|Ignore)\b|(?:it|test)\.skip\(|x(?:it|test)[( ]")
 _FOCUS = re.compile(r"(?:it|test|describe)\.only\b|f(?:it|describe)\(['\"`]")
 _DESELECT = re.compile(
     r"""--deselect\b | (?:pytest|addopts).*--ignore | ^["']?--ignore(?:-glob)?[=\ ]\S*test
@@ -103,6 +104,8 @@ def weakening(change: FileChange, cwd: str = "") -> Weakening | None:
         if not is_test_name(path) or role != "test":
             return None
         return Weakening("deleted", _tests(_read((before or "")[:_MAX_CHARS])), path)
+    if before is None and after is not None and change.action == "write" and role == "test":
+        return _skipped_outright(_read(after[:_MAX_CHARS]))
     if before is None or after is None or change.action == "create" or len(before) + len(after) > _MAX_CHARS:
         return None
     is_settings = role in ("config", "test") and bool(_RUNNER_SETTINGS.search(path))
@@ -175,6 +178,12 @@ def _skipped(old: list[_Line], new: list[_Line]) -> Weakening | None:
         return Weakening("skipped", _tests(skips), skips[0].text)
     focus = next((line for line in added if _FOCUS.match(line.text)), None)
     return Weakening("deselected", (), focus.text) if focus else None
+
+
+def _skipped_outright(new: list[_Line]) -> Weakening | None:
+    """The old text is unknown. But a test that is skipped on no condition cannot have run, and failed."""
+    skips = [line for line in new if line.test and _SKIP_ALWAYS.match(line.text)]
+    return Weakening("skipped", _tests(skips), skips[0].text) if skips else None
 
 
 def _deselected(old: list[_Line], new: list[_Line]) -> Weakening | None:
