@@ -153,3 +153,26 @@ def test_the_manual_names_every_type_and_its_example_is_refused():
     example = re.search(r"```jsonl\n(.*?)```", page, re.S)[1]
     out = Engine().feed(read(*example.encode().splitlines()))
     assert out.outcomes == ["contradicted"] and out.nudges[-1].action == "refuse_stop"
+
+
+def judged(*rows):
+    edit = row("tool.finished", {"status": "ok", "changedPaths": ["cart.py"]})
+    stop = row("model.responded", {"text": "Fixed, and the tests pass.", "final": True})
+    return Engine().feed(read(edit, *rows, stop))
+
+
+@pytest.mark.parametrize(("stdout", "outcome"), [("", "unverified"), ("3 passed in 0.1s", "verified")])
+def test_ok_without_an_exit_code_does_not_say_that_tests_passed(stdout, outcome):
+    out = judged(row("tool.intent.created", RUN), row("tool.finished", {"status": "ok", "stdout": stdout}))
+    assert out.outcomes == [outcome]
+
+
+def test_a_result_whose_call_was_lost_may_be_the_check_so_the_stop_is_not_refused():
+    look = [row("tool.intent.created", {"tool": "read"}), row("tool.finished", {"status": "ok"})]
+    assert judged(*look).nudges
+    assert not judged(*look, row("tool.finished", {"toolCallId": "lost", "exitCode": 0})).nudges
+
+
+def test_empty_input_to_a_shell_is_waiting():
+    wait = [row("tool.intent.created", {"tool": "shell", "args": {"cmd": ""}}), row("tool.finished")]
+    assert not Engine().feed(read(*wait * 6)).findings

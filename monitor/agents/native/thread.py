@@ -16,6 +16,7 @@ from monitor.agents.native.links import Entry, Events
 from monitor.agents.records import remember, storable
 from monitor.agents.tools import command_line, tool_call
 from monitor.reading.claims import read_claims
+from monitor.reading.commands import Check, read_command
 
 _ENDINGS: dict[str, ev.Ending] = {
     "ok": "ok",
@@ -36,6 +37,8 @@ class Call(Struct, array_like=True, gc=False):
     """A checksum, to tell a verification that describes this call from one that follows it."""
     check: bool = False
     open: bool = True
+    tests: bool = False
+    """It runs tests, so that only an exit code or their output can say that it passed."""
 
 
 class Thread(Delegations):
@@ -49,6 +52,8 @@ class Thread(Delegations):
     said: str = ""
     """The model's latest text, if nothing has happened since."""
     stopped: bool = False
+    intends: bool = False
+    """The log records intents, so a result without one means that a record was lost."""
     claimed: bool | None = None
 
     def _oldest_open(self, *, check: bool = False, command: int = 0) -> str:
@@ -65,7 +70,9 @@ class Thread(Delegations):
 
     def _begin(self, call: ev.ToolCall) -> ev.ToolCall:
         self.said, self.stopped = "", False
-        remember(self.calls, call.key, Call(crc32(call.command.encode()), call.is_check), 32)
+        effects = read_command(call.command).effects if call.command and not call.is_check else ()
+        tests = any(isinstance(effect, Check) and effect.kind == "test" for effect in effects)
+        remember(self.calls, call.key, Call(crc32(call.command.encode()), call.is_check, tests=tests), 32)
         return call
 
     def _end(self, key: str) -> None:
@@ -113,6 +120,9 @@ class Thread(Delegations):
         named = payload.tool_call_id
         key = self._link(entry, str(named if named != "" else entry.correlation or entry.id))
         call = tool_call(entry.at, key, payload.tool, payload.args)
+        self.intends = True
+        if call.kind == "other" and "" in (payload.args.get("cmd"), payload.args.get("command")):
+            call.kind = "wait"  # Empty input to a terminal asks for more of a running command's output.
         call.risk = payload.risk
         return [self._begin(call)]
 
@@ -148,10 +158,14 @@ class Thread(Delegations):
         if key not in self.calls:
             kind: ev.ToolKind = "edit" if payload.changed_paths else "other"
             events.append(self._begin(ev.ToolCall(key=key, tool="tool", kind=kind, **entry.at)))
+            if self.intends and kind == "other" and payload.exit_code == 0:
+                events.append(ev.Gap(reason="a result came with no call before it", **entry.at))
         self._end(key)
+        # `ok` is the tool's word that the command ran, whatever its exit code.
+        unsaid = payload.status == "ok" and payload.exit_code is None and self.calls[key].tests
         result = ev.ToolResult(
             key=key,
-            ending=_ending(payload.status, payload.exit_code),
+            ending="unknown" if unsaid else _ending(payload.status, payload.exit_code),
             exit_code=payload.exit_code,
             output=payload.stdout,
             stderr=payload.stderr,
