@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Literal, TypeVar, TypeVarTuple
 
@@ -249,8 +250,27 @@ def named_children(path: str) -> list[str]:
 
 
 def merge(logs: Iterable[Iterable[Event]]) -> Iterator[Event]:
-    """Interleave logs by time, each in its own order. An event with no time follows the one before it."""
-    return heapq.merge(*logs, key=moment)
+    """Interleave logs by time, each in its own order. An event with no time follows the one before it.
+
+    Where times are equal or missing, a sub-agent's log goes ahead from the moment it is delegated to.
+    """
+    sources = enumerate(map(iter, logs))
+    heads = [(moment(event), rank, event, log) for rank, log in sources if (event := next(log, None))]
+    heapq.heapify(heads)
+    ahead = count(-1, -1)
+    while heads:
+        _, rank, event, log = heads[0]
+        yield event
+        if following := next(log, None):
+            heapq.heapreplace(heads, (moment(following), rank, following, log))
+        else:
+            heapq.heappop(heads)
+        if type(event) is DelegationStarted and event.child:
+            heads = [
+                (time, next(ahead) if head.agent == event.child else rank, head, log)
+                for time, rank, head, log in heads
+            ]
+            heapq.heapify(heads)
 
 
 def moment(event: Event) -> float:

@@ -1,7 +1,7 @@
 import pytest
 
 from monitor.decoding import MAX_COMPLAINTS, Decoder, merge, read_mended
-from monitor.events import Event, Gap, ToolResult, UserMessage
+from monitor.events import AgentMessage, DelegationStarted, Event, Gap, Stop, ToolResult, UserMessage
 from tests.support.native import Harness
 
 
@@ -56,3 +56,11 @@ def test_merging_keeps_each_logs_own_order():
         return [Event(session="s", time=time, key=f"{time}") for time in times]
 
     assert [event.time for event in merge([log(1, None, 5, 2), log(3, 6)])] == [1, None, 3, 5, 2, 6]
+
+
+@pytest.mark.parametrize("time", [None, 5.0])
+def test_where_times_do_not_tell_a_sub_agent_works_right_after_its_brief(time):
+    at = {"session": "s", "ref": "", "time": time}
+    parent = [UserMessage(text="", **at), DelegationStarted(child="c", **at), Stop(text="", **at)]
+    child = [AgentMessage(agent="c", text=text, **at) for text in "ab"]
+    assert list(merge([parent, child])) == [*parent[:2], *child, parent[2]]

@@ -15,13 +15,15 @@ import structlog
 from anyio.lowlevel import checkpoint
 
 from monitor.decoding import moment, session_of
-from monitor.events import DelegationCompleted, Stop
+from monitor.events import DelegationCompleted, DelegationStarted, Event, Stop
 from monitor.sidecar.judge import Judge
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.tail import LIVE_SECONDS, Tail
 from monitor.sidecar.tails import Tails
+from monitor.trace.model import remember
 
 EVENTS_PER_STEP = 32
+_BRIEFED = 4096
 _DAY = 24 * 3600
 _SPAWN_SECONDS = 30
 """How long after its parent's last write a sub-agent's log is still expected to appear."""
@@ -46,6 +48,7 @@ class Follower:
         self._history: OrderedDict[str, None] = OrderedDict()
         self._met_as: dict[str, str] = {}
         self._warned: set[str] = set()
+        self._briefed: dict[str, None] = {}
         self._woken = anyio.Event()
         queues = self._unmet_today, self._unmet_older, self._live, self._history
         metrics.backlog.set_function(lambda: sum(len(queue) for queue in queues))
@@ -176,20 +179,27 @@ class Follower:
         return self._judge_some(group) or any(tail.behind for tail in group)
 
     def _judge_some(self, group: list[Tail]) -> bool:
-        waiting = sorted((tail for tail in group if tail.events), key=lambda tail: moment(tail.events[0]))
+        waiting = sorted((tail for tail in group if tail.events), key=lambda t: self._place(t.events[0]))
         if not waiting or (len(group) > 1 and any(tail.behind and not tail.events for tail in group)):
             return bool(waiting)
         tail = waiting[0]
-        until = moment(waiting[1].events[0]) if len(waiting) > 1 else float("inf")
-        events = [tail.events.popleft()]
-        while tail.events and len(events) < EVENTS_PER_STEP and moment(tail.events[0]) <= until:
-            events.append(tail.events.popleft())
+        until = self._place(waiting[1].events[0]) if len(waiting) > 1 else (float("inf"), 0)
+        events: list[Event] = []
+        while tail.events and len(events) < EVENTS_PER_STEP and self._place(tail.events[0]) <= until:
+            events.append(event := tail.events.popleft())
+            if type(event) is DelegationStarted and event.child:
+                remember(self._briefed, event.child, None, _BRIEFED)
+                break
         sessions = self._judge.feed(events, "log", [tail] if tail.resumable else [], tail.written)
         for session in sessions - tail.sessions:
             self._tails.link(tail, session)
         if not tail.events and (lag := time.time() - tail.written) < LIVE_SECONDS:
             self._metrics.tail_lag.observe(max(lag, 0))
         return any(tail.events for tail in waiting)
+
+    def _place(self, event: Event) -> tuple[float, int]:
+        """Where times are equal or missing, a sub-agent waits for its brief and then goes first."""
+        return moment(event), 0 if not event.agent else -1 if event.agent in self._briefed else 1
 
     def _read(self, tail: Tail) -> bool:
         self._tails.hold(tail)

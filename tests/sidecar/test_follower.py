@@ -280,3 +280,21 @@ def test_every_layout_is_followed_as_it_grows(write, capture, crashes):
                 rig.crash()
         rig.drain()
         assert rig.findings() == replayed(path) != []
+
+
+def test_a_backlog_without_times_is_merged_at_the_brief():
+    parent, child = Harness("parent"), Harness("child")
+    brief = {"childSessionId": "child", "scope": ["cart.py"]}
+    logs = {
+        "parent.jsonl": parent.ask()
+        + parent.edit()
+        + parent.event("delegation.started", **brief)
+        + parent.stop(),
+        "child.jsonl": child.passing_run(),
+    }
+    with Rig() as rig:
+        for name, content in logs.items():
+            rows = (json.decode(line) | {"ts": None} for line in content.splitlines())
+            append(rig.folder / name, b"".join(json.encode(row) + b"\n" for row in rows))
+        rig.drain()
+        assert rig.findings() == replayed(rig.folder / "parent.jsonl") == []
