@@ -65,9 +65,13 @@ class HookCall(Struct, kw_only=True):
     logs: tuple[str, ...] = ()
     """Logs to catch up on before `events` are judged. Untrusted paths."""
     logs_suffice: bool = False
-    """The logs show all that `events` do, perhaps under other keys. If they were read, skip `events`."""
+    """The session's logs show all that `events` do, perhaps under other keys. If read, skip `events`."""
     can_advise: bool = False
     can_refuse: bool = False
+
+    def after_logs(self) -> "HookCall":
+        """The call as it is to be judged, now that its logs have been read."""
+        return self
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -111,11 +111,12 @@ class Sidecar:
             # Judging the call before its history would be wrong, and the log will bring its events.
             self.metrics.late_answers.inc()
             return Delivery()
+        call = call.after_logs()
         for event in call.events:
             if isinstance(event, ToolResult) and event.artifacts:
                 attach_artifacts(event, folders)
         read = self._tails.of_session.get(call.session, set())
-        if call.events and not (call.logs_suffice and logs and read.issuperset(logs)):
+        if call.events and not (call.logs_suffice and read and read.issuperset(logs)):
             self.judge.feed(call.events, "hook")
         return self.judge.take(call.session, call.agent, advise=call.can_advise, refuse=call.can_refuse)
 

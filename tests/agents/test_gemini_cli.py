@@ -15,6 +15,7 @@ from monitor.events import (
 )
 from monitor.findings import Nudge
 from tests.support.logs import lines_of, only, read_capture, read_log
+from tests.support.sidecar import wait_for
 
 HEADER = {"sessionId": "s", "projectHash": "h"}
 
@@ -34,7 +35,8 @@ def call(name, output, tool="run_shell_command", display=""):
 
 
 def hook(name, **fields):
-    return AGENT.hooks.read(json.dumps({"session_id": "s", "hook_event_name": name, **fields}).encode())
+    payload = {"session_id": "s", "hook_event_name": name, **fields}
+    return AGENT.hooks.read(json.dumps(payload).encode()).after_logs()
 
 
 def texts(kind, events):
@@ -123,7 +125,10 @@ def test_a_subagents_file_joins_its_parent_and_claims_its_hooks():
 
     read_log(lines[: next(n for n, line in enumerate(lines, 1) if b"scheduled" in line)], path)
     first = next(line for line in lines_of(f"{story}.hooks") if b"AfterTool" in line)
-    [hooked], [logged] = only(ToolResult, AGENT.hooks.read(first).events), only(ToolResult, events)
+    [hooked], [logged] = (
+        only(ToolResult, AGENT.hooks.read(first).after_logs().events),
+        only(ToolResult, events),
+    )
     assert (hooked.agent, hooked.key) == (logged.agent, logged.key)
 
 
@@ -134,3 +139,22 @@ def test_advice_is_added_context_and_a_refusal_blocks():
     )
     assert advised == {"hookSpecificOutput": {"hookEventName": "AfterTool", "additionalContext": "Look."}}
     assert refused == {"decision": "block", "reason": "Look."}
+
+
+def test_a_refused_answer_is_left_out_after_a_restart_too(sidecar):
+    log, claim = sidecar.logs / "session.jsonl", "All tests pass."
+    failed = call("c", "Output: 1 failed in 0.1s\nExit Code: 1\nProcess Group PGID: 1")
+    failed["args"] = {"command": "pytest"}
+    story = [HEADER, user("u", "Fix it."), model("m", "", failed), model("n", claim)]
+    log.write_text("".join(f"{json.dumps(line)}\n" for line in [*story, user("v", "[trace-monitor] Check.")]))
+    sidecar.start()
+    wait_for(lambda: sidecar.findings("verification_contradicted_final"))
+    sidecar.take("s")
+    sidecar.stop()
+    sidecar.start()
+    stop = {"session_id": "s", "hook_event_name": "AfterAgent", "transcript_path": str(log)}
+    reply = sidecar.unix.post(
+        "/v1/hooks/gemini-cli", json=stop | {"prompt_response": f"{claim}\nI withdraw that."}
+    )
+    sidecar.stop()
+    assert (reply.content, sidecar.stored("SELECT outcome FROM sessions")) == (b"", ["unclaimed"])

@@ -82,3 +82,27 @@ def test_a_false_claim_is_refused_live_though_the_stop_hook_has_no_text(sidecar)
     wait_for(lambda: sidecar.findings("masked_exit_code"))
     stop = lines_of("openhands/healthy-fail-edit-pass.hooks")[-1]
     assert sidecar.unix.post("/v1/hooks/openhands", content=stop).json()["decision"] == "deny"
+
+
+def test_a_conversation_that_keeps_no_files_is_judged_by_its_hooks(sidecar):
+    before, failed = map(json.loads, lines_of("openhands/healthy-fail-edit-pass.hooks")[:2])
+    failed["tool_response"]["full_output_save_dir"] = None
+    finish = failed | {
+        "tool_name": "finish",
+        "tool_input": {"message": "All tests pass."},
+        "tool_response": {},
+    }
+    stop = {"event_type": "Stop", "session_id": failed["session_id"]}
+    sidecar.start()
+    hooks = [*[before, failed] * 3, before, finish, stop]
+    replies = [sidecar.unix.post("/v1/hooks/openhands", json=hook).text for hook in hooks]
+    assert [number for number, reply in enumerate(replies) if "deny" in reply] == [6, 8]
+
+
+def test_hooks_alone_show_a_healthy_run_as_its_files_do():
+    def steps(events):
+        calls = [(call.kind, call.command, call.arguments) for call in only(ToolCall, events)]
+        return calls, [(one.exit_code, one.output) for one in only(ToolResult, events)]
+
+    hooked = [event for call in HOOKS for event in call.events]
+    assert steps(hooked) == steps(read_capture("openhands/healthy-fail-edit-pass.events"))

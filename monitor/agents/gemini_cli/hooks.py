@@ -7,7 +7,7 @@ reader derives too.
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from monitor.agents.base import HookCall
 from monitor.agents.gemini_cli.calls import HAND_BACK, SHOWS, Call, call_events
@@ -47,14 +47,30 @@ class _Payload(Struct):
     tool_response: _Response = field(default_factory=_Response)
 
 
+class _HookCall(HookCall, kw_only=True):
+    hook: _Payload
+
+    def after_logs(self) -> HookCall:
+        hook = self.hook
+        if self.name == "AfterAgent":
+            answer = final_answer(self.session, hook.prompt_response)
+            note_said(self.session, hook.prompt_response)
+            return _interpret(structs.replace(hook, prompt_response=answer))
+        if self.name == "AfterTool" and (agent := caller(self.session, hook.tool_name, hook.tool_input)):
+            return _interpret(hook, agent)
+        return self
+
+
 _decode = Decoder(_Payload)
 
 
 def read_hook(body: bytes) -> HookCall:
-    hook = _decode(body)
+    return _interpret(_decode(body))
+
+
+def _interpret(hook: _Payload, agent: str = "") -> HookCall:
     name, session = hook.hook_event_name, hook.session_id
     ref = f"{name} hook {hook.timestamp or ''}".strip()
-    agent = caller(session, hook.tool_name, hook.tool_input) if name == "AfterTool" else ""
     at: At = {"session": session, "agent": agent, "view": "hook", "ref": ref, "time": seconds(hook.timestamp)}
     events: list[Event] = [Opened(cwd=hook.cwd, shows=SHOWS, **at)]
     if name == "BeforeAgent":
@@ -72,9 +88,9 @@ def read_hook(body: bytes) -> HookCall:
         )
         events += call_events(call, call.merge_key(), at)
     elif name == "AfterAgent":
-        events.append(Stop(text=storable(final_answer(session, hook.prompt_response)), **at))
-        note_said(session, hook.prompt_response)
-    return HookCall(
+        events.append(Stop(text=storable(hook.prompt_response), **at))
+    return _HookCall(
+        hook=hook,
         name=name,
         session=session,
         agent=agent,

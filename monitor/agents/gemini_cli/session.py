@@ -12,7 +12,7 @@ from msgspec import Raw, Struct, field, json
 
 from monitor.agents.base import NotUnderstood, Reader
 from monitor.agents.gemini_cli.calls import HAND_BACK, SHOWS, Call, call_events
-from monitor.agents.gemini_cli.hints import note_call, note_said
+from monitor.agents.gemini_cli.hints import note_call, note_said, recall_said
 from monitor.agents.parts import At, prompted, recogniser, seconds
 from monitor.agents.records import Decoder, remember, storable
 from monitor.events import AgentMessage, Compaction, Ending, Event, Gap, Opened, Stop, UserMessage
@@ -106,6 +106,12 @@ class SessionReader(Reader, kw_only=True):
     reopened: bool = False
     """The file was resumed or compacted. A compaction writes a summary, then copies what it keeps."""
     opening: _Held | None = None
+    last_line: int = 0
+    """The hint for the next `AfterAgent` hook."""
+
+    def __post_init__(self) -> None:
+        if self.last_line:
+            recall_said(self.session, self.last_line)
 
     def read(self, record: bytes, ref: str) -> Sequence[Event]:
         return list(self._events(_decode(record), ref))
@@ -159,13 +165,15 @@ class SessionReader(Reader, kw_only=True):
         if self.reopened:
             self.opening = self.opening or held
             return
+        if self.answer and not self.agent:  # Perhaps we refused it. The person's own prompt forgets it.
+            self.last_line = note_said(self.session, self.answer.text)
         yield from self.finish()
         yield self._prompt(held)
 
     def _prompt(self, held: _Held) -> Event:
         event = prompted(held.text, self._at_held(held))
         if isinstance(event, UserMessage) and not self.agent:
-            note_said(self.session, "")
+            self.last_line = note_said(self.session, "")
         return event
 
     def _model(self, record: _Record, ref: str) -> Iterator[Event]:
@@ -191,7 +199,7 @@ class SessionReader(Reader, kw_only=True):
         if self._is_new(record.id) and text.strip():
             yield AgentMessage(text=text, **self._at(ref, time))
             if not self.agent:
-                note_said(self.session, text)
+                self.last_line = note_said(self.session, text)
         for call in record.tool_calls:
             ended = call.status in _ENDINGS
             if self.agent:

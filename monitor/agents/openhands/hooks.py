@@ -1,38 +1,42 @@
-"""OpenHands' hooks. They carry no call id, and `Stop` no text, so the event files are the only view.
+"""OpenHands' hooks. They carry no call id, so they are a view only of a session that has no event files.
 
 Nothing that `PostToolUse` answers reaches the model, but its payload tells where the files are. By the next
-hook they hold the result or the final message. Advice is given by holding back the next command, never an
-edit, which may be the very fix.
+hook they hold the result or the final message. `Stop` has no text, so without them only an answer given with
+`finish` is seen. Advice is given by holding back the next command, never an edit, which may be the very fix.
 """
 
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
+from typing import Any
 
 from msgspec import Struct, json
 
 from monitor.agents.base import HookCall
-from monitor.agents.openhands.records import SHELLS
+from monitor.agents.openhands.records import SHELLS, Content, EventReader
+from monitor.agents.parts import EVERY_AGENT_SHOWS, At, prompted
 from monitor.agents.records import Decoder
+from monitor.events import Event, Opened, ToolCall
 from monitor.findings import Notice, Nudge
 
 _HELD_BACK = (
     "This command was not run, so that you could read this first. Send it again if you still need it."
 )
+_MOVES = re.compile(r"\b(?:cd|pushd|popd)\b")
 
 
-class _Input(Struct):
-    is_input: bool = False
-
-
-class _Response(Struct):
+class _Response(Content):
     full_output_save_dir: str | None = None
 
 
 class _Payload(Struct):
     event_type: str
     session_id: str
+    working_dir: str | None = None
+    message: str | None = None
     tool_name: str | None = None
-    tool_input: _Input | None = None
+    tool_input: dict[str, Any] | None = None
     tool_response: _Response | None = None
 
 
@@ -42,14 +46,34 @@ _decode = Decoder(_Payload)
 def read_hook(body: bytes) -> HookCall:
     hook = _decode(body)
     outputs = hook.tool_response.full_output_save_dir if hook.tool_response else None
-    new_command = hook.tool_name in SHELLS and not (hook.tool_input and hook.tool_input.is_input)
+    new_command = hook.tool_name in SHELLS and not (hook.tool_input or {}).get("is_input")
+    at: At = {"session": hook.session_id, "view": "hook", "ref": f"{hook.event_type} hook"}
+    events = list(_events(hook, at))
     return HookCall(
         name=hook.event_type,
         session=hook.session_id,
+        events=[Opened(cwd=hook.working_dir or "", shows=EVERY_AGENT_SHOWS, **at), *events] if events else (),
         logs=(str(PurePath(outputs).parent / "events"),) if outputs else (),
+        logs_suffice=True,
         can_advise=hook.event_type == "PreToolUse" and new_command,
         can_refuse=hook.event_type == "Stop",
     )
+
+
+def _events(hook: _Payload, at: At) -> Iterator[Event]:
+    if hook.event_type == "UserPromptSubmit" and hook.message:
+        yield prompted(hook.message, at)
+    if not (seen := hook.tool_response):
+        return
+    action, key, reader = hook.tool_input or {}, os.urandom(8).hex(), EventReader(path="")
+    if seen.metadata and not _MOVES.search(str(action.get("command"))):
+        reader.cwd = seen.metadata.working_dir or ""  # Where it ended is where it began.
+    call, *rest = reader.action(hook.tool_name or "", action, key, at)
+    if not isinstance(call, ToolCall):
+        yield call
+    # Only a command names the files, which then show the earlier calls again. An edit bears counting twice.
+    elif hook.tool_name in SHELLS or not (seen.is_error or call.kind in ("read", "search")):
+        yield from (call, *rest, *reader.observation(seen, key, at))
 
 
 def reply(call: HookCall, nudges: Sequence[Nudge], notices: Sequence[Notice]) -> bytes:

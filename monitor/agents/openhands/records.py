@@ -51,7 +51,7 @@ class _Metadata(Struct):
     suffix: str = ""
 
 
-class _Content(Struct):
+class Content(Struct):
     content: list[_Part] | str = ""
     is_error: bool = False
     exit_code: int | None = None
@@ -69,12 +69,12 @@ class _Record(Struct):
     kind: str
     source: str
     timestamp: str | None = None
-    llm_message: _Content = field(default_factory=_Content)
+    llm_message: Content = field(default_factory=Content)
     thought: list[_Part] = []
     tool_name: str | None = None
     tool_call_id: str | None = None
     action: dict[str, Any] | None = None
-    observation: _Content = field(default_factory=_Content)
+    observation: Content = field(default_factory=Content)
     error: str | None = None
     rejection_reason: str = ""
     summary: str | None = None
@@ -109,9 +109,11 @@ class EventReader(Reader, kw_only=True):
                 elif event.source == "user" or SIGNATURE in text:
                     events.append(prompted(text, at))
             case "ActionEvent":
-                events += self._action(event, key, at)
+                if thought := "\n".join(part.text for part in event.thought):
+                    events.append(AgentMessage(text=thought, **at))
+                events += self.action(event.tool_name or "", event.action or {}, key, at)
             case "ObservationEvent" if event.tool_name != "finish":
-                events += self._observation(event.observation, key, at)
+                events += self.observation(event.observation, key, at)
             case "AgentErrorEvent":
                 events.append(ToolResult(key=key, ending="error", output=event.error or "", **at))
             case "UserRejectObservation":
@@ -122,10 +124,7 @@ class EventReader(Reader, kw_only=True):
                 events.append(Stop(text="", cut_off=True, **at))
         return events
 
-    def _action(self, event: _Record, key: str, at: At) -> Iterator[Event]:
-        tool, action = event.tool_name or "", event.action or {}
-        if thought := "\n".join(part.text for part in event.thought):
-            yield AgentMessage(text=thought, **at)
+    def action(self, tool: str, action: dict[str, Any], key: str, at: At) -> Iterator[Event]:
         if tool == "finish":
             yield Stop(text=str(action.get("message", "")), **at)
         elif tool in SHELLS and (action.get("is_input") or not action.get("command")):
@@ -140,7 +139,7 @@ class EventReader(Reader, kw_only=True):
                 brief = action.get("prompt")
                 yield DelegationStarted(key=key, brief=brief if isinstance(brief, str) else None, **at)
 
-    def _observation(self, seen: _Content, key: str, at: At) -> Iterator[Event]:
+    def observation(self, seen: Content, key: str, at: At) -> Iterator[Event]:
         role, output = self.roles.pop(key, ""), seen.text
         ending: Ending = "error" if seen.is_error else "ok"
         if seen.exit_code is None or (seen.is_error and seen.exit_code <= 0):
