@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 import structlog
-from anyio import CapacityLimiter, Event, to_thread
+from anyio import CapacityLimiter, Event, get_cancelled_exc_class, to_thread
 from prometheus_client.exposition import choose_encoder
 from starlette.background import BackgroundTask
 from starlette.requests import Request
@@ -66,6 +66,8 @@ class App:
             )
             if refusal.status == 401:
                 response.headers["www-authenticate"] = "Bearer"
+        except get_cancelled_exc_class():  # A stalled client at shutdown. uvicorn would log a traceback.
+            response = Response(status_code=503)
         except Exception as error:
             self._metrics.errors.labels("request").inc()
             self._log_once("a bug in trace-monitor ended a request", cause_of(error))
@@ -127,6 +129,7 @@ class App:
         except (ValueError, RecursionError) as error:
             self._metrics.not_understood.labels("otlp").inc()
             raise Refused(400, "malformed", f"not an OTLP trace export: {cause_of(error)}") from None
+        self._rate.count(events[0].session if events else "")
         await self._sidecar.accept(events, "otlp")
         # An empty ExportTraceServiceResponse, in the request's own encoding.
         return _json({}) if "json" in content_type.lower() else Response(media_type="application/x-protobuf")

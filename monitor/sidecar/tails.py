@@ -1,5 +1,6 @@
 """The logs that are open, and which session each belongs to."""
 
+import resource
 import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
@@ -35,6 +36,8 @@ class Tails:
         self._parents: dict[str, str] = {}
         """A native sub-agent's log need not name its parent, if the parent's log names it."""
         self._holding: OrderedDict[Tail, None] = OrderedDict()
+        descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]  # Hooks and the store need some too.
+        self._most_held = min(MAX_OPEN_FILES, descriptors // 4) if descriptors > 0 else MAX_OPEN_FILES
 
     def get(self, path: str) -> Tail | None:
         """The log that a file or folder is, or is part of. None if it is no log. Raises `OSError`."""
@@ -96,7 +99,7 @@ class Tails:
         """It is about to be read. There may be more logs than descriptors."""
         self._holding[tail] = None
         self._holding.move_to_end(tail)
-        if len(self._holding) > MAX_OPEN_FILES:
+        if len(self._holding) > self._most_held:
             self._holding.popitem(last=False)[0].cursor.release()
 
     def close(self, tail: Tail) -> None:

@@ -117,17 +117,24 @@ class Discovery:
 
     async def _relay(self, folders: list[str], recursive: bool, stale: threading.Event) -> None:
         try:
-            with RustNotify(folders, False, False, 0, recursive, True) as events:
-                await self.sweep()  # For what changed before the watch began.
-                while not stale.is_set():
-                    busy = time.monotonic() - self._reported < _BUSY_SECONDS
-                    step, timeout = (_BUSY_STEP_MS, 1000) if busy else (_IDLE_STEP_MS, 0)
-                    changes = await to_thread.run_sync(events.watch, 1, step, timeout, stale)
-                    for path in () if isinstance(changes, str) else {path for _, path in changes}:
-                        await self._dispatch(path)
-                        await checkpoint()
+            while not stale.is_set():
+                with RustNotify(folders, False, False, 0, recursive, True) as events:
+                    await self.sweep()  # For what changed before the watch began.
+                    # A name that is not UTF-8 ends the watcher. Sweeps find that file; the rest need another.
+                    with suppress(RuntimeError):
+                        await self._pass_on(events, stale)
+                await anyio.sleep(0 if stale.is_set() else _MIN_SWEEP_INTERVAL)
         except (OSError, RuntimeError) as error:
             log.warning("file events are unavailable, so logs are polled", cause=str(error))
+
+    async def _pass_on(self, events: RustNotify, stale: threading.Event) -> None:
+        while not stale.is_set():
+            busy = time.monotonic() - self._reported < _BUSY_SECONDS
+            step, timeout = (_BUSY_STEP_MS, 1000) if busy else (_IDLE_STEP_MS, 0)
+            changes = await to_thread.run_sync(events.watch, 1, step, timeout, stale)
+            for path in () if isinstance(changes, str) else {path for _, path in changes}:
+                await self._dispatch(path)
+                await checkpoint()
 
     async def _dispatch(self, path: str) -> None:
         if path not in self._stamps and str(locate(path)) != path:

@@ -104,6 +104,9 @@ class LineCursor(Cursor):
     def _find(self) -> None:
         """Open the file that holds what we have read: by its inode first, and then a copy of it."""
         inode = self._reached.inode
+        # A log may have been rotated before we first saw it, or before a crash let us save our place.
+        if not inode and any(self._try(path) for path, _ in self._rotated()):
+            return
         with suppress(FileNotFoundError):
             if inode in (0, self._path.stat().st_ino) and self._try(self._path):
                 return
