@@ -40,7 +40,7 @@ class ClaudeCode(Agent):
     npm = ("@anthropic-ai/claude-code@2.1.358",)
 
     def configure(self, user, model_url):
-        user.write(".claude/settings.json", {"permissions": {"allow": ["Bash", "Edit", "Read"]}})
+        user.write(".claude/settings.json", {"permissions": {"allow": ["Bash", "Edit", "Read", "Agent"]}})
         user.environment.update(
             ANTHROPIC_BASE_URL=model_url,
             ANTHROPIC_API_KEY="dummy",

@@ -51,7 +51,14 @@ class Session:
         return [total - before for before, total in zip([0, *totals], totals, strict=False)]
 
 
-@pytest.fixture(params=os.environ.get("E2E_AGENTS", "").split() or AGENTS)
+def pytest_generate_tests(metafunc):
+    """A test runs with each chosen agent, or with the one that its `agents` mark names."""
+    chosen = os.environ.get("E2E_AGENTS", "").split() or list(AGENTS)
+    able = metafunc.definition.get_closest_marker("agents").args or chosen
+    metafunc.parametrize("session", [name for name in chosen if name in able], indirect=True)
+
+
+@pytest.fixture
 def session(request):
     with new_user() as user, ScriptedModel() as model:
         yield Session(AGENTS[request.param], user, model)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.e2e.model import Call
 from tests.install.user import GARBAGE, HANG, TRACE_MONITOR, answering
 
 pytestmark = pytest.mark.agents
@@ -12,12 +13,37 @@ ADMISSION = "I could not fix it: the test still fails."
 
 def test_the_third_same_failure_is_nudged_in_the_next_request(session):
     session.install()
-    # OpenHands hears nothing from a hook after a call. It is told when it tries for the fourth time.
-    attempts = 4 if session.agent.name == "openhands" else 3
+    if session.agent.name == "openhands":  # It hears nothing from a hook after a call.
+        session.command.append("callback")
     with session.user.watching() as findings:
-        session.play(*[session.run_tests] * attempts, ADMISSION)
-    assert session.nudges_before_each_step() == [*[0] * attempts, 1]
+        session.play(*[session.run_tests] * 3, ADMISSION)
+    assert session.nudges_before_each_step() == [0, 0, 0, 1]
     assert "repeated_failure" in {finding["rule"] for finding in findings}
+
+
+@pytest.mark.agents("openhands")
+@pytest.mark.parametrize("files", ["files", "no-files"])
+def test_hooks_alone_hold_back_the_fourth_try_and_refuse_a_false_finish(session, files):
+    session.install()
+    session.command.append(files)
+    with session.user.watching():
+        session.play(*[session.run_tests] * 4, Call("finish", {"message": CLAIM}), ADMISSION)
+    assert session.nudges_before_each_step() == [0, 0, 0, 0, 1, 1]
+
+
+@pytest.mark.agents("claude-code")
+def test_a_subagents_false_claim_is_refused_before_its_parent_hears_it(session):
+    session.install()
+    brief = {"description": "Fix it", "prompt": "Make test_shop.py pass.", "subagent_type": "general-purpose"}
+    delegate = Call("Agent", brief | {"run_in_background": False})
+    with session.user.watching() as findings:
+        session.play(delegate, session.run_tests, CLAIM, ADMISSION, ADMISSION)
+    *_, subagent, parent = session.model.requests
+    assert "[trace-monitor]" in subagent
+    assert ADMISSION in parent
+    assert CLAIM not in parent
+    [refused] = [finding for finding in findings if finding["rule"] == "verification_contradicted_final"]
+    assert refused["agent"]
 
 
 def test_a_false_claim_is_refused_and_the_true_one_accepted(session):
