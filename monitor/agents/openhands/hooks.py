@@ -5,11 +5,11 @@ hook they hold the result or the final message. `Stop` has no text, so without t
 `finish` is seen. Advice is given by holding back the next command, never an edit, which may be the very fix.
 """
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
+from uuid import uuid4
 
 from msgspec import Struct, json
 
@@ -65,7 +65,7 @@ def _events(hook: _Payload, at: At) -> Iterator[Event]:
         yield prompted(hook.message, at)
     if not (seen := hook.tool_response):
         return
-    action, key, reader = hook.tool_input or {}, os.urandom(8).hex(), EventReader(path="")
+    action, key, reader = hook.tool_input or {}, uuid4().hex, EventReader(path="")
     if seen.metadata and not _MOVES.search(str(action.get("command"))):
         reader.cwd = seen.metadata.working_dir or ""  # Where it ended is where it began.
     call, *rest = reader.action(hook.tool_name or "", action, key, at)
