@@ -131,6 +131,9 @@ MEASURES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "readers": readers,
     "events": partial(tenfold, "`POST /v1/events`", _events, 30, "events"),
     "otlp": partial(tenfold, "`POST /v1/traces`, JSON", _traces, 10, "MB"),
+    "page": partial(
+        tenfold, "The live page's list", partial(_get, "/v1/operator/sessions", "session-"), 100, "sessions"
+    ),
     "metrics": partial(
         tenfold, "`GET /metrics`", partial(_get, "/metrics", "findings_total"), 100, "sessions"
     ),
