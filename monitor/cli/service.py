@@ -11,6 +11,7 @@ from monitor.cli.options import config_option
 from monitor.config import load_config
 from monitor.errors import UsageError
 from monitor.install.draft import Draft
+from monitor.install.receipt import Receipt
 from monitor.install.service import WATCH, inherited_environment, manager
 
 
@@ -42,7 +43,10 @@ def install(
     show_changes(draft, dry_run)
     if dry_run:
         return
-    draft.commit()
+    receipt = Receipt.load(draft)
+    if draft.original(system.file) is None:
+        receipt.note(system.file, original=None, without_us="")
+    receipt.commit(draft)
     try:
         system.start()
     except UsageError as error:
@@ -65,6 +69,8 @@ def uninstall(dry_run: bool) -> None:
         system.stop()
     except UsageError as error:
         say(f"Could not stop it: {error}", err=True)
-    draft.commit()
+    receipt = Receipt.load(draft)
+    receipt.restore(system.file, without_us="")
+    receipt.commit(draft)
     with suppress(UsageError):
         system.reload()

@@ -33,6 +33,13 @@ def test_it_is_written_started_stopped_and_removed(user, calls):
     assert service_file(user) is None
 
 
+def test_uninstalling_takes_away_the_folders_that_installing_made(user, calls):
+    before = set(user.home.rglob("*"))
+    for command in ("install", "install", "uninstall"):
+        user.trace_monitor("service", command)
+    assert set(user.home.rglob("*")) == before
+
+
 def test_a_dry_run_changes_and_starts_nothing(user, calls):
     before = user.everything()
     assert "watch" in user.trace_monitor("service", "install", "--dry-run")
