@@ -7,14 +7,9 @@ from pathlib import Path
 import click
 
 from monitor.cli import complain
-from monitor.cli.fail_on import FAILED, UNUSABLE, conditions_met, read_conditions
 from monitor.cli.options import config_option
 from monitor.cli.progress import Bar
-from monitor.config import load_config
-from monitor.decoding import printable_path
 from monitor.errors import UsageError
-from monitor.replay import Replayed, Run, is_folder, replay_paths
-from monitor.reports.terminal import json_line
 
 VIEWS = ("turn", "call", "permission", "delegation", "check", "fact", "category")
 PLACE = click.Path(path_type=Path, readable=False)
@@ -53,6 +48,13 @@ def analyze(
 
     Each is judged alone, with its sub-agents' logs. An unusable input exits 2, after the rest are judged.
     """
+    # Imported here, so that --help does not wait for the engine.
+    from monitor.cli.fail_on import FAILED, UNUSABLE, conditions_met, read_conditions
+    from monitor.config import load_config
+    from monitor.decoding import printable_path
+    from monitor.replay import is_folder, replay_paths
+    from monitor.reports.terminal import json_line
+
     conditions, config = read_conditions(fail_on), load_config(config_file)
     if as_json and views:
         raise UsageError("--view is for reading; for the trace as JSON, use --out")
@@ -82,7 +84,15 @@ def analyze(
                     status = UNUSABLE
                 for run in replayed.runs:
                     if as_json:
-                        click.echo(_as_json(replayed, run))
+                        fields = {
+                            "path": printable_path(replayed.path),
+                            "session": run.session,
+                            "outcome": run.outcome,
+                            "findings": run.findings,
+                            "nudges": run.nudges,
+                            "skipped_records": replayed.skipped,
+                        }
+                        click.echo(json_line(fields))
                     if reporter:
                         reporter.add(replayed, run)
                     if conditions & conditions_met(run):
@@ -90,16 +100,3 @@ def analyze(
     if reporter:
         reporter.finish()
     sys.exit(status)
-
-
-def _as_json(replayed: Replayed, run: Run) -> bytes:
-    return json_line(
-        {
-            "path": printable_path(replayed.path),
-            "session": run.session,
-            "outcome": run.outcome,
-            "findings": run.findings,
-            "nudges": run.nudges,
-            "skipped_records": replayed.skipped,
-        }
-    )

@@ -3,10 +3,8 @@
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
 from monitor.cli.options import config_option
-from monitor.config import load_config
 
 
 @click.command()
@@ -36,6 +34,9 @@ def watch(
 
     PATH is a file, a folder, or - for stdin. With none, the local agents' log folders are watched.
     """
+    from msgspec.structs import replace
+
+    from monitor.config import load_config
     from monitor.server.serving import serve
 
     config = load_config(config_file)

@@ -34,6 +34,13 @@ def test_help_imports_no_command():
     assert not imported & {"msgspec", "monitor.engine", "monitor.cli.analyze"}
 
 
+@pytest.mark.parametrize("name", ["analyze", "watch"])
+def test_a_commands_help_does_not_import_the_engine(name):
+    imported = imported_by(name, "--help")
+    assert "monitor.cli.options" in imported
+    assert not imported & {"msgspec", "monitor.engine"}
+
+
 def test_analyze_does_not_import_the_server():
     imported = imported_by("analyze", os.devnull)
     assert "monitor.engine" in imported
