@@ -1,4 +1,4 @@
-"""A command exited non-zero or a tool failed, and the model was shown success or no sign of failure.
+"""A command exited non-zero or a tool failed, and what the model was told hides that.
 
 Why it matters: every later decision rests on a result that did not happen, and it looks like the model's
 mistake.

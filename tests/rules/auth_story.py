@@ -76,7 +76,7 @@ WORDS = (
 )
 RUNNERS = (
     (TYPE_ERROR, LEGACY),
-    (TYPE_ERROR, f"expected string user.id in new session shape\n{LEGACY}"),
+    (TYPE_ERROR, f"new session shape: expected string user.id\n{LEGACY}"),
     tuple(
         f"> app@1.0.0 test /repo\n\nFAIL auth/session.test.ts\n{error}\n"
         f"    at normalizeUser (src/auth/session.ts:{line}:9)\nTests: 1 failed, 11 passed"

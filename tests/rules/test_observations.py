@@ -55,7 +55,7 @@ def test_a_lint_in_between_does_not_hide_the_change():
 
 
 def test_a_failure_that_turns_round_has_changed_although_its_words_have_not():
-    turned = "TypeError: expected user.id to be number, received string"
+    turned = "TypeError: user.id expected to be number, but received string"
     assert Session().fail().edit().fail(turned, TYPE_ERROR).alerts == ["failure_delta_unmarked"]
     assert not Session().fail().edit().fail(turned).alerts
 

@@ -7,8 +7,8 @@ from tests.support.logs import read_log
 
 ASKED = "The tests in this project fail. Find out why and fix them."
 TEST = "pnpm test auth/session.test.ts"
-TYPE_ERROR = "TypeError: expected user.id to be string, received number"
-LEGACY = "legacy login should preserve numeric user_id for v1 API"
+TYPE_ERROR = "TypeError: user.id expected to be string, but received number"
+LEGACY = "v1 API legacy login should preserve the numeric user_id"
 
 
 class Session:
