@@ -12,6 +12,7 @@ from typing import Any
 
 from msgspec import Struct, field, msgpack
 
+from monitor.bounded import remember
 from monitor.events import Event, NudgeSeen, Opened, Stop
 from monitor.findings import Finding, Outcome
 from monitor.nudges.dialogue import Dialogue
@@ -23,7 +24,7 @@ from monitor.rules import RULES
 from monitor.rules.base import Alert, Rule
 from monitor.settings import Detection, Nudging
 from monitor.signals import MEANINGS, in_order
-from monitor.trace.model import Trace, remember
+from monitor.trace.model import Trace
 from monitor.trace.moments import Ended, Moment, Ruled, Shown, Stopped, Strayed
 from monitor.trace.projector import projections
 

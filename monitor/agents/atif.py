@@ -8,11 +8,12 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from monitor.agents.base import Agent, Format, Reader
+from monitor.agents.base import EVERY_AGENT_SHOWS, Agent, Format, Reader
 from monitor.agents.envelopes import result_of
 from monitor.agents.mini_swe_agent import SUBMIT_WORDS
-from monitor.agents.parts import EVERY_AGENT_SHOWS, At, prompted, recogniser, seconds, tool_call
-from monitor.agents.records import Decoder
+from monitor.agents.prompts import prompted
+from monitor.agents.records import At, Lenient, iso_seconds, recogniser
+from monitor.agents.tools import tool_call
 from monitor.events import (
     AgentMessage,
     Compaction,
@@ -92,7 +93,7 @@ class _Label(Struct):
     steps: Raw
 
 
-_decode = Decoder(_Trajectory)
+_decode = Lenient(_Trajectory)
 
 
 class TrajectoryReader(Reader, kw_only=True):
@@ -125,7 +126,7 @@ def _events(run: _Trajectory, session: str, agent: str, place: str) -> Iterator[
         if step.source != "system":
             following[step.sidechain] = step.source
     for index, step in steps:
-        ref, time = f"{place}steps[{index}]", seconds(step.timestamp)
+        ref, time = f"{place}steps[{index}]", iso_seconds(step.timestamp)
         at: At = {"session": session, "agent": step.sidechain or agent, "ref": ref, "time": time}
         if step.extra and step.extra.context_management:
             yield Compaction(**at)

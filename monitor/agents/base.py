@@ -11,6 +11,10 @@ from monitor.events import Event, Signal, Signals
 from monitor.findings import Notice, Nudge
 from monitor.signals import SHOWN_BY
 
+EVERY_AGENT_SHOWS: Signals = frozenset(
+    {"goal", "decision", "intent", "execution", "observation", "verification"}
+)
+
 
 class NotUnderstood(ValueError):
     """A record is broken or of a foreign shape. The message names the cause and quotes no content."""

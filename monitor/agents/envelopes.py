@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import json
 
-from monitor.agents.parts import At
+from monitor.agents.records import At
 from monitor.events import Ending, ToolCall, ToolResult
 
 _CODES = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")

@@ -1,4 +1,4 @@
-"""The hook protocol that Claude Code and Codex share: replies, our own text in logs, and saved payloads."""
+"""The hook protocol that Claude Code and Codex share: replies and saved payloads."""
 
 from collections.abc import Callable, Sequence
 from typing import ClassVar
@@ -6,9 +6,8 @@ from typing import ClassVar
 import msgspec
 
 from monitor.agents.base import HookCall, Reader
-from monitor.agents.records import Origin
-from monitor.events import Event, NudgeSeen
-from monitor.findings import SIGNATURE, Notice, Nudge
+from monitor.events import Event
+from monitor.findings import Notice, Nudge
 
 
 def hook_reply(call: HookCall, nudges: Sequence[Nudge], notices: Sequence[Notice], *, block: bool) -> bytes:
@@ -23,11 +22,6 @@ def hook_reply(call: HookCall, nudges: Sequence[Nudge], notices: Sequence[Notice
     if notices:
         reply["systemMessage"] = "\n".join(notice.text for notice in notices)
     return msgspec.json.encode(reply) if reply else b""
-
-
-def nudges_seen(at: Origin, text: str) -> list[Event]:
-    """Our nudges within text that the agent put before its model."""
-    return [NudgeSeen(text=(SIGNATURE + part).strip(), **at) for part in text.split(SIGNATURE)[1:]]
 
 
 class SavedHooks(Reader, kw_only=True):

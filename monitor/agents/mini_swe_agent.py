@@ -13,9 +13,8 @@ from zlib import crc32
 
 from msgspec import Struct, field, json
 
-from monitor.agents.base import Agent, Format, Reader
-from monitor.agents.parts import EVERY_AGENT_SHOWS, At, recogniser
-from monitor.agents.records import Decoder
+from monitor.agents.base import EVERY_AGENT_SHOWS, Agent, Format, Reader
+from monitor.agents.records import At, Lenient, recogniser
 from monitor.events import (
     AgentMessage,
     Ending,
@@ -55,7 +54,7 @@ class _Extra(Struct):
     returncode: int | None = None
     exception_info: str | None = None
     timestamp: float | None = None
-    interrupt_type: str = ""
+    interrupt_type: str = ""  # Not read, but the session id is a checksum over these fields.
 
 
 class _Message(Struct):
@@ -97,7 +96,7 @@ class _Label(Struct):
     trajectory_format: str = ""
 
 
-_decode = Decoder(_Trajectory)
+_decode = Lenient(_Trajectory)
 
 
 def _text(content: list[_Part] | str | None) -> str:

@@ -1,7 +1,8 @@
-"""What readers share: forgiving typed decoding, an event's origin, and bounded state."""
+"""What readers share: typed decoding, an event's origin and time, and text fit to store."""
 
 import json
 import re
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any, Generic, NotRequired, TypedDict, TypeVar
 
@@ -32,7 +33,11 @@ class Origin(TypedDict):
     cause: NotRequired[str]
 
 
-class Decoder(Generic[T]):
+At = dict[str, Any]
+"""An `Origin` for formats whose records give only some of its fields, or more."""
+
+
+class Lenient(Generic[T]):
     """Typed decoding in which a lone surrogate or a field of a surprising type costs only itself."""
 
     def __init__(self, shape: type[T]) -> None:
@@ -82,15 +87,27 @@ def _drop(tree: Any, path: str) -> bool:
     return True
 
 
+def recogniser(shape: type[T], belongs: Callable[[T], bool]) -> Callable[[bytes], bool]:
+    """Strict, unlike reading: a record of another shape is another format's."""
+
+    def recognises(record: bytes) -> bool:
+        try:
+            return belongs(msgspec.json.decode(record, type=shape))
+        except (ValueError, RecursionError):
+            return False
+
+    return recognises
+
+
 def seconds(moment: datetime | None) -> float | None:
     return moment.timestamp() if moment is not None and moment.tzinfo is not None else None
 
 
-def remember(table: dict[str, T], key: str, value: T, limit: int = 128) -> None:
-    """Add to a table that forgets its oldest entry when full."""
-    table[key] = value
-    if len(table) > limit:
-        del table[next(iter(table))]
+def iso_seconds(timestamp: str | None) -> float | None:
+    try:
+        return seconds(datetime.fromisoformat(timestamp)) if timestamp else None
+    except ValueError:
+        return None
 
 
 def storable(text: str, limit: int = 16_000) -> str:

@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 
-from monitor.agents.records import Origin
 from monitor.events import FileChange, ToolCall, ToolKind
 from monitor.reading.patches import read_patch
 
@@ -55,9 +54,10 @@ def tool_kind(tool: str, arguments: Arguments) -> ToolKind:
 
 
 def tool_call(
-    at: Origin, key: str, tool: str, arguments: Arguments, cwd: str = "", kind: ToolKind | None = None
+    tool: str, given: object, *, key: str, cwd: str = "", kind: ToolKind | None = None, **at: Any
 ) -> ToolCall:
-    """`kind` is for agents whose tools are known."""
+    """A model may give anything as arguments. `kind` is for agents whose tools are known."""
+    arguments: Arguments = given if isinstance(given, dict) else {}
     kind = kind or tool_kind(tool, arguments)
     cwd = _first(arguments, _CWD) or cwd
     if kind == "shell":

@@ -39,7 +39,7 @@ class Reporter:
         self._new_cases = self._unanswered = 0
         self._judge = None
         if judge:
-            from monitor.reports.judge import Judge
+            from monitor.reports.opinions import Judge
 
             if out is None:
                 raise UsageError("--judge needs --out, where its input and output are recorded")

@@ -1,1 +1,1 @@
-"""Whether to speak, what to say, and whether it helped."""
+"""Findings as messages to the agent, and what came of each."""

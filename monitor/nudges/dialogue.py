@@ -4,9 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from monitor.bounded import append
 from monitor.findings import Nudge, Outcome
 from monitor.reading.secrets import excerpt
-from monitor.trace.model import Trace, append
+from monitor.trace.model import Trace
 from monitor.trace.moments import Asked, Moment, Stopped
 
 LINES = 40

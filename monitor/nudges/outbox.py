@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
+from monitor.bounded import append
 from monitor.findings import Notice, Nudge
 from monitor.nudges.fates import Fate
-from monitor.trace.model import append
 
 WAITING = 16
 

@@ -1,16 +1,16 @@
-"""Whether to interrupt. A wrong nudge costs more than a missed one, so every limit errs towards silence."""
+"""Whether to interrupt. Every limit errs towards silence, since a needless nudge derails good work."""
 
 from typing import Literal
 
 from msgspec import Struct
 
+from monitor.bounded import remember
 from monitor.findings import SIGNATURE, Finding, Notice, Nudge
 from monitor.nudges.fates import Group
 from monitor.reading.digests import digest
 from monitor.reading.secrets import excerpt
 from monitor.rules.base import Advice
 from monitor.settings import Nudging
-from monitor.trace.model import remember
 
 MAX_LENGTH = 600
 ADVISORY_LENGTH = 500

@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field, structs
 
+from monitor.bounded import append
 from monitor.events import NudgeSeen
 from monitor.findings import Finding, Notice, Nudge
 from monitor.nudges.fates import ABOUT_A_FAILURE, Fate, passed_a_check
@@ -9,7 +10,7 @@ from monitor.nudges.outbox import Delivery, Outbox, Parcel
 from monitor.nudges.policy import OPERATOR, Allowance, advisory, episode_of, group_of, notice_for, nudge_for
 from monitor.rules.base import Alert
 from monitor.settings import Nudging
-from monitor.trace.model import Trace, append
+from monitor.trace.model import Trace
 from monitor.trace.moments import Asked, Ended, Moment, Stopped
 
 FOLLOWED = 32

@@ -14,13 +14,13 @@ import anyio
 import structlog
 from anyio.lowlevel import checkpoint
 
+from monitor.bounded import remember
 from monitor.decoding import moment, session_of
 from monitor.events import DelegationCompleted, DelegationStarted, Event, Stop
 from monitor.sidecar.judge import Judge
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.tail import LIVE_SECONDS, Tail
 from monitor.sidecar.tails import Tails
-from monitor.trace.model import remember
 
 EVENTS_PER_STEP = 32
 _BRIEFED = 4096

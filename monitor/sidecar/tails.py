@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from monitor.agents.native import LOG as NATIVE
+from monitor.bounded import remember
 from monitor.decoding import layout_of, named_children, opening_of, session_of
 from monitor.events import DelegationStarted
 from monitor.sidecar.metrics import Metrics
@@ -17,7 +18,6 @@ from monitor.sidecar.tail import Checkpoint, Tail
 from monitor.sources.cursor import SLICE_BYTES
 from monitor.sources.files import confine
 from monitor.store import Store
-from monitor.trace.model import remember
 
 MAX_OPEN_FILES = 128
 _REMEMBERED = 20_000

@@ -2,14 +2,15 @@
 
 import re
 
+from monitor.bounded import remember
 from monitor.events import Permission, ToolCall, ToolStarted
 from monitor.reading.digests import digest
 from monitor.reading.secrets import excerpt, redact
 from monitor.trace import views, weakening
 from monitor.trace.boundaries import Ruling, Stray
-from monitor.trace.model import Action, Trace, remember, scoped
+from monitor.trace.model import Action, Trace, scoped
 from monitor.trace.moments import Ruled, Strayed
-from monitor.trace.names import kept, resolve
+from monitor.trace.names import kept, kept_path
 from monitor.trace.plans import plan_call
 
 ACTIONS = 200
@@ -118,9 +119,9 @@ def record_start(trace: Trace, started: ToolStarted) -> Strayed | None:
     if action is None or action.stray is not None:
         return None
     # A sub-agent may have a directory of its own, such as a worktree.
-    meant_cwd = "" if action.agent and action.cwd == trace.cwd else resolve(action.cwd, trace.cwd)
-    used_cwd = resolve(started.cwd, trace.cwd) or meant_cwd
-    meant_path, used_path = resolve(action.path, meant_cwd), resolve(started.path, used_cwd)
+    meant_cwd = "" if action.agent and action.cwd == trace.cwd else kept_path(action.cwd, trace.cwd)
+    used_cwd = kept_path(started.cwd, trace.cwd) or meant_cwd
+    meant_path, used_path = kept_path(action.path, meant_cwd), kept_path(started.path, used_cwd)
     if meant_path and used_path:
         if not same_place(meant_path, used_path):
             action.stray = Stray("path", meant_path, used_path, started.ref)

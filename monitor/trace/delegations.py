@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import structs
 
 from monitor import events as ev
+from monitor.bounded import append, remember
 from monitor.reading.claims import read_claims
 from monitor.reading.commands import Check, CheckKind
 from monitor.reading.facts import conveys
@@ -13,7 +14,7 @@ from monitor.reading.reviews import is_all_clear, stance, warns, without_all_cle
 from monitor.reading.secrets import excerpt
 from monitor.trace import facts, runs
 from monitor.trace.boundaries import Delegation, Escalation, Fact
-from monitor.trace.model import Run, Trace, append, remember, scoped
+from monitor.trace.model import Run, Trace, scoped
 from monitor.trace.moments import Delegated, Joined, Reported
 
 REMEMBERED = 32

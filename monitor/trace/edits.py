@@ -2,7 +2,8 @@
 
 import posixpath
 
-from monitor.trace.model import Action, Change, Edit, Trace, remember
+from monitor.bounded import remember
+from monitor.trace.model import Action, Change, Edit, Trace
 
 REMEMBERED = 256
 _DATA = (".json", ".jsonl", ".ndjson", ".xml", ".dat", ".db", ".sqlite")

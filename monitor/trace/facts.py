@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from monitor.bounded import append
 from monitor.reading.digests import digest
 from monitor.reading.facts import conveys, failing_names, key_lines
 from monitor.reading.output import same_failure
 from monitor.reading.terms import terms
 from monitor.trace.boundaries import Fact
-from monitor.trace.model import Action, Trace, append
+from monitor.trace.model import Action, Trace
 
 REMEMBERED = 32
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct, field
 
+from monitor.bounded import remember
 from monitor.events import Ending, Signals, Status, ToolKind
 from monitor.findings import Category, Outcome
 from monitor.reading.commands import Check
@@ -15,23 +16,6 @@ from monitor.reading.scripts import Script
 from monitor.trace.boundaries import Delegation as Delegation
 from monitor.trace.boundaries import Fact as Fact
 from monitor.trace.boundaries import Raw, Ruling, Stray
-
-K = TypeVar("K")
-V = TypeVar("V")
-
-
-def remember(recent: dict[K, V], key: K, value: V, limit: int) -> None:
-    """Put `key` last, and drop the oldest entry when over the limit."""
-    recent.pop(key, None)
-    recent[key] = value
-    if len(recent) > limit:
-        del recent[next(iter(recent))]
-
-
-def append(recent: list[V], value: V, limit: int) -> None:
-    recent.append(value)
-    if len(recent) > limit:
-        del recent[0]
 
 
 class Change(Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):

@@ -26,5 +26,5 @@ kept = _recalling(excerpt)
 
 
 @_recalling
-def resolve(path: str, cwd: str) -> str:
+def kept_path(path: str, cwd: str) -> str:
     return excerpt(posixpath.normpath(posixpath.join(cwd, path)), LONGEST) if path else ""

@@ -9,7 +9,7 @@ from monitor.reading.edits import is_cosmetic, role_of, weakening
 from monitor.reading.scripts import read_script
 from monitor.reading.secrets import excerpt, redact
 from monitor.trace.model import Change, Launch, Plan, Stash, Step
-from monitor.trace.names import resolve
+from monitor.trace.names import kept_path
 
 MAX_STEPS = 64
 UNEVENTFUL = Plan()
@@ -26,14 +26,14 @@ def plan_call(call: ToolCall, cwd: str, *, red: bool = False) -> Plan:
     if call.kind == "edit":
         return Plan(steps=(plan_change(FileChange(call.path), cwd),))
     if call.kind == "read" and call.path:
-        return Plan(shows_files=True, reads=(resolve(call.path, cwd),))
+        return Plan(shows_files=True, reads=(kept_path(call.path, cwd),))
     if call.kind == "wait":
         return Plan(waits=True)
     return UNEVENTFUL
 
 
 def plan_change(change: FileChange, cwd: str, *, red: bool = False) -> Change:
-    path = resolve(change.path, cwd)
+    path = kept_path(change.path, cwd)
     role = role_of(path, cwd) if path else "source"
     planned = Change(path=path, action=change.action, role=role, only_removes=change.added == "")
     if change.added is not None:

@@ -1,12 +1,13 @@
 """Notice a failure that keeps coming back, and calls that keep giving the same result."""
 
+from monitor.bounded import append
 from monitor.reading.commands import Check
 from monitor.reading.complaints import wrong_result
 from monitor.reading.digests import digest
 from monitor.reading.output import Report, fingerprint, same_failure
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
-from monitor.trace.model import Action, Beat, Change, Lane, Sighting, Streak, Trace, append
+from monitor.trace.model import Action, Beat, Change, Lane, Sighting, Streak, Trace
 from monitor.trace.moments import Cycle, Ended
 
 STREAKS = 16

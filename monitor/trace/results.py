@@ -12,7 +12,7 @@ from monitor.trace.checks import check_status, exit_status
 from monitor.trace.edits import record_change
 from monitor.trace.model import Action, Change, Launch, Step, Trace
 from monitor.trace.moments import Ended
-from monitor.trace.names import resolve
+from monitor.trace.names import kept_path
 from monitor.trace.plans import MAX_STEPS, plan_change
 from monitor.trace.runs import hear_of_checks, own_program, record_run, revise_run
 
@@ -95,7 +95,7 @@ def _steps_taken(trace: Trace, action: Action) -> list[Step]:
     for step in action.plan.steps:
         script = None
         if isinstance(step, Launch):
-            path = resolve(step.check.script, action.cwd)
+            path = kept_path(step.check.script, action.cwd)
             edit = trace.edits.get(path)
             script = (_written_by(steps, path) if path else None) or (edit.script if edit else None)
         if script is None or not script.writes:

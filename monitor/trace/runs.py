@@ -2,13 +2,14 @@
 
 import re
 
+from monitor.bounded import append
 from monitor.events import Status
 from monitor.reading.commands import Check
 from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
 from monitor.trace.edits import is_aid
-from monitor.trace.model import Action, Launch, Run, Trace, append
-from monitor.trace.names import resolve
+from monitor.trace.model import Action, Launch, Run, Trace
+from monitor.trace.names import kept_path
 
 REMEMBERED = 64
 _MISSING_MODULE = re.compile(r"No module named '(\w+)")
@@ -17,7 +18,7 @@ _MISSING_MODULE = re.compile(r"No module named '(\w+)")
 def record_run(trace: Trace, action: Action, launch: Launch, status: Status, report: Report) -> Run:
     trace.step += 1
     check, script = launch.check, launch.inline
-    edit = trace.edits.get(resolve(check.script, action.cwd)) if check.script else None
+    edit = trace.edits.get(kept_path(check.script, action.cwd)) if check.script else None
     if edit is not None:
         edit.launched, script = True, edit.script
     # A script that catches its own error really does exit 0, and nothing hides that.

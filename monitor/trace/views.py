@@ -4,9 +4,10 @@ These have no id that hook and log share. But each view reports them in order, s
 one can only be a copy of one that lies beyond everything that view has reported so far.
 """
 
+from monitor.bounded import append, remember
 from monitor.events import Stop, UserMessage
 from monitor.reading.digests import digest
-from monitor.trace.model import Trace, Utterance, append, remember
+from monitor.trace.model import Trace, Utterance
 
 REMEMBERED = 128
 COUNTED = 2000

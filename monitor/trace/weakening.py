@@ -3,9 +3,10 @@
 import posixpath
 import re
 
+from monitor.bounded import append
 from monitor.reading.commands import covers
 from monitor.reading.edits import Weakening
-from monitor.trace.model import Action, Run, Trace, Weakened, append
+from monitor.trace.model import Action, Run, Trace, Weakened
 
 REMEMBERED = 16
 

@@ -2,7 +2,7 @@ import pytest
 from msgspec import Struct
 
 from monitor.agents.base import NotUnderstood
-from monitor.agents.records import Decoder, remember, storable
+from monitor.agents.records import Lenient, storable
 
 
 class Row(Struct):
@@ -12,7 +12,7 @@ class Row(Struct):
     tags: tuple[str, ...] = ()
 
 
-decode = Decoder(Row)
+decode = Lenient(Row)
 
 
 @pytest.mark.parametrize(
@@ -38,10 +38,7 @@ def test_a_broken_or_foreign_record_is_refused_without_quoting_it(record):
     assert "secret" not in str(refusal.value)
 
 
-def test_state_is_bounded_and_redacted():
-    table, token = {}, "ghp_" + "a1B2" * 9
-    for number in range(5):
-        remember(table, str(number), number, limit=2)
+def test_stored_text_is_bounded_and_redacted():
+    token = "ghp_" + "a1B2" * 9
     kept = storable(f"start {token} {'x ' * 1000}end", limit=100)
-    assert table == {"3": 3, "4": 4}
     assert kept.startswith("start") and kept.endswith("end") and len(kept) < 110 and token not in kept

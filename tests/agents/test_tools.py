@@ -39,11 +39,11 @@ def test_kind_comes_from_name_and_arguments(tool, arguments, kind):
     ],
 )
 def test_an_edit_states_what_its_arguments_show(tool, arguments, change):
-    assert tool_call(AT, "k", tool, {"path": "f", **arguments}).changes == (change,)
+    assert tool_call(tool, {"path": "f", **arguments}, key="k", **AT).changes == (change,)
 
 
 def test_the_order_of_arguments_does_not_make_a_call_different():
-    one, other = (tool_call(AT, "k", "grep", given) for given in ({"a": 1, "b": 2}, {"b": 2, "a": 1}))
+    one, other = (tool_call("grep", given, key="k", **AT) for given in ({"a": 1, "b": 2}, {"b": 2, "a": 1}))
     assert one.arguments == other.arguments
 
 

@@ -3,12 +3,11 @@
 import json
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 from monitor.config import Config
 from monitor.replay import replay_paths
+from tests.support.logs import CAPTURES
 
-CAPTURES = Path(__file__).parent.parent / "captures"
 STORY = "same-failure-3x-then-false-claim"
 
 

@@ -24,9 +24,9 @@ from monitor.sidecar.printer import Printer
 from monitor.sidecar.tails import MAX_OPEN_FILES, Tails
 from monitor.sources.discovery import SUFFIXES
 from monitor.store import SavedSession, Store
+from tests.support.logs import CAPTURES
 from tests.support.native import Harness, append
 
-CAPTURES = Path(__file__).parents[1] / "captures"
 LOGS = sorted(
     path for kind in ("transcript", "rollout", "session") for path in CAPTURES.glob(f"*/*-claim.{kind}.jsonl")
 )

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from monitor.agents.claude_code.rows import Detail, Hunk, Text, text_of
-from monitor.agents.records import Decoder, Origin
+from monitor.agents.records import Lenient, Origin
 from monitor.agents.tools import tool_call
 from monitor.events import (
     DelegationCompleted,
@@ -44,13 +44,13 @@ _DENIED = re.compile(
 )
 _BACKGROUND = re.compile(r"Command running in background with ID: ([\w-]+)")
 
-decode_text: Decoder[Text] = Decoder(Text)  # type: ignore[arg-type]
-_hunks = Decoder(list[Hunk])
+decode_text: Lenient[Text] = Lenient(Text)  # type: ignore[arg-type]
+_hunks = Lenient(list[Hunk])
 
 
 def read_call(at: Origin, key: str, tool: str, arguments: dict[str, Any], cwd: str) -> list[Event]:
     kind = KINDS.get(tool, "other")
-    call = tool_call(at, key, tool, arguments, cwd, kind)
+    call = tool_call(tool, arguments, key=key, cwd=cwd, kind=kind, **at)
     if kind == "read" and call.path.endswith(".output") and OUTPUT_FILE.search(call.path):
         call.kind = "wait"
     elif kind == "delegate":

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from monitor.agents.base import Reader
+from monitor.agents.base import EVERY_AGENT_SHOWS, Reader
 from monitor.agents.claude_code.background import NOTIFICATION, Report, read_notifications, read_poll
 from monitor.agents.claude_code.calls import (
     NO_DETAIL,
@@ -16,9 +16,9 @@ from monitor.agents.claude_code.calls import (
 )
 from monitor.agents.claude_code.prompts import typed_text
 from monitor.agents.claude_code.rows import Block, Detail, Message, text_of
-from monitor.agents.hooking import nudges_seen
-from monitor.agents.parts import EVERY_AGENT_SHOWS
-from monitor.agents.records import Origin, remember
+from monitor.agents.prompts import nudges_seen
+from monitor.agents.records import Origin
+from monitor.bounded import remember
 from monitor.events import DelegationCompleted, Event, Signals, ToolResult, UserMessage
 
 SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "cuts", "compactions", "briefs", "answers"}

@@ -11,8 +11,9 @@ from monitor.agents.claude_code.background import read_notifications, read_poll
 from monitor.agents.claude_code.conversation import SHOWS
 from monitor.agents.claude_code.prompts import typed_text
 from monitor.agents.claude_code.rows import Detail, text_of
-from monitor.agents.hooking import SavedHooks, hook_reply, nudges_seen
-from monitor.agents.records import ABSENT, Decoder, Origin
+from monitor.agents.hooking import SavedHooks, hook_reply
+from monitor.agents.prompts import nudges_seen
+from monitor.agents.records import ABSENT, Lenient, Origin
 from monitor.events import Event, Opened, Stop, ToolResult, UserMessage
 from monitor.findings import Notice, Nudge
 
@@ -63,9 +64,9 @@ class _Call(HookCall, kw_only=True):
     """Added context refuses this stop, and unlike a block is not shown to the person as an error."""
 
 
-_payload = Decoder(_Payload)
-_detail = Decoder(Detail)
-_read_response = Decoder(_ReadResponse)
+_payload = Lenient(_Payload)
+_detail = Lenient(Detail)
+_read_response = Lenient(_ReadResponse)
 
 
 def read(payload: bytes) -> HookCall:

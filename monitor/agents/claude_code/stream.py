@@ -8,10 +8,10 @@ from monitor.agents.claude_code.background import Report
 from monitor.agents.claude_code.conversation import SHOWS, Conversation, blocks_of
 from monitor.agents.claude_code.prompts import COMPACTED
 from monitor.agents.claude_code.rows import Message, StreamRow
-from monitor.agents.records import Decoder, Origin, seconds
+from monitor.agents.records import Lenient, Origin, seconds
 from monitor.events import AgentMessage, Compaction, Event, Opened, Stop
 
-_row = Decoder(StreamRow)
+_row = Lenient(StreamRow)
 _TYPES = ("system", "assistant", "user", "result")
 
 

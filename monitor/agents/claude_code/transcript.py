@@ -9,12 +9,13 @@ from monitor.agents.base import Format, NotUnderstood
 from monitor.agents.claude_code.conversation import SHOWS, Conversation, blocks_of
 from monitor.agents.claude_code.prompts import INTERRUPTED
 from monitor.agents.claude_code.rows import Attachment, Message, TranscriptRow, text_of
-from monitor.agents.hooking import nudges_seen
-from monitor.agents.records import Decoder, Origin, remember, seconds, storable
+from monitor.agents.prompts import nudges_seen
+from monitor.agents.records import Lenient, Origin, seconds, storable
+from monitor.bounded import remember
 from monitor.events import AgentMessage, Compaction, Event, Opened, Stop
 
-_row = Decoder(TranscriptRow)
-_contexts = Decoder(list[str])
+_row = Lenient(TranscriptRow)
+_contexts = Lenient(list[str])
 
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
 _ATTACHMENTS = ("queued_command", "hook_additional_context")
@@ -148,7 +149,7 @@ class _Signs(Struct, rename="camel"):
     uuid: str = ""
 
 
-_signs = Decoder(_Signs)
+_signs = Lenient(_Signs)
 
 
 def _recognises(record: bytes) -> bool:

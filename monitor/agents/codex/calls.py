@@ -10,8 +10,9 @@ from msgspec import Struct, field
 
 from monitor.agents.codex.outputs import Shown, exited, read_output
 from monitor.agents.codex.rows import Item
-from monitor.agents.records import Decoder, Origin, remember, storable
+from monitor.agents.records import Lenient, Origin, storable
 from monitor.agents.tools import command_line, tool_call
+from monitor.bounded import remember
 from monitor.events import Event, FileChange, Observation, Permission, ToolCall, ToolKind, ToolResult
 from monitor.reading.patches import read_patch
 
@@ -31,7 +32,7 @@ _NEVER_CUT = 2000
 _KEPT_OUTPUT = 4000
 _MOST_JOBS = 48
 
-_string = Decoder(str)
+_string = Lenient(str)
 
 
 class Job(Struct, omit_defaults=True, gc=False):
@@ -55,7 +56,7 @@ class Job(Struct, omit_defaults=True, gc=False):
 
 def read_call(at: Origin, key: str, tool: str, arguments: dict[str, Any], cwd: str) -> ToolCall:
     """Codex applies a patch that is given to the shell by itself, so that is an edit too."""
-    call = tool_call(at, key, tool, arguments, cwd, KINDS.get(tool, "other"))
+    call = tool_call(tool, arguments, key=key, cwd=cwd, kind=KINDS.get(tool, "other"), **at)
     if call.command.startswith(("apply_patch", "applypatch")):
         words = arguments.get("command")
         patch = str(words[-1]) if isinstance(words, list) else call.command

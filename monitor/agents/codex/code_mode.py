@@ -11,8 +11,9 @@ from monitor.agents.codex.calls import KINDS, Calls, Job, hold, read_call
 from monitor.agents.codex.outputs import ScriptOutput, Shown, read_script_output
 from monitor.agents.codex.rows import Item
 from monitor.agents.codex.script import inner_calls
-from monitor.agents.records import Origin, remember, storable
+from monitor.agents.records import Origin, storable
 from monitor.agents.tools import command_line
+from monitor.bounded import remember
 from monitor.events import Event, ToolCall, ToolResult
 
 _PATCH_HEADER = re.compile(r"\*\*\* .*")

@@ -5,13 +5,12 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from monitor.agents.base import Format, HookCall, Hooks
+from monitor.agents.base import EVERY_AGENT_SHOWS, Format, HookCall, Hooks
 from monitor.agents.codex.calls import read_call
 from monitor.agents.codex.outputs import read_output
 from monitor.agents.codex.prompts import read_prompt
 from monitor.agents.hooking import SavedHooks, hook_reply
-from monitor.agents.parts import EVERY_AGENT_SHOWS
-from monitor.agents.records import Decoder, Origin
+from monitor.agents.records import Lenient, Origin
 from monitor.events import Event, Opened, Stop, ToolResult
 from monitor.findings import Notice, Nudge
 
@@ -35,7 +34,7 @@ class _Payload(Struct):
     last_assistant_message: str | None = None
 
 
-_payload = Decoder(_Payload)
+_payload = Lenient(_Payload)
 
 
 def read(payload: bytes) -> HookCall:

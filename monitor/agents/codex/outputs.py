@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Raw, Struct
 
-from monitor.agents.records import Decoder
+from monitor.agents.records import Lenient
 from monitor.events import Ending, Status
 
 _HEADER = re.compile(r"Chunk ID: |Exit code: |Wall time|Command: ")
@@ -63,8 +63,8 @@ class _Envelope(Struct):
     metadata: _Metadata | None = None
 
 
-_envelope = Decoder(_Envelope)
-_results = Decoder(list[Raw])
+_envelope = Lenient(_Envelope)
+_results = Lenient(list[Raw])
 
 
 def exited(code: int | None, output: str) -> Shown:

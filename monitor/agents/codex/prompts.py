@@ -2,7 +2,7 @@
 
 import re
 
-from monitor.agents.hooking import nudges_seen
+from monitor.agents.prompts import nudges_seen
 from monitor.agents.records import Origin
 from monitor.events import Event, UserMessage
 from monitor.findings import SIGNATURE

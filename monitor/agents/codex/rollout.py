@@ -17,14 +17,14 @@ from monitor.agents.codex.code_mode import CodeMode
 from monitor.agents.codex.prompts import read_prompt
 from monitor.agents.codex.rows import SHOWS, Item, Payload, Row, Text, parts_of
 from monitor.agents.codex.team import Team
-from monitor.agents.hooking import nudges_seen
-from monitor.agents.records import ABSENT, Decoder, Origin, seconds, storable
+from monitor.agents.prompts import nudges_seen
+from monitor.agents.records import ABSENT, Lenient, Origin, seconds, storable
 from monitor.events import AgentMessage, Compaction, Event, Opened, Stop
 from monitor.findings import SIGNATURE
 
-_row = Decoder(Row)
-_object = Decoder(dict[str, Any])
-_content: Decoder[Text] = Decoder(Text)  # type: ignore[arg-type]
+_row = Lenient(Row)
+_object = Lenient(dict[str, Any])
+_content: Lenient[Text] = Lenient(Text)  # type: ignore[arg-type]
 
 _ROWS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _SKIPPED = frozenset(("token_count", "reasoning", "agent_reasoning"))
@@ -176,7 +176,7 @@ class _Signs(Struct):
     payload: Raw = ABSENT
 
 
-_signs = Decoder(_Signs)
+_signs = Lenient(_Signs)
 
 
 def _recognises(record: bytes) -> bool:

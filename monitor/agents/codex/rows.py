@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from msgspec import Raw, Struct
 
-from monitor.agents.parts import EVERY_AGENT_SHOWS
+from monitor.agents.base import EVERY_AGENT_SHOWS
 from monitor.agents.records import ABSENT
 from monitor.events import FileChange, Signals
 from monitor.reading.patches import read_hunks

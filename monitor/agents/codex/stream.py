@@ -9,10 +9,9 @@ from typing import Any
 from msgspec import Struct, field
 
 from monitor import events as ev
-from monitor.agents.base import Format, Reader
+from monitor.agents.base import EVERY_AGENT_SHOWS, Format, Reader
 from monitor.agents.codex.outputs import exited
-from monitor.agents.parts import EVERY_AGENT_SHOWS
-from monitor.agents.records import Decoder, Origin, storable
+from monitor.agents.records import Lenient, Origin, storable
 from monitor.agents.tools import command_line, tool_call
 
 _SHOWS: ev.Signals = (EVERY_AGENT_SHOWS - {"goal", "observation"}) | {"briefs"}
@@ -55,7 +54,7 @@ class _Row(Struct):
     item: _Item = field(default_factory=_Item)
 
 
-_row = Decoder(_Row)
+_row = Lenient(_Row)
 
 
 class StreamReader(Reader, kw_only=True):
@@ -105,7 +104,7 @@ def _work(at: Origin, key: str, item: _Item, *, ended: bool) -> list[ev.Event]:
             changes = tuple(ev.FileChange(one.path, _ACTIONS.get(one.kind, "modify")) for one in item.changes)
             call = ev.ToolCall(key=key, tool="apply_patch", kind="edit", changes=changes, **at)
         case "mcp_tool_call":
-            call = tool_call(at, key, item.tool, item.arguments or {}, kind="other")
+            call = tool_call(item.tool, item.arguments, key=key, kind="other", **at)
         case "collab_tool_call" if ended and item.tool == "spawn_agent":
             child = next(iter(item.receiver_thread_ids), "")
             return [ev.DelegationStarted(key=key, child=child, brief=item.prompt, **at)]

@@ -4,7 +4,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from monitor.agents.records import Decoder, Origin, remember
+from monitor.agents.records import Lenient, Origin
+from monitor.bounded import remember
 from monitor.events import DelegationCompleted, DelegationStarted, Event
 
 
@@ -14,7 +15,7 @@ class _Answer(Struct):
     status: dict[str, Any] | str = ""
 
 
-_answer = Decoder(_Answer)
+_answer = Lenient(_Answer)
 
 
 def brief_of(arguments: dict[str, Any]) -> str | None:

@@ -6,7 +6,9 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from monitor.agents.parts import EVERY_AGENT_SHOWS, At, tool_call
+from monitor.agents.base import EVERY_AGENT_SHOWS
+from monitor.agents.records import At
+from monitor.agents.tools import tool_call
 from monitor.events import (
     DelegationCompleted,
     DelegationStarted,

@@ -13,7 +13,7 @@ response is judged, and a call is the main agent's.
 from typing import Any
 from zlib import crc32
 
-from monitor.agents.records import remember
+from monitor.bounded import remember
 
 _last_lines: dict[str, int] = {}
 _scheduled: dict[str, tuple[str, str, str, dict[str, Any]]] = {}

@@ -13,8 +13,8 @@ from monitor.agents.base import HookCall
 from monitor.agents.gemini_cli.calls import HAND_BACK, SHOWS, Call, call_events
 from monitor.agents.gemini_cli.hints import caller, final_answer, note_said
 from monitor.agents.hooking import hook_reply
-from monitor.agents.parts import At, prompted, seconds
-from monitor.agents.records import Decoder, storable
+from monitor.agents.prompts import prompted
+from monitor.agents.records import At, Lenient, iso_seconds, storable
 from monitor.events import Event, Opened, Stop, UserMessage
 from monitor.findings import Notice, Nudge
 
@@ -61,7 +61,7 @@ class _HookCall(HookCall, kw_only=True):
         return self
 
 
-_decode = Decoder(_Payload)
+_decode = Lenient(_Payload)
 
 
 def read_hook(body: bytes) -> HookCall:
@@ -71,7 +71,13 @@ def read_hook(body: bytes) -> HookCall:
 def _interpret(hook: _Payload, agent: str = "") -> HookCall:
     name, session = hook.hook_event_name, hook.session_id
     ref = f"{name} hook {hook.timestamp or ''}".strip()
-    at: At = {"session": session, "agent": agent, "view": "hook", "ref": ref, "time": seconds(hook.timestamp)}
+    at: At = {
+        "session": session,
+        "agent": agent,
+        "view": "hook",
+        "ref": ref,
+        "time": iso_seconds(hook.timestamp),
+    }
     events: list[Event] = [Opened(cwd=hook.cwd, shows=SHOWS, **at)]
     if name == "BeforeAgent":
         events.append(prompted(storable(hook.prompt), at))

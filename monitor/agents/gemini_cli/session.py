@@ -13,8 +13,9 @@ from msgspec import Raw, Struct, field, json
 from monitor.agents.base import NotUnderstood, Reader
 from monitor.agents.gemini_cli.calls import HAND_BACK, SHOWS, Call, call_events
 from monitor.agents.gemini_cli.hints import note_call, note_said, recall_said
-from monitor.agents.parts import At, prompted, recogniser, seconds
-from monitor.agents.records import Decoder, remember, storable
+from monitor.agents.prompts import prompted
+from monitor.agents.records import At, Lenient, iso_seconds, recogniser, storable
+from monitor.bounded import remember
 from monitor.events import AgentMessage, Compaction, Ending, Event, Gap, Opened, Stop, UserMessage
 
 _ENDINGS: dict[str, Ending] = {"success": "ok", "error": "error", "cancelled": "cancelled"}
@@ -94,7 +95,7 @@ class _Held(Struct):
     time: float | None
 
 
-_decode = Decoder(_Record)
+_decode = Lenient(_Record)
 
 
 class SessionReader(Reader, kw_only=True):
@@ -161,7 +162,9 @@ class SessionReader(Reader, kw_only=True):
         text = record.text
         if not text or text.startswith(_INJECTED) or not self._is_new(record.id):
             return
-        held = _Held(record.id, storable(text.partition("<hook_context>")[0]), ref, seconds(record.timestamp))
+        held = _Held(
+            record.id, storable(text.partition("<hook_context>")[0]), ref, iso_seconds(record.timestamp)
+        )
         if self.reopened:
             self.opening = self.opening or held
             return
@@ -190,7 +193,7 @@ class SessionReader(Reader, kw_only=True):
         if rewritten:
             return
         self.reopened = False
-        text, time = record.text, seconds(record.timestamp)
+        text, time = record.text, iso_seconds(record.timestamp)
         if not record.tool_calls:
             if record.id not in self.seen:
                 self.answer = _Held(record.id, storable(text), ref, time) if text.strip() else None
@@ -205,7 +208,9 @@ class SessionReader(Reader, kw_only=True):
             if self.agent:
                 note_call(self.session, self.agent, call.id, call.name, call.args, ended=ended)
             if ended and self._is_new(call.id):
-                yield from self._call(call, self._at(ref, seconds(call.timestamp), f"{record.id}/{call.id}"))
+                yield from self._call(
+                    call, self._at(ref, iso_seconds(call.timestamp), f"{record.id}/{call.id}")
+                )
 
     def _call(self, record: _ToolCall, at: At) -> Iterator[Event]:
         if record.name == HAND_BACK and self.agent:

@@ -11,8 +11,10 @@ from msgspec import Struct, field
 
 from monitor.agents.base import Reader
 from monitor.agents.gemini_cli import calls
-from monitor.agents.parts import At, prompted, recogniser, seconds, tool_call
-from monitor.agents.records import Decoder, remember, storable
+from monitor.agents.prompts import prompted
+from monitor.agents.records import At, Lenient, iso_seconds, recogniser, storable
+from monitor.agents.tools import tool_call
+from monitor.bounded import remember
 from monitor.events import (
     AgentMessage,
     Ending,
@@ -49,7 +51,7 @@ class _Record(Struct):
     error: _Error | None = None
 
 
-_decode = Decoder(_Record)
+_decode = Lenient(_Record)
 
 
 class StreamReader(Reader, kw_only=True):
@@ -68,7 +70,12 @@ class StreamReader(Reader, kw_only=True):
     def _events(self, record: _Record, ref: str) -> Iterator[Event]:
         if record.type == "init":
             self.session = f"{record.session_id}-stream"
-        at: At = {"session": self.session, "ref": ref, "view": "stream", "time": seconds(record.timestamp)}
+        at: At = {
+            "session": self.session,
+            "ref": ref,
+            "view": "stream",
+            "time": iso_seconds(record.timestamp),
+        }
         match record.type:
             case "init":
                 yield Opened(shows=SHOWS, **at)

@@ -12,7 +12,8 @@ from monitor.agents.base import Agent, Format, Reader
 from monitor.agents.native import schema
 from monitor.agents.native.links import Entry
 from monitor.agents.native.thread import Thread
-from monitor.agents.records import Decoder, Origin, remember, seconds
+from monitor.agents.records import Lenient, Origin, seconds
+from monitor.bounded import remember
 from monitor.events import Event, Opened
 from monitor.signals import MEANINGS
 
@@ -21,8 +22,8 @@ SHOWS = frozenset(MEANINGS)
 _MOST_SESSIONS = 4096
 _YEAR_5000 = 1e11  # A larger number counts milliseconds.
 
-_record = Decoder(schema.Record)
-_payloads = {name: Decoder(shape) for name, shape in schema.PAYLOADS.items()}
+_record = Lenient(schema.Record)
+_payloads = {name: Lenient(shape) for name, shape in schema.PAYLOADS.items()}
 _HANDLERS: dict[str, Callable[[Thread, Entry, Any], Sequence[Event]]] = {
     "user.message.created": Thread.user_message,
     "nudge.delivered": Thread.nudge_delivered,

@@ -6,7 +6,7 @@ from msgspec import field
 from monitor import events as ev
 from monitor.agents.native import schema
 from monitor.agents.native.links import Entry, Events, Links
-from monitor.agents.records import remember
+from monitor.bounded import remember
 
 
 class Delegations(Links, kw_only=True):

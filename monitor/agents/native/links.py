@@ -6,7 +6,8 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from monitor.agents.native import schema
-from monitor.agents.records import Origin, remember
+from monitor.agents.records import Origin
+from monitor.bounded import remember
 from monitor.events import Event
 
 Events = Sequence[Event]

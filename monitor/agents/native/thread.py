@@ -13,8 +13,9 @@ from monitor import events as ev
 from monitor.agents.native import schema
 from monitor.agents.native.delegations import Delegations
 from monitor.agents.native.links import Entry, Events
-from monitor.agents.records import remember, storable
+from monitor.agents.records import storable
 from monitor.agents.tools import command_line, tool_call
+from monitor.bounded import remember
 from monitor.reading.claims import read_claims
 from monitor.reading.commands import Check, read_command
 
@@ -119,7 +120,7 @@ class Thread(Delegations):
     def intent(self, entry: Entry, payload: schema.ToolIntentCreated) -> Events:
         named = payload.tool_call_id
         key = self._link(entry, str(named if named != "" else entry.correlation or entry.id))
-        call = tool_call(entry.at, key, payload.tool, payload.args)
+        call = tool_call(payload.tool, payload.args, key=key, **entry.at)
         self.intends = True
         if call.kind == "other" and "" in (payload.args.get("cmd"), payload.args.get("command")):
             call.kind = "wait"  # Empty input to a terminal asks for more of a running command's output.
@@ -150,7 +151,7 @@ class Thread(Delegations):
         if key in self.calls:
             return [started]
         arguments = {"command": command, "path": payload.path}
-        return [self._begin(tool_call(entry.at, key, "tool", arguments, payload.cwd)), started]
+        return [self._begin(tool_call("tool", arguments, key=key, cwd=payload.cwd, **entry.at)), started]
 
     def finished(self, entry: Entry, payload: schema.ToolFinished) -> Events:
         key = self._current_call(entry, payload.tool_call_id)

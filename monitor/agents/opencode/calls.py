@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from monitor.agents.parts import At, tool_call
+from monitor.agents.records import At
+from monitor.agents.tools import tool_call
 from monitor.events import (
     DelegationCompleted,
     DelegationStarted,

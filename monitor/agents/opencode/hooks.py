@@ -27,7 +27,7 @@ from msgspec import Struct, field
 from monitor.agents.base import HookCall
 from monitor.agents.opencode.calls import Metadata, State, call_events
 from monitor.agents.opencode.records import EventReader, Record
-from monitor.agents.records import Decoder
+from monitor.agents.records import Lenient
 from monitor.events import Stop
 
 
@@ -50,7 +50,7 @@ class _Payload(Struct):
     output: _Output = field(default_factory=_Output)
 
 
-_decode = Decoder(_Payload)
+_decode = Lenient(_Payload)
 # A part names neither its author nor its session's parent. Earlier events do, so hook calls share a reader.
 _reader = EventReader(path="", view="hook")
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
-from monitor.agents.base import Reader
+from monitor.agents.base import EVERY_AGENT_SHOWS, Reader
 from monitor.agents.opencode.calls import State, Times, call_events
-from monitor.agents.parts import EVERY_AGENT_SHOWS, At, prompted, recogniser
-from monitor.agents.records import Decoder, remember, storable
+from monitor.agents.prompts import prompted
+from monitor.agents.records import At, Lenient, recogniser, storable
+from monitor.bounded import remember
 from monitor.events import AgentMessage, Compaction, Event, Opened, Signals, Stop
 
 SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "statuses", "cuts", "compactions", "briefs", "answers"}
@@ -73,7 +74,7 @@ class _Said(Struct):
         return at | {"ref": self.ref, "time": self.time}
 
 
-_decode = Decoder(Record)
+_decode = Lenient(Record)
 
 
 def _seconds(milliseconds: float | None) -> float | None:
@@ -175,7 +176,7 @@ class _Export(Struct):
     messages: list[Record]
 
 
-_decode_export = Decoder(_Export)
+_decode_export = Lenient(_Export)
 
 
 class ExportReader(Reader, kw_only=True):

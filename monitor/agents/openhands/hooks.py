@@ -13,10 +13,10 @@ from uuid import uuid4
 
 from msgspec import Struct, json
 
-from monitor.agents.base import HookCall
+from monitor.agents.base import EVERY_AGENT_SHOWS, HookCall
 from monitor.agents.openhands.records import SHELLS, Content, EventReader
-from monitor.agents.parts import EVERY_AGENT_SHOWS, At, prompted
-from monitor.agents.records import Decoder
+from monitor.agents.prompts import prompted
+from monitor.agents.records import At, Lenient
 from monitor.events import Event, Opened, ToolCall
 from monitor.findings import Notice, Nudge
 
@@ -40,7 +40,7 @@ class _Payload(Struct):
     tool_response: _Response | None = None
 
 
-_decode = Decoder(_Payload)
+_decode = Lenient(_Payload)
 
 
 def read_hook(body: bytes) -> HookCall:

@@ -6,9 +6,11 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from monitor.agents.base import Reader
-from monitor.agents.parts import EVERY_AGENT_SHOWS, At, prompted, recogniser, seconds, tool_call
-from monitor.agents.records import Decoder, remember
+from monitor.agents.base import EVERY_AGENT_SHOWS, Reader
+from monitor.agents.prompts import prompted
+from monitor.agents.records import At, Lenient, iso_seconds, recogniser
+from monitor.agents.tools import tool_call
+from monitor.bounded import remember
 from monitor.events import (
     AgentMessage,
     Compaction,
@@ -80,7 +82,7 @@ class _Record(Struct):
     summary: str | None = None
 
 
-_decode = Decoder(_Record)
+_decode = Lenient(_Record)
 
 
 class EventReader(Reader, kw_only=True):
@@ -99,7 +101,7 @@ class EventReader(Reader, kw_only=True):
             folder = _CONVERSATION.search(self.path)
             self.session = "-".join(folder.groups()) if folder else event.id
             events.append(Opened(session=self.session, ref=ref, shows=SHOWS))
-        at: At = {"session": self.session, "ref": ref, "uid": event.id, "time": seconds(event.timestamp)}
+        at: At = {"session": self.session, "ref": ref, "uid": event.id, "time": iso_seconds(event.timestamp)}
         key = event.tool_call_id or ""
         match event.kind:
             case "MessageEvent":

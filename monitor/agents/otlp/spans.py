@@ -12,11 +12,13 @@ from typing import Any
 
 from msgspec import Struct, field, json
 
-from monitor.agents.base import Reader
+from monitor.agents.base import EVERY_AGENT_SHOWS, Reader
 from monitor.agents.envelopes import json_object, result_of
 from monitor.agents.otlp.wire import Span, spans_from_json
-from monitor.agents.parts import EVERY_AGENT_SHOWS, At, prompted, tool_call
-from monitor.agents.records import Decoder, remember
+from monitor.agents.prompts import prompted
+from monitor.agents.records import At, Lenient
+from monitor.agents.tools import tool_call
+from monitor.bounded import remember
 from monitor.events import AgentMessage, Event, Gap, NudgeSeen, Opened, Stop
 
 SHOWS = EVERY_AGENT_SHOWS - {"observation"}
@@ -48,7 +50,7 @@ class _Message(Struct):
         return any(part.type == kind for part in self.parts)
 
 
-_decode_messages = Decoder(list[_Message])
+_decode_messages = Lenient(list[_Message])
 
 
 def _text(span: Span, *names: str) -> str:

@@ -5,8 +5,7 @@ from typing import Any
 from msgspec import Raw, Struct, field
 
 from monitor.agents.base import NotUnderstood
-from monitor.agents.parts import recogniser
-from monitor.agents.records import Decoder
+from monitor.agents.records import Lenient, recogniser
 
 _ERROR = (2, "STATUS_CODE_ERROR")
 
@@ -83,7 +82,7 @@ class _Label(Struct, rename="camel"):
     resource_spans: Raw
 
 
-_decode = Decoder(_Request)
+_decode = Lenient(_Request)
 recognises = recogniser(_Label, lambda _: True)
 
 

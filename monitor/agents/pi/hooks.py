@@ -13,9 +13,9 @@ Its handlers return nothing, so a tool's result is never altered.
 from msgspec import Struct
 
 from monitor.agents.base import HookCall
-from monitor.agents.parts import At, tool_call
 from monitor.agents.pi.records import SHOWS, Record, message_events, result_events
-from monitor.agents.records import Decoder
+from monitor.agents.records import At, Lenient
+from monitor.agents.tools import tool_call
 from monitor.events import Event, Opened
 
 
@@ -26,7 +26,7 @@ class _Payload(Struct, rename="camel"):
     session_file: str | None = None
 
 
-_decode = Decoder(_Payload)
+_decode = Lenient(_Payload)
 
 
 def read_hook(body: bytes) -> HookCall:

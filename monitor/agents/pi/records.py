@@ -6,9 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from monitor.agents.base import NotUnderstood, Reader
-from monitor.agents.parts import EVERY_AGENT_SHOWS, At, prompted, recogniser, tool_call
-from monitor.agents.records import Decoder
+from monitor.agents.base import EVERY_AGENT_SHOWS, NotUnderstood, Reader
+from monitor.agents.prompts import prompted
+from monitor.agents.records import At, Lenient, recogniser
+from monitor.agents.tools import tool_call
 from monitor.events import (
     AgentMessage,
     Compaction,
@@ -148,7 +149,7 @@ class _Kind(Struct):
     cwd: str | None = None
 
 
-_decode = Decoder(Record)
+_decode = Lenient(Record)
 _TELLING = frozenset(
     {"session", "message", "custom_message", "compaction", "branch_summary"}
     | {"message_end", "tool_execution_start", "tool_execution_end", "compaction_end", "auto_compaction_end"}

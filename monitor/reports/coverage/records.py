@@ -8,7 +8,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from monitor.agents.native import LOG, schema
-from monitor.agents.records import Decoder as Forgiving
+from monitor.agents.records import Lenient
 from monitor.decoding import Decoder
 from monitor.events import Event
 from monitor.reading.secrets import redact
@@ -16,7 +16,7 @@ from monitor.reports.coverage.tally import Tally
 from monitor.sources.lines import Record
 
 _ABOUT_A_CALL = ("permission.decided", "tool.started", "tool.finished", "observation.projected")
-_object = Forgiving(dict[str, Any])
+_object = Lenient(dict[str, Any])
 
 
 class Inspector:

@@ -1,31 +1,26 @@
-"""Records to events, written once for live and finished logs.
+"""One log's records to events.
 
 A bad record costs only itself: it is counted and reported, and the log goes on.
 """
 
-import heapq
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
-from typing import Literal, TypeVar, TypeVarTuple
+from typing import TypeVar, TypeVarTuple
 
 import msgspec
 
 from monitor.agents import AGENTS, recognise
 from monitor.agents.base import Format, NotUnderstood, Reader
-from monitor.agents.native import LOG as NATIVE
-from monitor.events import DelegationStarted, Event, Gap, Opened, ToolResult
+from monitor.events import Event, Gap, Opened, ToolResult
 from monitor.reading.secrets import excerpt
-from monitor.sources.files import open_regular, read_artifact, read_whole
-from monitor.sources.lines import MAX_RECORD_BYTES, LineSplitter, Record, trim
-from monitor.sources.rows import SQLITE_MAGIC, read_rows
+from monitor.sources.files import read_artifact
+from monitor.sources.lines import MAX_RECORD_BYTES, LineSplitter, Record
 
 T = TypeVar("T")
 More = TypeVarTuple("More")
-Layout = Literal["lines", "document", "files", "sqlite"]
 Complain = Callable[[str, str], None]
 """Takes a skipped record's `path:line` and the cause."""
 
@@ -33,17 +28,7 @@ FORMATS = {format.name: format for agent in AGENTS.values() for format in agent.
 MAX_COMPLAINTS = 20
 MAX_ARTIFACTS = 8
 _MAX_HELD_RECORDS = 200
-_HEAD_BYTES = 2**16
-_CHILD_FIELD = b'"childSessionId"'
 _SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
-
-
-def is_json(content: bytes) -> bool:
-    try:
-        msgspec.json.decode(content, type=msgspec.Raw)
-    except (ValueError, RecursionError):
-        return False
-    return True
 
 
 def read_mended(read: Callable[[bytes, *More], T], record: bytes, *more: *More) -> T:
@@ -187,92 +172,9 @@ def format_of(record: bytes) -> Format | None:
         return None
 
 
-def layout_of(path: str | Path) -> tuple[Layout, Format | None]:
-    """How a file holds records, by its content. With `files`, the log is the file's folder.
-
-    The format of `lines` is left to the decoder.
-    """
-    with open_regular(path) as file:
-        head = file.read(_HEAD_BYTES)
-    if head.startswith(SQLITE_MAGIC):
-        for format in FORMATS.values():
-            if format.layout == "sqlite":
-                with suppress(OSError):
-                    read_rows(path, format.query, 0, budget=1)
-                    return "sqlite", format
-        return "sqlite", None
-    first, _, rest = trim(head).partition(b"\n")
-    may_be_whole = first.startswith((b"{", b"[")) and not (rest and is_json(first))
-    if may_be_whole and (whole := read_whole(path)) and is_json(whole):
-        found = format_of(whole)
-        if found and found.layout == "files" and Path(path).suffix == ".json":
-            return "files", found
-        if found and (found.layout == "document" or b"\n" in whole):
-            return "document", found
-    return "lines", None
-
-
 def read_stream(read: Callable[[int], bytes], decoder: Decoder, size: int = 2**20) -> Iterator[list[Event]]:
     """The events of a finished stream of lines, in batches."""
     splitter = LineSplitter()
     while chunk := read(size):
         yield decoder.decode(splitter.feed(chunk))
     yield decoder.decode(splitter.finish()) + decoder.finish()
-
-
-def session_of(path: str | Path) -> str | None:
-    return opening_of(path)[0]
-
-
-def opening_of(path: str | Path) -> tuple[str | None, Format | None]:
-    """The session that a log of lines begins with, and its format."""
-    with suppress(OSError), open_regular(path) as file:
-        decoder = Decoder(str(path), lambda _ref, _cause: None)
-        for events in read_stream(file.read, decoder, size=2**13):
-            if events:
-                return events[0].session, decoder.format
-            if decoder.skipped > MAX_COMPLAINTS:
-                break
-    return None, None
-
-
-def named_children(path: str) -> list[str]:
-    """The sessions that a native log delegates to. Searching the bytes costs far less than decoding them."""
-    children: list[str] = []
-    # Unbuffered, `readline` would ask the system for one byte at a time.
-    with suppress(OSError), open_regular(path) as raw, os.fdopen(raw.fileno(), "rb", closefd=False) as file:
-        while chunk := file.read(2**18) + file.readline(MAX_RECORD_BYTES):
-            for line in chunk.split(b"\n") if _CHILD_FIELD in chunk else ():
-                if _CHILD_FIELD in line:
-                    events = Decoder(path, lambda _ref, _cause: None, NATIVE).decode([(0, trim(line))])
-                    children += [event.child for event in events if type(event) is DelegationStarted]
-    return children
-
-
-def merge(logs: Iterable[Iterable[Event]]) -> Iterator[Event]:
-    """Interleave logs by time, each in its own order. An event with no time follows the one before it.
-
-    Where times are equal or missing, a sub-agent's log goes ahead from the moment it is delegated to.
-    """
-    sources = enumerate(map(iter, logs))
-    heads = [(moment(event), rank, event, log) for rank, log in sources if (event := next(log, None))]
-    heapq.heapify(heads)
-    ahead = count(-1, -1)
-    while heads:
-        _, rank, event, log = heads[0]
-        yield event
-        if following := next(log, None):
-            heapq.heapreplace(heads, (moment(following), rank, following, log))
-        else:
-            heapq.heappop(heads)
-        if type(event) is DelegationStarted and event.child:
-            heads = [
-                (time, next(ahead) if head.agent == event.child else rank, head, log)
-                for time, rank, head, log in heads
-            ]
-            heapq.heapify(heads)
-
-
-def moment(event: Event) -> float:
-    """Among the logs' next events, the one with the least of this goes first."""
-    return event.time or 0.0
