@@ -211,7 +211,7 @@ class Follower:
             self._unreadable(tail.path, error)
             return False
         if tail.foreign:
-            self._unknown(tail.path, len(tail.decoder.held))
+            self._unknown(tail.path, len(tail.decoder.held) or 1)
         if not moved:
             return False
         if tail.resumable:

@@ -23,6 +23,7 @@ from monitor.store import SavedLog
 
 LIVE_SECONDS = 120
 _PAUSE_SECONDS = 2
+_UNENDED_SECONDS = 10
 
 log = structlog.get_logger()
 
@@ -86,8 +87,10 @@ class Tail:
     @property
     def foreign(self) -> bool:
         """No record has told the format, and it is too late to hope that the next will."""
-        held = len(self.decoder.held)
-        return held > 20 or (held > 0 and (self.last_call or time.time() - self.written > _PAUSE_SECONDS))
+        held, quiet = len(self.decoder.held), time.time() - self.written
+        if self.decoder.format is None and self.cursor.unended and quiet > _UNENDED_SECONDS:
+            return True
+        return held > 20 or (held > 0 and (self.last_call or quiet > _PAUSE_SECONDS))
 
     def read(self) -> bool:
         """Refill `events`, which must be empty. False if there was nothing new."""

@@ -41,6 +41,11 @@ class Cursor:
     stamp = 0
     """The file's `stamp_of` when it was last read to its end; 0 if that says nothing."""
 
+    @property
+    def unended(self) -> bool:
+        """Part of a record has been read, and its end has not come."""
+        return False
+
     def read(self) -> Batch:
         """Never waits. Raises `OSError`."""
         raise NotImplementedError

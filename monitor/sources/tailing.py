@@ -37,6 +37,10 @@ class LineCursor(Cursor):
         self._file: BinaryIO | None = None
         self._unread = position.offset > 0  # Nobody knows what was written while we were down.
 
+    @property
+    def unended(self) -> bool:
+        return bool(self._lines.pending)
+
     def read(self) -> Batch:
         self.stamp = 0
         if self._file is None or not _holds(self._file, self._reached):

@@ -304,3 +304,8 @@ def test_any_mixture_of_lines_is_read(lines, failed):
     report = read("\n".join(lines), failed=failed)
     assert isinstance(report, Report)
     assert not (report.obstacle and report.verdict == "passed")
+
+
+def test_an_error_that_says_what_was_expected_is_still_an_error():
+    report = OutputReader().read("TypeError: price was expected to be a number", failed=True)
+    assert report.verdict == "failed"

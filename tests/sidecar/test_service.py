@@ -119,6 +119,13 @@ def test_bad_records_are_counted_named_once_and_passed(sidecar):
         assert sidecar.err.read_text().count(place) == 1
 
 
+def test_a_file_whose_first_line_never_ends_is_named(sidecar):
+    append(log := sidecar.logs / "old-mac.jsonl", Harness().false_claim().replace(b"\n", b"\r"))
+    os.utime(log, (0, log.stat().st_mtime - 60))
+    sidecar.start()
+    wait_for(lambda: "old-mac.jsonl" in sidecar.err.read_text())
+
+
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_drains_the_logs_and_a_restart_repeats_nothing(sidecar, how):
     sidecar.start()
