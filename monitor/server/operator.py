@@ -45,7 +45,7 @@ _HEADERS = {
     "referrer-policy": "no-referrer",
     "x-content-type-options": "nosniff",
 }
-# These are saved before the list is read. The rest are at most five seconds behind.
+# These are saved before the list is read. The rest are a few seconds behind.
 _FRESH_SESSIONS = 8
 
 

@@ -23,6 +23,7 @@ from monitor.sidecar.tail import LIVE_SECONDS, Tail
 from monitor.sidecar.tails import Tails
 
 EVENTS_PER_STEP = 32
+_JUST_READ_SECONDS = 0.4
 _BRIEFED = 4096
 _DAY = 24 * 3600
 _SPAWN_SECONDS = 30
@@ -115,6 +116,8 @@ class Follower:
                 self.notice(tail.path, tail.written)
         elif quiet > idle_seconds:
             self._close(tail)
+        elif quiet < _JUST_READ_SECONDS:
+            return
         elif self._read(tail):
             self.notice(tail.path, time.time())
         elif quiet < _SPAWN_SECONDS and not tail.path.startswith(self._roots):

@@ -35,6 +35,7 @@ from monitor.store import Store
 STDIN = "-"
 CATCH_UP_SECONDS = 0.5
 _POLL_SECONDS, _SAVE_SECONDS, _PRUNE_SECONDS = 0.5, 5, 3600
+_REST_PER_SAVE = 16
 _QUICK_SWEEP_SECONDS = 0.002
 
 log = structlog.get_logger()
@@ -187,9 +188,13 @@ class Sidecar:
         while True:
             await anyio.sleep(min(_SAVE_SECONDS, self.config.watch.idle_seconds))
             for item in list(self.judge.unsaved):
+                if item not in self.judge.unsaved:
+                    continue
+                began = time.monotonic()
                 if not self.judge.save(item):
                     break
-                await checkpoint()
+                # With many sessions, a round saved at full speed would starve the logs until it ended.
+                await anyio.sleep((time.monotonic() - began) * _REST_PER_SAVE)
             for session in self.judge.idle():
                 self.judge.evict(session)
                 await checkpoint()

@@ -19,7 +19,7 @@ from monitor.sources.cursor import SLICE_BYTES
 from monitor.sources.files import confine
 from monitor.store import Store
 
-MAX_OPEN_FILES = 128
+MAX_OPEN_FILES = 2048
 _REMEMBERED = 20_000
 
 

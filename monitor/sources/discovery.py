@@ -139,7 +139,7 @@ class Discovery:
     async def _dispatch(self, path: str) -> None:
         if path not in self._stamps and str(locate(path)) != path:
             return  # The watcher follows links to folders, and we do not.
-        if not os.path.isdir(path):  # noqa: PTH112, ASYNC240
+        if path in self._stamps or not os.path.isdir(path):  # noqa: PTH112, ASYNC240
             self._report(path, next((status.st_mtime for _, status in _regular(path)), time.time()))
         elif f"{path}/".startswith(self._prefixes):
             # Files may have been put in a new folder before it was watched.

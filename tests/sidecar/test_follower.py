@@ -21,7 +21,7 @@ from monitor.sidecar.judge import Judge
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.outlet import Outlet
 from monitor.sidecar.printer import Printer
-from monitor.sidecar.tails import MAX_OPEN_FILES, Tails
+from monitor.sidecar.tails import Tails
 from monitor.sources.discovery import SUFFIXES
 from monitor.store import SavedSession, Store
 from tests.support.logs import CAPTURES
@@ -179,15 +179,16 @@ def test_a_live_log_does_not_wait_for_a_long_one():
         assert [finding.session for finding in rig.findings()] == ["small"]
 
 
-def test_more_logs_than_descriptors():
+def test_more_logs_than_descriptors(monkeypatch):
+    monkeypatch.setattr("monitor.sidecar.tails.MAX_OPEN_FILES", most := 64)
     with Rig() as rig:
-        harnesses = [Harness(f"s{number}") for number in range(2 * MAX_OPEN_FILES)]
+        harnesses = [Harness(f"s{number}") for number in range(2 * most)]
         before = len(os.listdir("/dev/fd"))  # noqa: PTH208
         for write in (lambda h: h.ask() + h.edit() + h.run(), Harness.stop):
             for harness in harnesses:
                 append(rig.folder / f"{harness.session}.jsonl", write(harness))
             rig.step()
-        assert len(os.listdir("/dev/fd")) - before < MAX_OPEN_FILES + 10  # noqa: PTH208
+        assert len(os.listdir("/dev/fd")) - before < most + 10  # noqa: PTH208
         assert len(rig.findings()) == len(harnesses)
 
 

@@ -12,6 +12,9 @@ from monitor.events import Event
 
 Events = Sequence[Event]
 
+# Enough for a dozen calls at once. They are encoded at every read of a live log, so more would cost.
+_RECENT = 64
+
 
 class Entry(NamedTuple):
     """A record, without its payload."""
@@ -34,7 +37,7 @@ class Links(Struct, kw_only=True, omit_defaults=True):
         return self.links.get(entry.at["cause"], "")
 
     def _link(self, entry: Entry, key: str) -> str:
-        remember(self.links, entry.id, key)
+        remember(self.links, entry.id, key, _RECENT)
         if entry.correlation:
-            remember(self.links, entry.correlation, key)
+            remember(self.links, entry.correlation, key, _RECENT)
         return key
