@@ -22,7 +22,7 @@ SUFFIXES = (".jsonl", ".ndjson", ".json", ".log", ".db", ".sqlite", ".sqlite3")
 """What is opened in a folder. A file that is named outright may have any name."""
 
 # The watcher looks at its queue once per step: 1 ms costs 2% of a core, so it slows down when all is quiet.
-_BUSY_STEP_MS, _IDLE_STEP_MS, _BUSY_SECONDS = 1, 8, 3
+_BUSY_STEP_MS, _IDLE_STEP_MS, _BUSY_SECONDS = 1, 25, 30
 _SWEEP_SHARE = 0.002
 _MIN_SWEEP_INTERVAL = 1.0
 
@@ -89,7 +89,8 @@ class Discovery:
         if path not in self._named:
             path = _log_name(path)
         if path in self._named or (path.startswith(self._prefixes) and path.lower().endswith(SUFFIXES)):
-            self._reported = time.monotonic()
+            if time.time() - mtime < _BUSY_SECONDS:
+                self._reported = time.monotonic()
             self._changed(path, mtime)
 
     async def _watch(self) -> None:
