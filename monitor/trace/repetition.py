@@ -81,7 +81,8 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
     sighting = Sighting(
         action.result_ref, f"{action.label[:100]} → {next(iter(report.errors), report.summary)}"
     )
-    streak = next((past for past in reversed(lane.streaks) if _repeats(trace, past, action, report)), None)
+    repeated = (past for past in reversed(lane.streaks) if _repeats(trace, past, action, report, subjects))
+    streak = next(repeated, None)
     if streak is None:
         limit = detection.transient_failure if report.obstacle == "transient" else detection.same_failure
         first = Streak(
@@ -115,8 +116,7 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
     return streak
 
 
-def _repeats(trace: Trace, streak: Streak, action: Action, report: Report) -> bool:
-    subjects = _subjects(action)
+def _repeats(trace: Trace, streak: Streak, action: Action, report: Report, subjects: list[str]) -> bool:
     if not report.signature or not streak.report.signature:
         return report.signature == streak.report.signature and action.digest == streak.digest
     if report.signature == streak.report.signature and action.digest == streak.digest:
