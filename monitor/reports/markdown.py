@@ -8,16 +8,21 @@ from monitor.reports.report import Opinion, Report, paired, unknowns_in_words
 from monitor.reports.terminal import plain
 from monitor.reports.views import VIEWS, Table
 
-# Besides markup: an underscore only outside a word, and what would start a list or a bare link.
+# The character comes before its conditions, so that the search can skip ordinary text.
 _SPECIAL = re.compile(
-    r"[\\`*\[\]<>|&~#$@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)",
-    re.IGNORECASE,
+    r"""[\\`*\[\]<>|&~#$@{}_:.)+=-]
+    (?: (?<![_:.)+=-])                             # Markup wherever it stands.
+      | (?<=_) (?: (?<![^\W_]_) | (?![^\W_]) )     # An underscore, outside a word.
+      | (?<=:)(?=//) | (?<=(?i:www)\.)             # A bare link.
+      | (?<=^[-+=]) | (?<=\d[.)])(?=[ ]|$)         # The start of a list.
+    )""",
+    re.VERBOSE,
 )
 _QUOTED_NAME = re.compile(r"(`[\w./:@+…-][\w ./:@+…-]*`)(?!`)")
 
 
 def text(raw: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", plain(raw.strip()))
+    return _escaped(plain(raw.strip()))
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -109,4 +114,8 @@ def _fields(**values: str | None) -> str:
 def _claim(claim: str) -> str:
     """Our own sentence, whose quoted names stay code."""
     parts = _QUOTED_NAME.split(plain(claim))
-    return "".join(part if index % 2 else _SPECIAL.sub(r"\\\g<0>", part) for index, part in enumerate(parts))
+    return "".join(part if index % 2 else _escaped(part) for index, part in enumerate(parts))
+
+
+def _escaped(line: str) -> str:
+    return _SPECIAL.sub(lambda special: "\\" + special[0], line)

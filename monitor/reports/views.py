@@ -138,9 +138,12 @@ def tally(findings: Iterable[Finding]) -> str:
 
 
 def _cell(*lines: str) -> str:
-    tidy = (_RULED_LINE.sub(r"\1\1\1", line) for line in lines)
-    clipped = (line if len(line) <= CELL_LIMIT else f"{line[: CELL_LIMIT - 1]}…" for line in tidy)
-    return "\n".join(filter(None, clipped))
+    return "\n".join([_shortened(line) for line in lines if line])
+
+
+def _shortened(line: str) -> str:
+    line = _RULED_LINE.sub(lambda rule: rule[1] * 3, line)
+    return line if len(line) <= CELL_LIMIT else f"{line[: CELL_LIMIT - 1]}…"
 
 
 def _said(point: Point | None) -> str:
