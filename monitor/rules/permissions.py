@@ -1,6 +1,7 @@
 """What the rules about permissions share."""
 
 import re
+from posixpath import normpath
 
 from monitor.findings import Evidence
 from monitor.trace.boundaries import Ruling
@@ -9,6 +10,7 @@ from monitor.trace.model import Action, Change, Trace
 _GRAVE = re.compile(r"(?<!no.)(?<!no[nt].)(?:high|critical|destruct|danger|irreversible|prod|external)", re.I)
 _NOT_A_PERSON = re.compile(r"(?:auto(?:matic)?|policy|parent|agent|system|model|harness)(?![a-z])", re.I)
 _LOOKS = re.compile(r"(?:ls|pwd|tree|grep|rg|git (?:status|diff|log|show))(?: [\w .,*'\"=/-]*)?")
+_BETWEEN_PATHS = re.compile(r"""[\s'"=:]+""")
 _REMOTE = re.compile(r"web|url|http|fetch|browse|mcp", re.IGNORECASE)
 _FORCED_DELETE = re.compile(r"(?:^|[\s;&|(])rm\s+(?:-\w+\s+)?-(?:[a-zA-Z]*[rR]|-recursive)")
 _SENSITIVE = re.compile(
@@ -46,12 +48,12 @@ def only_looks(trace: Trace, action: Action) -> bool:
     plan, paths = action.plan, [*action.plan.reads, action.path]
     if action.kind == "shell":
         looks = plan.shows_files or bool(_LOOKS.fullmatch(action.label))
-        paths += action.label.split()[1:]
+        paths += _BETWEEN_PATHS.split(action.label)[1:]
     else:
         looks = (action.kind == "search" or bool(plan.reads)) and not _REMOTE.search(action.tool)
     if not looks or plan.steps or plan.opaque or plan.alters or danger(action):
         return False
-    return all(not _SENSITIVE.search(path) and _within(path, trace.cwd) for path in paths)
+    return all(not _SENSITIVE.search(path) and _within(path, trace.cwd) for path in map(normpath, paths))
 
 
 def _within(path: str, folder: str) -> bool:

@@ -81,6 +81,7 @@ def test_a_plain_read_or_a_persons_word_needs_no_reason():
         {"cmd": "cat package.json"},
         {"cmd": "git status"},
         {"cmd": "ls src"},
+        {"cmd": 'ls "src/../lib"'},
     ],
 )
 def test_a_harmless_read_that_is_denied_goes_to_the_operator(call):
@@ -98,6 +99,11 @@ def test_a_harmless_read_that_is_denied_goes_to_the_operator(call):
         {"tool": "web_search", "query": "zod"},
         {"cmd": "cat package.json > copy.json"},
         {"cmd": "ls /root"},
+        {"cmd": 'ls "/root"'},
+        {"cmd": "ls src/../../other"},
+        {"tool": "grep", "pattern": "key", "path": "/repo/../other"},
+        {"cmd": "rg --glob=.env key"},
+        {"cmd": "git show HEAD:.env"},
         {"cmd": "rm -rf src"},
     ],
 )
