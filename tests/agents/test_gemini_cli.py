@@ -158,3 +158,12 @@ def test_a_refused_answer_is_left_out_after_a_restart_too(sidecar):
     )
     sidecar.stop()
     assert (reply.content, sidecar.stored("SELECT outcome FROM sessions")) == (b"", ["unclaimed"])
+
+
+def test_a_secret_that_is_streamed_in_pieces_is_masked_whole():
+    said = f"I used `ghp_{'a1B2c3D4e5' * 4}` to log in."
+    for size in range(1, len(said)):
+        pieces = [{"type": "message", "content": said[at : at + size]} for at in range(0, len(said), size)]
+        opening = {"type": "init", "session_id": "s", "timestamp": "2026-01-01T00:00:00Z"}
+        [stop] = only(Stop, read_log([opening, *pieces, {"type": "result", "status": "success"}]))
+        assert stop.text == "I used `REDACTED` to log in."

@@ -4,6 +4,7 @@ Nor has it the process groups that join the session file to the hooks. Merged wi
 count twice, so a stream is a session of its own.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -27,8 +28,11 @@ from monitor.events import (
     ToolResult,
 )
 from monitor.findings import SIGNATURE
+from monitor.reading.secrets import MASK
 
 SHOWS = calls.SHOWS - {"observation", "cuts", "compactions", "briefs", "answers"}
+
+_REST_OF_WORD = re.compile(r"""\A[^\s"'`]+""")
 
 
 class _Error(Struct):
@@ -82,7 +86,7 @@ class StreamReader(Reader, kw_only=True):
             case "message" if record.role == "user":
                 yield prompted(record.content, at)
             case "message":
-                self.said = storable(self.said + record.content)
+                self.said = _continued(self.said, record.content)
             case "tool_use":
                 if said := self._take_said():
                     yield AgentMessage(text=said, **at)
@@ -100,6 +104,11 @@ class StreamReader(Reader, kw_only=True):
             case "result":
                 said = self._take_said()
                 yield Stop(text=said, cut_off=record.status != "success" or not said, **at)
+
+
+def _continued(said: str, delta: str) -> str:
+    """A secret may come in pieces. With its start masked, the rest would no longer be recognised."""
+    return storable(said + (_REST_OF_WORD.sub("", delta) if said.endswith(MASK) else delta))
 
 
 def _result(record: _Record, kind: str, at: At) -> Iterator[Event]:
