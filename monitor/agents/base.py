@@ -7,13 +7,17 @@ from typing import Literal
 
 from msgspec import Struct
 
-from monitor.events import Event, Signal, Signals
+from monitor.events import Ending, Event, Signal, Signals
 from monitor.findings import Notice, Nudge
 from monitor.signals import SHOWN_BY
 
 EVERY_AGENT_SHOWS: Signals = frozenset(
     {"goal", "decision", "intent", "execution", "observation", "verification"}
 )
+
+
+def ending_of(exit_code: int | None) -> Ending:
+    return "unknown" if exit_code is None else "error" if exit_code else "ok"
 
 
 class NotUnderstood(ValueError):

@@ -13,7 +13,7 @@ from zlib import crc32
 
 from msgspec import Struct, field, json
 
-from monitor.agents.base import EVERY_AGENT_SHOWS, Agent, Format, Reader
+from monitor.agents.base import EVERY_AGENT_SHOWS, Agent, Format, Reader, ending_of
 from monitor.agents.records import At, Lenient, recogniser
 from monitor.events import (
     AgentMessage,
@@ -122,7 +122,7 @@ def _result(message: _Message) -> tuple[Ending, int | None, str] | None:
     text, extra = message.text, message.extra
     if extra and extra.raw_output is not None:
         if not extra.exception_info:
-            return "error" if extra.returncode else "ok", extra.returncode, extra.raw_output
+            return ending_of(extra.returncode), extra.returncode, extra.raw_output
         if "timed out" in extra.exception_info:
             return "timeout", None, extra.raw_output
         if "not executed" in extra.exception_info:
@@ -135,7 +135,7 @@ def _result(message: _Message) -> tuple[Ending, int | None, str] | None:
         else:
             head = _between(text, "<output_head>", "</output_head>")
             output = f"{head}[... characters elided ...]\n{_between(text, '<output_tail>', '</output_tail>')}"
-        return "error" if code else "ok", code, output
+        return ending_of(code), code, output
     if text.startswith("The last command <command>"):
         return "timeout", None, _between(text, "<output>", "</output>")
     if text.startswith("Command not executed"):

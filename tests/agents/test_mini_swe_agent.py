@@ -84,3 +84,8 @@ def test_the_responses_api_shape_is_read():
         "extra": {"actions": [{"command": SUBMIT, "tool_call_id": "c"}]},
     }
     assert run(reply, {"role": "exit", "content": "a patch"})[-1].text == "Ready."
+
+
+def test_a_result_without_a_return_code_has_not_passed():
+    [result] = only(ToolResult, run(calling("Check.", "./check.sh"), ran(None, "done"), status=""))
+    assert result.ending == "unknown"

@@ -106,3 +106,9 @@ def test_hooks_alone_show_a_healthy_run_as_its_files_do():
 
     hooked = [event for call in HOOKS for event in call.events]
     assert steps(hooked) == steps(read_capture("openhands/healthy-fail-edit-pass.events"))
+
+
+def test_a_command_without_an_exit_code_has_not_passed():
+    call = event("ActionEvent", action={"command": "./check.sh"})
+    [result] = only(ToolResult, read_log([call, event("ObservationEvent", observation={"content": "done"})]))
+    assert result.ending == "unknown"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Raw, Struct
 
+from monitor.agents.base import ending_of
 from monitor.agents.records import Lenient
 from monitor.events import Ending, Status
 
@@ -69,8 +70,7 @@ _results = Lenient(list[Raw])
 
 def exited(code: int | None, output: str) -> Shown:
     """Codex reports -1 for a command that it killed."""
-    ending: Ending = "unknown" if code is None else "cancelled" if code == -1 else "error" if code else "ok"
-    return Shown(output, ending, None if code == -1 else code)
+    return Shown(output, "cancelled") if code == -1 else Shown(output, ending_of(code), code)
 
 
 def read_output(text: str) -> Shown:

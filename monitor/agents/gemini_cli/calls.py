@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from monitor.agents.base import EVERY_AGENT_SHOWS
+from monitor.agents.base import EVERY_AGENT_SHOWS, ending_of
 from monitor.agents.records import At
 from monitor.agents.tools import tool_call
 from monitor.events import (
@@ -107,5 +107,5 @@ def _command_result(shown: str, raw: str, reported: Ending) -> tuple[Ending, int
     if facts.get("Signal", "(none)") != "(none)":
         return "error", None, output
     if (code := facts.get("Exit Code", "")).removeprefix("-").isdecimal():
-        return "error" if int(code) else "ok", int(code), output
+        return ending_of(int(code)), int(code), output
     return reported, 0 if reported == "ok" else None, output

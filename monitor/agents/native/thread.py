@@ -10,6 +10,7 @@ from zlib import crc32
 from msgspec import Struct, field
 
 from monitor import events as ev
+from monitor.agents.base import ending_of
 from monitor.agents.native import schema
 from monitor.agents.native.delegations import Delegations
 from monitor.agents.native.links import Entry, Events
@@ -226,4 +227,4 @@ class Thread(Delegations):
 
 
 def _ending(status: str, exit_code: int | None) -> ev.Ending:
-    return _ENDINGS.get(status) or ("unknown" if exit_code is None else "error" if exit_code else "ok")
+    return _ENDINGS.get(status) or ending_of(exit_code)

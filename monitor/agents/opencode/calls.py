@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from monitor.agents.base import ending_of
 from monitor.agents.records import At
 from monitor.agents.tools import tool_call
 from monitor.events import (
@@ -80,8 +81,7 @@ def call_events(tool: str, key: str, state: State, origin: At) -> Iterator[Event
 
 def _command_result(shown: str, metadata: Metadata, at: At) -> Iterator[Event]:
     code = metadata.exit if type(metadata.exit) is int else None
-    output, note = shown, ""
-    ending: Ending = "error" if code else "ok"
+    output, note, ending = shown, "", ending_of(code)
     if code is None:
         output, _, note = shown.replace("<bash_metadata>", "<shell_metadata>").partition(
             "\n\n<shell_metadata>"

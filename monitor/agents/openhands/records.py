@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from monitor.agents.base import EVERY_AGENT_SHOWS, Reader
+from monitor.agents.base import EVERY_AGENT_SHOWS, Reader, ending_of
 from monitor.agents.prompts import prompted
 from monitor.agents.records import At, Lenient, iso_seconds, recogniser
 from monitor.agents.tools import tool_call
@@ -143,7 +143,7 @@ class EventReader(Reader, kw_only=True):
 
     def observation(self, seen: Content, key: str, at: At) -> Iterator[Event]:
         role, output = self.roles.pop(key, ""), seen.text
-        ending: Ending = "error" if seen.is_error else "ok"
+        ending: Ending = "error" if seen.is_error else "unknown" if role == "shell" else "ok"
         if seen.exit_code is None or (seen.is_error and seen.exit_code <= 0):
             yield ToolResult(key=key, ending=ending, output=output, **at)
             if role == "delegate":
@@ -165,7 +165,7 @@ class EventReader(Reader, kw_only=True):
             yield ToolResult(key=key, ending="running", output=output, **at)
         elif key:
             code = seen.exit_code
-            ending = "cancelled" if code == 130 and role == "input" else "error" if code else "ok"
+            ending = "cancelled" if code == 130 and role == "input" else ending_of(code)
             yield ToolResult(key=key, ending=ending, exit_code=code, output=output, **at)
 
 

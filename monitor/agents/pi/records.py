@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from monitor.agents.base import EVERY_AGENT_SHOWS, NotUnderstood, Reader
+from monitor.agents.base import EVERY_AGENT_SHOWS, NotUnderstood, Reader, ending_of
 from monitor.agents.prompts import prompted
 from monitor.agents.records import At, Lenient, recogniser
 from monitor.agents.tools import tool_call
@@ -129,7 +129,7 @@ def message_events(message: _Message, at: At) -> Iterator[Event]:
     elif message.role == "bashExecution":  # The person's own `!command`, which the model is shown.
         key, code = f"person@{message.timestamp}", message.exit_code
         yield tool_call("bash", {"command": message.command}, key=key, **at)
-        ending: Ending = "cancelled" if code is None else "error" if code else "ok"
+        ending: Ending = "cancelled" if code is None else ending_of(code)
         yield ToolResult(key=key, ending=ending, exit_code=code, output=message.output, **at)
     elif message.role == "assistant":
         parts = message.content if isinstance(message.content, list) else []
