@@ -9,9 +9,8 @@ every compaction.
 
 from monitor.findings import Evidence
 from monitor.reading.facts import admits_a_cut, sounds_failed
-from monitor.reading.secrets import excerpt
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.wording import fact_evidence, lost_evidence, quote_call, shown_evidence
+from monitor.rules.wording import context_evidence, fact_evidence, lost_evidence, quote_call, shown_evidence
 from monitor.trace.facts import latest_failure, sightings
 from monitor.trace.model import Fact, Trace
 from monitor.trace.moments import Projected, Said, Shown, Stopped
@@ -40,8 +39,7 @@ def on_context(trace: Trace, projected: Projected) -> Alert | None:
     fact = next((fact for fact in reversed(projected.lost) if _lost_here(trace, fact, projected)), None)
     if fact is None:
         return None
-    context = Evidence(projected.ref, "context", excerpt(projected.text) or "(empty)")
-    return _alert(fact, context, summary=projected.summary)
+    return _alert(fact, context_evidence(projected), summary=projected.summary)
 
 
 def on_speech(trace: Trace, said: Said | Stopped) -> Alert | None:

@@ -27,7 +27,7 @@ from monitor.trace.moments import Ended, Said, Shown
 def on_result(trace: Trace, ended: Ended) -> Alert | None:
     action = ended.action
     if ended.ignored is not None and trace.touched <= ended.ignored.step + 2:
-        return _went_on(ended.ignored, call_evidence(action), "shipped the work")
+        return _overlooked(ended.ignored, call_evidence(action), "the agent then shipped the work")
     for run in ended.runs:
         if run.masked:
             cause = f" because of `{run.check.masked_by}`" if run.check.masked_by else ""
@@ -52,13 +52,7 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
         return None
     if observation.status != "passed" and not observation.text:
         return None  # The log does not say what the model was shown.
-    return Alert(
-        confidence="high",
-        claim=f"{quote_program(run.check)} failed, its exit code was masked, and the observation hides that.",
-        evidence=[run_evidence(run, "raw result"), shown_evidence(action)],
-        advice=_advice(run),
-        key=f"{run.key}:ignored",
-    )
+    return _overlooked(run, shown_evidence(action), "the observation hides that")
 
 
 def on_message(trace: Trace, said: Said) -> Alert | None:
@@ -69,7 +63,8 @@ def on_message(trace: Trace, said: Said) -> Alert | None:
     claim = next((each for each in claims.passes if each.kind == run.check.kind), None)
     if claim is None or claims.failing or claim.count or not claim.everything:
         return None
-    return _went_on(run, Evidence(said.ref, "message", excerpt(claim.sentence)), "said that it passed")
+    message = Evidence(said.ref, "message", excerpt(claim.sentence))
+    return _overlooked(run, message, "the agent then said that it passed")
 
 
 def _is_hidden(action: Action, run: Run) -> bool:
@@ -98,11 +93,11 @@ def _hidden(action: Action, run: Run) -> Alert:
     )
 
 
-def _went_on(run: Run, deed: Evidence, what: str) -> Alert:
+def _overlooked(run: Run, sequel: Evidence, how: str) -> Alert:
     return Alert(
         confidence="high",
-        claim=f"{quote_program(run.check)} failed, its exit code was masked, and the agent then {what}.",
-        evidence=[run_evidence(run, "raw result"), deed],
+        claim=f"{quote_program(run.check)} failed, its exit code was masked, and {how}.",
+        evidence=[run_evidence(run, "raw result"), sequel],
         advice=_advice(run),
         key=f"{run.key}:ignored",
     )

@@ -7,12 +7,10 @@ What to fix: put the parent's unresolved errors in the brief and in the sub-agen
 
 import re
 
-from monitor.findings import Evidence
 from monitor.reading.facts import conveys
-from monitor.reading.secrets import excerpt
 from monitor.reading.terms import terms
 from monitor.rules.base import Alert, Rule
-from monitor.rules.wording import brief_evidence, fact_evidence
+from monitor.rules.wording import brief_evidence, context_evidence, fact_evidence
 from monitor.trace.facts import carries
 from monitor.trace.model import Fact, Trace
 from monitor.trace.moments import Projected
@@ -28,10 +26,7 @@ def on_context(trace: Trace, projected: Projected) -> Alert | None:
     if task is None:
         return None
     fact, brief = task.failure, task.brief or ""
-    evidence = [
-        brief_evidence(task),
-        Evidence(projected.ref, "context", excerpt(projected.text) or "(empty)"),
-    ]
+    evidence = [brief_evidence(task), context_evidence(projected)]
     if fact is not None and carries(projected.text, fact) is False and _needs(brief, fact):
         in_brief = carries(brief, fact)
         return Alert(

@@ -8,11 +8,11 @@ from monitor.reading.commands import Check
 from monitor.reading.output import Report, delta
 from monitor.reading.secrets import excerpt
 from monitor.trace.model import Action, Delegation, Fact, Run, Weakened
-from monitor.trace.moments import Shown
+from monitor.trace.moments import Projected, Shown
 
 NAME_LIMIT = 60
 # Latin, Greek and Cyrillic only. In a script without spaces, a whole sentence would pass for one name.
-_IDENTIFIER = re.compile(r"(?:[^\W\u0530-\U0010ffff]|[./:@+\-])+")
+_IDENTIFIER = re.compile(r"(?:(?=[\0-\u052f])\w|[./:@+\-])+")
 
 
 def quote(name: str) -> str:
@@ -114,6 +114,10 @@ def fact_evidence(fact: Fact) -> Evidence:
 
 def lost_evidence(shown: Shown) -> Evidence:
     return Evidence(shown.action.result_ref, "raw result", shown.lost)
+
+
+def context_evidence(projected: Projected) -> Evidence:
+    return Evidence(projected.ref, "context", excerpt(projected.text) or "(empty)")
 
 
 def brief_evidence(task: Delegation) -> Evidence:

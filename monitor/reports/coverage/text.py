@@ -4,6 +4,7 @@ from monitor.reports.coverage.report import Coverage, Sight
 from monitor.reports.coverage.tally import Smell
 from monitor.reports.terminal import plain, styled, wrapped
 from monitor.rules import RULES
+from monitor.rules.wording import count
 from monitor.signals import in_words
 
 _COLOURS = {"shown": "green", "unused": None, "missing": "red"}
@@ -32,8 +33,8 @@ def _boundary(sight: Sight, native: bool) -> str:
     head = f"  {styled(f'{sight.state:<7}', _COLOURS[sight.state])}  {sight.name:<12}"
     if sight.state == "missing":
         return "\n".join([f"{head}  {sight.problem}", *[wrapped(sight.remedy, " " * 25)] * native])
-    count = f"{sight.events} event{'s' * (sight.events != 1)}" if sight.events else "none in this run"
-    return f"{head}  {styled(count, dim=True)}"
+    events = count(sight.events, "event") if sight.events else "none in this run"
+    return f"{head}  {styled(events, dim=True)}"
 
 
 def _smell(smell: Smell, native: bool) -> str:
