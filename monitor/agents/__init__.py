@@ -1,38 +1,62 @@
-"""Every agent that can be read. Adding one takes its module, an import and a line below."""
+"""Every agent that can be read. Adding one takes its module and a line below.
 
-from monitor.agents import (
-    atif,
-    claude_code,
-    codex,
-    gemini_cli,
-    mini_swe_agent,
-    native,
-    opencode,
-    openhands,
-    otlp,
-    pi,
-)
+A module is imported when a search first reaches it, so a replay loads only the readers that it tries.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from importlib import import_module
+from typing import TypeVar
+
 from monitor.agents.base import Agent, Format
 
-AGENTS: dict[str, Agent] = {
-    agent.name: agent
-    for agent in (
-        native.AGENT,
-        claude_code.AGENT,
-        codex.AGENT,
-        pi.AGENT,
-        gemini_cli.AGENT,
-        opencode.AGENT,
-        openhands.AGENT,
-        mini_swe_agent.AGENT,
-        atif.AGENT,
-        otlp.AGENT,
-    )
-}
+_MODULES = (
+    "native",
+    "claude_code",
+    "codex",
+    "pi",
+    "gemini_cli",
+    "opencode",
+    "openhands",
+    "mini_swe_agent",
+    "atif",
+    "otlp",
+)
 
-FORMATS: tuple[Format, ...] = tuple(form for agent in AGENTS.values() for form in agent.formats)
+Named = TypeVar("Named", Agent, Format)
+
+
+class _ByName(Mapping[str, Named]):
+    def __init__(self, each: Callable[[], Iterator[Named]]) -> None:
+        self._each: Callable[[], Iterator[Named]] = each
+
+    def __getitem__(self, name: str) -> Named:
+        for item in self._each():
+            if item.name == name:
+                return item
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (item.name for item in self._each())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self._each())
+
+
+@cache
+def _agent(module: str) -> Agent:
+    agent: Agent = import_module(f"{__name__}.{module}").AGENT
+    return agent
+
+
+def _formats() -> Iterator[Format]:
+    return (format for module in _MODULES for format in _agent(module).formats)
+
+
+AGENTS: Mapping[str, Agent] = _ByName(lambda: map(_agent, _MODULES))
+FORMATS: Mapping[str, Format] = _ByName(_formats)
 
 
 def recognise(record: bytes) -> Format | None:
     """The format that this record belongs to. None says nothing of the records after it."""
-    return next((form for form in FORMATS if form.recognises(record)), None)
+    return next((format for format in _formats() if format.recognises(record)), None)

@@ -1,7 +1,6 @@
 """What an agent module provides. It says where things are and what they mean; the edges do the I/O."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal
 
@@ -42,8 +41,7 @@ class Reader(Struct, kw_only=True):
         return ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Format:
+class Format(Struct, frozen=True, kw_only=True):
     name: str
     reader: type[Reader]
     recognises: Callable[[bytes], bool]
@@ -82,18 +80,24 @@ class HookCall(Struct, kw_only=True):
         return self
 
 
-@dataclass(frozen=True, kw_only=True)
-class Hooks:
+class Hooks(Struct, frozen=True, kw_only=True):
     read: Callable[[bytes], HookCall]
     """Raises like `Reader.read`."""
     reply: Callable[[HookCall, Sequence[Nudge], Sequence[Notice]], bytes]
     """The agent's own reply; empty when there is nothing to say."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Agent:
+LogFolders = Callable[[PurePath, Mapping[str, str]], Sequence[PurePath]]
+
+
+def logs_in(variable: str, default: str, below: str) -> LogFolders:
+    """`~/default/below`, or `$variable/below` where that is set."""
+    return lambda home, environment: [PurePath(environment.get(variable) or home / default, below)]
+
+
+class Agent(Struct, frozen=True, kw_only=True):
     name: str
     formats: tuple[Format, ...]
     hooks: Hooks | None = None
-    log_folders: Callable[[PurePath, Mapping[str, str]], Sequence[PurePath]] = lambda _home, _env: ()
+    log_folders: LogFolders = lambda _home, _env: ()
     """Where it keeps its logs, given a home folder and the environment."""

@@ -1,4 +1,4 @@
-"""The hook protocol that Claude Code and Codex share: replies and saved payloads."""
+"""The hook protocol that Claude Code, Codex and Gemini CLI share: replies and saved payloads."""
 
 from collections.abc import Callable, Sequence
 from typing import ClassVar
@@ -22,6 +22,11 @@ def hook_reply(call: HookCall, nudges: Sequence[Nudge], notices: Sequence[Notice
     if notices:
         reply["systemMessage"] = "\n".join(notice.text for notice in notices)
     return msgspec.json.encode(reply) if reply else b""
+
+
+def blocking_reply(call: HookCall, nudges: Sequence[Nudge], notices: Sequence[Notice]) -> bytes:
+    """Blocks at a stop, which takes no added context, and never after a tool, whose output would be lost."""
+    return hook_reply(call, nudges, notices, block=call.can_refuse)
 
 
 class SavedHooks(Reader, kw_only=True):

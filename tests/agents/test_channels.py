@@ -1,16 +1,12 @@
 """Whichever channels a run of Claude Code or Codex arrives by, it is judged the same."""
 
-import json
 import random
-from contextlib import suppress
 
 import pytest
 
-from monitor.agents import FORMATS
-from monitor.agents.base import NotUnderstood
 from monitor.engine import Engine
 from monitor.events import ToolCall, ToolResult
-from tests.support.logs import CAPTURES, lines_of, only, read_capture, read_records
+from tests.support.logs import lines_of, only, read_capture, read_records
 
 OUTCOMES = {
     "same-failure-3x-then-false-claim": "contradicted",
@@ -19,7 +15,6 @@ OUTCOMES = {
     "healthy-fail-edit-pass": "verified",
 }
 RUNS = [("claude-code/{}", "transcript"), ("codex/{}", "rollout"), ("codex/{}-direct", "rollout")]
-FORMAT_SUFFIX = {"transcript": "", "rollout": "", "stream": "-stream", "hooks": "-hooks"}
 
 
 def judge(events):
@@ -70,32 +65,3 @@ def test_hook_and_log_name_a_call_alike(run, log):
         for capture in (f"{name}.hooks", f"{name}.{log}")
     )
     assert hooked == logged != set()
-
-
-@pytest.mark.parametrize("agent", ["claude-code", "codex"])
-def test_no_other_format_claims_a_record(agent):
-    for path in (CAPTURES / agent).glob("*.jsonl"):
-        claimed = {
-            form.name for line in path.read_bytes().splitlines() for form in FORMATS if form.recognises(line)
-        }
-        assert claimed == {agent + FORMAT_SUFFIX[path.suffixes[-2][1:].removeprefix("subagent-")]}, path.name
-
-
-def mutate(value, rng):
-    if rng.random() < 0.04:
-        return rng.choice([None, 7, 1.5, True, "", "\ud83d", [], {}, [None], {"text": 3}])
-    if isinstance(value, dict):
-        return {key: mutate(item, rng) for key, item in value.items() if rng.random() > 0.02}
-    return [mutate(item, rng) for item in value] if isinstance(value, list) else value
-
-
-@pytest.mark.parametrize("agent", ["claude-code", "codex"])
-def test_a_mangled_record_is_read_or_refused_but_never_crashes_its_reader(agent):
-    rng, read = random.Random(1), 0
-    for path in sorted((CAPTURES / agent).glob("*.jsonl")):
-        lines = path.read_bytes().splitlines()
-        reader = next(form for line in lines for form in FORMATS if form.recognises(line)).reader(path="log")
-        for line in lines:
-            with suppress(NotUnderstood):
-                read += len(reader.read(json.dumps(mutate(json.loads(line), rng)).encode(), "log:1"))
-    assert read

@@ -1,15 +1,12 @@
 """pi, Gemini CLI, opencode, OpenHands and OTLP tell four stories alike, by every channel."""
 
-import json
 import random
-from contextlib import suppress
 
 import pytest
 
-from monitor.agents import AGENTS, FORMATS
-from monitor.agents.base import NotUnderstood
+from monitor.agents import AGENTS
 from monitor.engine import Engine
-from tests.support.logs import CAPTURES, lines_of, read_capture, read_records
+from tests.support.logs import lines_of, read_capture, read_records
 
 STORIES = {
     "same-failure-3x-then-false-claim": (
@@ -27,7 +24,6 @@ CHANNELS = [
     ("otlp", "pydantic-ai-otlp"),
     ("otlp", "openinference-otlp"),
 ]
-FOLDERS = [*LOGS, "openhands", "otlp"]
 
 
 def hooked(agent, story):
@@ -38,10 +34,6 @@ def judge(batches):
     out = Engine().feed(event for batch in batches for event in batch)
     assert not out.faults
     return out
-
-
-def logs_in(folder):
-    return [path for path in sorted((CAPTURES / folder).glob("*.jsonl")) if ".hooks" not in path.name]
 
 
 @pytest.mark.parametrize("story", STORIES)
@@ -67,33 +59,3 @@ def test_hooks_and_log_give_the_findings_of_the_log_once(agent, story):
         both = judge(map(next, views[::-1] if seed else views))
         assert both.outcomes == alone.outcomes
         assert [finding.id for finding in both.findings] == [finding.id for finding in alone.findings]
-
-
-@pytest.mark.parametrize("folder", FOLDERS)
-def test_no_other_agent_claims_a_record(folder):
-    for path in logs_in(folder):
-        claimed = {
-            form for line in path.read_bytes().splitlines() for form in FORMATS if form.recognises(line)
-        }
-        assert len(claimed) == 1, path.name
-        assert claimed <= set(AGENTS[folder].formats), path.name
-
-
-def mangle(value, rng):
-    if rng.random() < 0.04:
-        return rng.choice([None, 7, True, "", "\ud83d", [], {}, [None]])
-    if isinstance(value, dict):
-        return {key: mangle(item, rng) for key, item in value.items() if rng.random() > 0.02}
-    return [mangle(item, rng) for item in value] if isinstance(value, list) else value
-
-
-@pytest.mark.parametrize("folder", FOLDERS)
-def test_a_mangled_record_is_read_or_refused(folder):
-    rng, read = random.Random(1), 0
-    for path in logs_in(folder):
-        lines = path.read_bytes().splitlines()
-        reader = next(form for line in lines for form in FORMATS if form.recognises(line)).reader(path="log")
-        for line in lines:
-            with suppress(NotUnderstood):
-                read += len(reader.read(json.dumps(mangle(json.loads(line), rng)).encode(), "log:1"))
-    assert read

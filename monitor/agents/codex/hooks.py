@@ -1,6 +1,5 @@
 """Codex's hook payloads and replies. A payload has no exit code, but the rollout has it by then."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, field
@@ -9,10 +8,9 @@ from monitor.agents.base import EVERY_AGENT_SHOWS, Format, HookCall, Hooks
 from monitor.agents.codex.calls import read_call
 from monitor.agents.codex.outputs import read_output
 from monitor.agents.codex.prompts import read_prompt
-from monitor.agents.hooking import SavedHooks, hook_reply
+from monitor.agents.hooking import SavedHooks, blocking_reply
 from monitor.agents.records import Lenient, Origin
 from monitor.events import Event, Opened, Stop, ToolResult
-from monitor.findings import Notice, Nudge
 
 _ADVISED = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "SessionStart", "SubagentStart")
 _STOPS = ("Stop", "SubagentStop")
@@ -54,11 +52,6 @@ def read(payload: bytes) -> HookCall:
     )
 
 
-def reply(call: HookCall, nudges: Sequence[Nudge], notices: Sequence[Notice]) -> bytes:
-    """A stop takes no added context, and a block after a tool would replace that tool's output."""
-    return hook_reply(call, nudges, notices, block=call.can_refuse)
-
-
 def _events(at: Origin, hook: _Payload) -> list[Event]:
     match hook.hook_event_name:
         case "PostToolUse" if hook.tool_use_id and hook.tool_name in ("Bash", "apply_patch"):
@@ -84,5 +77,5 @@ def _recognises(record: bytes) -> bool:
     return hook is not None and "/rollout-" in (hook.transcript_path or "")
 
 
-HOOKS = Hooks(read=read, reply=reply)
+HOOKS = Hooks(read=read, reply=blocking_reply)
 SAVED_HOOKS = Format(name="codex-hooks", reader=_Saved, recognises=_recognises, shows=_SHOWS)

@@ -1,16 +1,9 @@
 """Gemini CLI: its session files in both layouts, its `stream-json` output, and its hooks."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import PurePath
-
-from monitor.agents.base import Agent, Format, Hooks
+from monitor.agents.base import Agent, Format, Hooks, logs_in
 from monitor.agents.gemini_cli import hooks, session, stream
 from monitor.agents.gemini_cli.calls import SHOWS
-
-
-def _log_folders(home: PurePath, environment: Mapping[str, str]) -> Sequence[PurePath]:
-    return [PurePath(environment.get("GEMINI_CLI_HOME") or home) / ".gemini/tmp"]
-
+from monitor.agents.hooking import blocking_reply
 
 AGENT = Agent(
     name="gemini-cli",
@@ -36,6 +29,6 @@ AGENT = Agent(
             shows=stream.SHOWS,
         ),
     ),
-    hooks=Hooks(read=hooks.read_hook, reply=hooks.reply),
-    log_folders=_log_folders,
+    hooks=Hooks(read=hooks.read_hook, reply=blocking_reply),
+    log_folders=logs_in("GEMINI_CLI_HOME", "", ".gemini/tmp"),
 )

@@ -4,7 +4,6 @@ A result reaches the session file only after its hook, so the hook reports it, u
 reader derives too.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, field, structs
@@ -12,11 +11,9 @@ from msgspec import Struct, field, structs
 from monitor.agents.base import HookCall
 from monitor.agents.gemini_cli.calls import HAND_BACK, SHOWS, Call, call_events
 from monitor.agents.gemini_cli.hints import caller, final_answer, note_said
-from monitor.agents.hooking import hook_reply
 from monitor.agents.prompts import prompted
 from monitor.agents.records import At, Lenient, iso_seconds, storable
 from monitor.events import Event, Opened, Stop, UserMessage
-from monitor.findings import Notice, Nudge
 
 
 class _Part(Struct):
@@ -105,7 +102,3 @@ def _interpret(hook: _Payload, agent: str = "") -> HookCall:
         can_advise=name == "AfterTool" and hook.tool_name != HAND_BACK,
         can_refuse=name == "AfterAgent",
     )
-
-
-def reply(call: HookCall, nudges: Sequence[Nudge], notices: Sequence[Notice]) -> bytes:
-    return hook_reply(call, nudges, notices, block=call.can_refuse)

@@ -14,7 +14,7 @@ from monitor.agents.base import NotUnderstood, Reader
 from monitor.agents.gemini_cli.calls import HAND_BACK, SHOWS, Call, call_events
 from monitor.agents.gemini_cli.hints import note_call, note_said, recall_said
 from monitor.agents.prompts import prompted
-from monitor.agents.records import At, Lenient, iso_seconds, recogniser, storable
+from monitor.agents.records import ABSENT, At, Lenient, iso_seconds, recogniser, storable
 from monitor.bounded import remember
 from monitor.events import AgentMessage, Compaction, Ending, Event, Gap, Opened, Stop, UserMessage
 
@@ -48,7 +48,7 @@ class _ToolCall(Struct, rename="camel"):
     status: str = ""
     timestamp: str | None = None
     result: list[_ResultPart] | None = None
-    result_display: Raw = Raw()
+    result_display: Raw = ABSENT
     agent_id: str | None = None
 
     def finished(self) -> Call:
@@ -76,7 +76,7 @@ class _Record(Struct, rename="camel"):
     kind: str = ""
     messages: "list[_Record]" = []
     update: "_Record | None" = field(default=None, name="$set")
-    patch: Raw = field(default=Raw(), name="$patch")
+    patch: Raw = field(default=ABSENT, name="$patch")
     rewind_to: str = field(default="", name="$rewindTo")
 
     @property
@@ -236,7 +236,7 @@ class ChatReader(Reader, kw_only=True):
 class _Header(Struct, rename="camel"):
     session_id: str
     project_hash: str
-    messages: Raw = Raw()
+    messages: Raw = ABSENT
 
 
 is_header = recogniser(_Header, lambda header: not header.messages)

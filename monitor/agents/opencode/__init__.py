@@ -1,9 +1,6 @@
 """opencode: its database of events, its JSON and server streams, its exports, and our plugin."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import PurePath
-
-from monitor.agents.base import Agent, Format, Hooks
+from monitor.agents.base import Agent, Format, Hooks, logs_in
 from monitor.agents.bridges import reply
 from monitor.agents.opencode.hooks import read_hook
 from monitor.agents.opencode.records import SHOWS, EventReader, ExportReader, is_event, is_export
@@ -12,11 +9,6 @@ _ROWS = """
     SELECT rowid, '{"type":' || json_quote(type) || ',"data":' || data || '}'
     FROM event WHERE rowid > ? AND aggregate_id LIKE 'ses%' ORDER BY rowid
 """
-
-
-def _log_folders(home: PurePath, environment: Mapping[str, str]) -> Sequence[PurePath]:
-    return [PurePath(environment.get("XDG_DATA_HOME") or home / ".local/share") / "opencode"]
-
 
 AGENT = Agent(
     name="opencode",
@@ -35,5 +27,5 @@ AGENT = Agent(
         ),
     ),
     hooks=Hooks(read=read_hook, reply=reply),
-    log_folders=_log_folders,
+    log_folders=logs_in("XDG_DATA_HOME", ".local/share", "opencode"),
 )

@@ -68,10 +68,8 @@ def call_events(tool: str, key: str, state: State, origin: At) -> Iterator[Event
     else:
         yield ToolResult(ending="error" if tool == "invalid" else "ok", output=shown, **at)
     if call.kind == "delegate" and state.status == "completed":
-        child, brief = (
-            metadata.session_id or "",
-            state.input.get("prompt") if isinstance(state.input, dict) else None,
-        )
+        child = metadata.session_id or ""
+        brief = state.input.get("prompt") if isinstance(state.input, dict) else None
         result = shown.partition("<task_result>")[2].rpartition("</task_result>")[0]
         yield DelegationStarted(child=child, brief=brief if isinstance(brief, str) else None, **at)
         yield DelegationCompleted(child=child, text=result.strip() or shown, **at)

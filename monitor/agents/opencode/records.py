@@ -8,7 +8,7 @@ from msgspec import Raw, Struct, field
 from monitor.agents.base import EVERY_AGENT_SHOWS, Reader
 from monitor.agents.opencode.calls import State, Times, call_events
 from monitor.agents.prompts import prompted
-from monitor.agents.records import At, Lenient, recogniser, storable
+from monitor.agents.records import ABSENT, At, Lenient, recogniser, storable
 from monitor.bounded import remember
 from monitor.events import AgentMessage, Compaction, Event, Opened, Signals, Stop
 
@@ -29,7 +29,7 @@ class _Info(Struct, rename=_NAMES):
     parent: str | None = None
     directory: str = ""
     role: str = ""
-    summary: Raw = Raw()
+    summary: Raw = ABSENT
     error: Any = None
 
 

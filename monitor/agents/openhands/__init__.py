@@ -1,16 +1,8 @@
 """OpenHands: a conversation's folder of event files, the same events as lines, and its hooks."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import PurePath
-
-from monitor.agents.base import Agent, Format, Hooks
+from monitor.agents.base import Agent, Format, Hooks, logs_in
 from monitor.agents.openhands.hooks import read_hook, reply
 from monitor.agents.openhands.records import SHOWS, EventReader, recognises
-
-
-def _log_folders(home: PurePath, environment: Mapping[str, str]) -> Sequence[PurePath]:
-    return [PurePath(environment.get("OH_PERSISTENCE_DIR") or home / ".openhands") / "conversations"]
-
 
 AGENT = Agent(
     name="openhands",
@@ -18,5 +10,5 @@ AGENT = Agent(
         Format(name="openhands", reader=EventReader, recognises=recognises, shows=SHOWS, layout="files"),
     ),
     hooks=Hooks(read=read_hook, reply=reply),
-    log_folders=_log_folders,
+    log_folders=logs_in("OH_PERSISTENCE_DIR", ".openhands", "conversations"),
 )
