@@ -79,7 +79,8 @@ class Sidecar:
         await self._discovery.sweep()
         self.ready = True
         async with anyio.create_task_group() as tasks:
-            for task in (self._follower.run, self._discovery.run, self._poll, self._save, self._prune):
+            chores = self._poll, self._save, self._flush, self._prune
+            for task in (self._follower.run, self._discovery.run, *chores):
                 tasks.start_soon(self._keep_running, task)
             if self._stdin:
                 await self._follow_stdin(self._stdin)
@@ -198,11 +199,17 @@ class Sidecar:
             for session in self.judge.idle():
                 self.judge.evict(session)
                 await checkpoint()
+
+    async def _flush(self) -> None:
+        while True:
+            await anyio.sleep(_SAVE_SECONDS)
             await to_thread.run_sync(self.store.flush)
 
     async def _prune(self) -> None:
         while True:
-            expired = self.store.prune(time.time() - self.config.watch.retention_days * 24 * 3600)
-            gone = await to_thread.run_sync(list, filterfalse(os.path.exists, expired))
-            self.store.forget_logs(gone)
+            for expired in self.store.prune(time.time() - self.config.watch.retention_days * 24 * 3600):
+                if expired:
+                    gone = await to_thread.run_sync(list, filterfalse(os.path.exists, expired))
+                    self.store.forget_logs(gone)
+                await to_thread.run_sync(self.store.flush)  # Or a commit would have to empty the journal.
             await anyio.sleep(_PRUNE_SECONDS)

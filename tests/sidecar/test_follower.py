@@ -74,7 +74,7 @@ class Rig:
         self.step()
 
     def findings(self):
-        bodies = self.store._read("SELECT body FROM findings ORDER BY rowid")
+        bodies = self.store.read("SELECT body FROM findings ORDER BY rowid")
         return [json.decode(body, type=Finding) for (body,) in bodies]
 
 

@@ -1,0 +1,147 @@
+"""An SQLite file that is written from an event loop.
+
+Invariants:
+- Once open it never raises: it says so in `fault`. A damaged file is kept aside, and a new one begun.
+- What `record` could not write goes in before any later write does.
+- Opening it and committing do not wait for the disk, except when a full journal starts over. `flush` does.
+"""
+
+import os
+import sqlite3
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import structlog
+
+from monitor.errors import UsageError
+
+FULL_JOURNAL_BYTES = 2**24
+
+Statement = tuple[str, Sequence[Any]]
+log = structlog.get_logger()
+
+
+class Database:
+    """Used from one thread, but for `flush`. `prepare` checks or creates the tables."""
+
+    def __init__(self, path: Path, prepare: Callable[[sqlite3.Connection], None]) -> None:
+        self.path = path
+        self.fault = ""
+        self._prepare = prepare
+        self._journal = Path(f"{path}-wal")
+        self._owed: deque[Statement] = deque(maxlen=10_000)
+        self._unflushed = False
+        try:
+            try:
+                self._connection = self._connect()
+            except sqlite3.DatabaseError as error:
+                if not _is_damage(error):
+                    raise
+                self._keep_aside(error)
+                self._connection = self._connect()
+        except (sqlite3.Error, OSError) as error:
+            raise UsageError(f"cannot open {path}: {error}") from None
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def read(self, sql: str, *parameters: object) -> list[Any]:
+        try:
+            return self._connection.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            self._fail(error)
+            return []
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first row's first column, or None."""
+        return next((row[0] for row in self.read(sql, *parameters)), None)
+
+    def write(self, *statements: Statement) -> int | None:
+        """One transaction. How many rows the last statement changed; None if nothing could be written."""
+        if not statements and not self._owed:
+            return 0
+        changed = 0
+        try:
+            with self._connection:
+                for sql, row in [*self._owed, *statements]:
+                    changed = self._connection.execute(sql, row).rowcount
+        except sqlite3.Error as error:
+            self._fail(error)
+            return None
+        self._owed.clear()
+        self._unflushed = True
+        if self.fault and changed:
+            self.fault = ""
+            log.info("the store works again")
+        return changed
+
+    def record(self, *statements: Statement) -> bool:
+        """Write now or as soon as possible. False if the last statement is known to change nothing."""
+        changed = self.write(*statements)
+        if changed is None:
+            self._owed += statements
+        return changed != 0
+
+    def shrink(self, pages: int) -> None:
+        with suppress(sqlite3.Error):
+            self._connection.executescript(f"PRAGMA incremental_vacuum({pages})")
+
+    def flush(self) -> None:
+        """Put the commits on the disk. The journal is left to fill, since starting it over makes one wait."""
+        unflushed, self._unflushed = self._unflushed, False
+        if not unflushed:
+            return
+        with suppress(OSError, sqlite3.Error), self._journal.open("rb") as journal:
+            os.fsync(journal.fileno())  # SQLite holds no lock on this file, so closing it drops none.
+            if os.fstat(journal.fileno()).st_size > FULL_JOURNAL_BYTES:
+                uri = f"{self.path.absolute().as_uri()}?mode=rw"
+                with closing(sqlite3.connect(uri, uri=True, timeout=0)) as connection:
+                    connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def _connect(self) -> sqlite3.Connection:
+        if not self.path.exists():
+            self.path.touch(0o600)  # The journal takes its mode from this file.
+        connection = sqlite3.connect(self.path, timeout=0.05)
+        try:
+            # Syncs guard what is there already. A new file and a new journal would cost fourteen.
+            connection.execute("PRAGMA synchronous = OFF")
+            self._prepare(connection)
+            if not self._journal.exists() or not self._journal.stat().st_size:
+                with suppress(sqlite3.OperationalError):  # Any write begins the journal.
+                    (version,) = connection.execute("PRAGMA user_version").fetchone()
+                    connection.execute(f"PRAGMA user_version = {version}")
+            connection.executescript(
+                "PRAGMA synchronous = NORMAL;"
+                "PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 4194304;"
+            )
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _fail(self, error: sqlite3.Error) -> None:
+        if not self.fault:
+            log.error("the store is failing; going on from memory", path=str(self.path), cause=str(error))
+        self.fault = str(error)
+        if _is_damage(error):
+            with suppress(sqlite3.Error, OSError):
+                with closing(self._connection):  # Once the file has moved, closing writes nothing into it.
+                    self._keep_aside(error)
+                self._connection = self._connect()
+
+    def _keep_aside(self, error: sqlite3.Error) -> None:
+        kept = f"{self.path}.damaged-{time.time_ns()}"
+        for suffix in ("-wal", "-shm", ""):
+            with suppress(FileNotFoundError):
+                Path(f"{self.path}{suffix}").rename(kept + suffix)
+        log.error(
+            "the store is damaged; keeping it aside and starting a new one", kept=kept, cause=str(error)
+        )
+
+
+def _is_damage(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
