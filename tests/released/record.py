@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 from monitor.store import FORMAT_VERSION
+from tests.support.invoices import FIRST, Log, astray
 from tests.support.native import Harness, append
 from tests.support.sidecar import Sidecar
 
@@ -36,6 +37,17 @@ def record(work):
     append(log := work / "cart.jsonl", harness.false_claim())
     exports = ["--evals", target / "evals", "--ledger", target / "ledger.jsonl"]
     subprocess.run([sys.executable, "-m", "monitor", "analyze", log, *exports], check=True)
+    record_trace(work, target)
+
+
+def record_trace(work, target):
+    """Of a run that fills every part of the trace."""
+    log = Log().delegate("No risks found.").test(FIRST, cwd="/elsewhere")
+    astray(log, carried=False).save(work / "invoices.jsonl")
+    command = [sys.executable, "-m", "monitor", "analyze", "invoices.jsonl", "--out", "out"]
+    subprocess.run(command, cwd=work, check=True)
+    [trace] = (work / "out").glob("*.trace.json")
+    shutil.copy(trace, target / "invoices.trace.json")
 
 
 if __name__ == "__main__":

@@ -7,12 +7,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from msgspec import json, msgpack
+from msgspec import json, msgpack, structs
 
 from monitor.agents.native.thread import Thread
 from monitor.decoding import FORMATS
 from monitor.engine import Session
 from monitor.findings import Finding
+from monitor.reports.report import Report
 from monitor.sidecar.tail import Checkpoint
 from monitor.store import FORMAT_VERSION
 from tests.support.native import Harness, append
@@ -66,3 +67,10 @@ def test_eval_cases_still_judge_and_the_ledger_still_grows(release, tmp_path):
     assert run("eval", release / "evals", log) == 1
     assert run("analyze", log, "--ledger", ledger) == 0
     assert ledger.read_text().removeprefix((release / "ledger.jsonl").read_text()).count("\n") == 1
+
+
+def test_a_trace_file_keeps_every_key_and_its_type(release):
+    """Users' scripts read it, and it is `Report` encoded, which embeds some of the trace's own structs."""
+    report = decode_whole((release / "invoices.trace.json").read_bytes(), Report, json)
+    assert all(structs.astuple(report.trace))
+    assert any(call.execution.stray and call.permission for call in report.trace.calls)
