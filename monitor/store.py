@@ -3,6 +3,9 @@
 Invariants:
 - A session's snapshot and the offsets of the logs that fed it change in one transaction.
 - Findings that could not be written go in before any later offset does.
+
+Besides files, `logs` names whatever else must be resumed: `posted:SESSION` and `receiver:AGENT` hold a
+reader's state, and `webhook:FINDING` is an escalation that has not been posted yet.
 """
 
 from __future__ import annotations
@@ -29,6 +32,7 @@ FORMAT_VERSION = 1
 FILE_NAME = "state.db"
 MAX_ROWS = 200_000
 _ROWS_PER_STEP = 32
+_UNPOSTED = b"webhook:"
 
 _SCHEMA = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -97,8 +101,14 @@ class Store(Database):
         update = "UPDATE nudges SET result = ?, steps = ? WHERE id = ? AND result = 'open'"
         return self.record((update, (fate.result, fate.steps, fate.nudge.id)))
 
-    def claim_escalation(self, finding: str) -> bool:
-        return self.record(("UPDATE findings SET escalated = 1 WHERE id = ? AND NOT escalated", (finding,)))
+    def claim_escalation(self, finding: str, *, to_post: bool) -> bool:
+        """With `to_post` it is among the `unposted` until it is marked."""
+        unclaimed = "WHERE id = ? AND NOT escalated"
+        owe = f"INSERT OR IGNORE INTO logs (path, at) SELECT ?, ? FROM findings {unclaimed}"
+        return self.record(
+            *[(owe, (_UNPOSTED + finding.encode(), time.time(), finding))] * to_post,
+            (f"UPDATE findings SET escalated = 1 {unclaimed}", (finding,)),
+        )
 
     def mark_wrong(self, finding: str, *, wrong: bool) -> str | None:
         """The finding's session, or None if there is no such finding."""
@@ -108,6 +118,9 @@ class Store(Database):
 
     def mark_printed(self, ids: Iterable[str]) -> None:
         self.write(*(("UPDATE findings SET printed = 1 WHERE id = ?", (id,)) for id in ids))
+
+    def mark_posted(self, ids: Iterable[str]) -> None:
+        self.record(*(("DELETE FROM logs WHERE path = ?", (_UNPOSTED + id.encode(),)) for id in ids))
 
     def save(self, sessions: Iterable[SavedSession], logs: Iterable[SavedLog]) -> bool:
         now = time.time()
@@ -136,6 +149,13 @@ class Store(Database):
 
     def unprinted(self) -> list[Finding]:
         rows = self.read("SELECT body FROM findings WHERE NOT printed ORDER BY rowid")
+        return [msgspec.json.decode(body, type=Finding) for (body,) in rows]
+
+    def unposted(self) -> list[Finding]:
+        query = """
+            SELECT body FROM logs JOIN findings ON id = CAST(substr(path, length(?1) + 1) AS TEXT)
+            WHERE path BETWEEN ?1 AND ?2 AND NOT wrong ORDER BY logs.rowid"""
+        rows = self.read(query, _UNPOSTED, _UNPOSTED + b"\xff")
         return [msgspec.json.decode(body, type=Finding) for (body,) in rows]
 
     def prune(self, before: float) -> Iterator[list[str]]:

@@ -66,6 +66,7 @@ def serve(paths: Sequence[str], config: Config, *, as_json: bool, last_scrape: i
                 out.drain(2)
                 sidecar.save_all()
                 sidecar.judge.webhook.drain(3)
+                sidecar.judge.mark_sent()
 
         anyio.run(main, backend_options={"use_uvloop": True})
 

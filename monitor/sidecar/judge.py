@@ -62,7 +62,9 @@ class Judge:
             sessions.update(out.touched)
             self._publish(out)
         for session in sessions:
-            self._touch(session, logs)
+            self._touch(session)
+        for each in logs:
+            self.moved(each, sessions)
         while len(self._used) > self._limits.max_sessions:
             self.evict(next(iter(self._used)), force=True)
         return sessions
@@ -101,15 +103,28 @@ class Judge:
             self._commit(session, Output())
         return session is not None
 
+    def resend(self) -> None:
+        """Send what an earlier run stored and did not get out."""
+        for finding in self._store.unprinted():
+            self._printer.finding(finding)
+        for finding in self._store.unposted():
+            self.webhook.send(finding)
+
+    def mark_sent(self) -> None:
+        self._store.mark_printed(self._printer.printed())
+        self._store.mark_posted(self.webhook.settled())
+
     def knows(self, session: str) -> bool:
         return session in self.engine.sessions or self._recall(session) is not None
 
     def latest(self, count: int) -> list[str]:
         return list(islice(reversed(self._used), count))
 
-    def moved(self, source: Resumable) -> None:
-        """A log was read on, whether or not that gave events."""
-        self.unsaved.setdefault(source, set())
+    def moved(self, source: Resumable, sessions: Collection[str] = ()) -> None:
+        """Its state has changed, and is to be saved with these sessions."""
+        self.unsaved.setdefault(source, set()).update(sessions)
+        for session in sessions:
+            self.unsaved.setdefault(session, set()).add(source)
 
     def save(self, first: str | Resumable) -> bool:
         """Save a session or log, and with it all that must stay in step with it."""
@@ -177,12 +192,10 @@ class Judge:
                 return None
         return snapshot
 
-    def _touch(self, session: str, logs: Collection[Resumable] = ()) -> None:
+    def _touch(self, session: str) -> None:
         self._used[session] = time.monotonic()
         self._used.move_to_end(session)
-        self.unsaved.setdefault(session, set()).update(logs)
-        for source in logs:
-            self.unsaved.setdefault(source, set()).add(session)
+        self.unsaved.setdefault(session, set())
 
     def _publish(self, out: Output) -> None:
         for finding in filter(self._store.add_finding, out.findings):
@@ -195,7 +208,7 @@ class Judge:
                 self._note_raised(fate)
             self._note_progress(fate)
         for notice in out.escalations:
-            if self._store.claim_escalation(notice.finding):
+            if self._store.claim_escalation(notice.finding, to_post=self.webhook.is_set):
                 self._metrics.escalations.labels(notice.rule).inc()
                 self._printer.escalation(notice)
                 self.webhook.send(next(found for found in out.findings if found.id == notice.finding))

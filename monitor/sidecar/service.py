@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from itertools import filterfalse
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.outlet import Outlet
 from monitor.sidecar.posted import Posted
 from monitor.sidecar.printer import Printer
+from monitor.sidecar.receivers import READERS, Receiver
 from monitor.sidecar.tail import Checkpoint, Tail
 from monitor.sidecar.tails import Tails
 from monitor.sources.discovery import Discovery, locate
@@ -62,9 +63,9 @@ class Sidecar:
         self._recent_only = not paths
         # Never opened as a log, since closing it would drop SQLite's locks.
         self._store_file = str(store.path.resolve())
-        self._printer = Printer(out, self.metrics, as_json=as_json)
-        self.judge = Judge(config, store, self.metrics, self._printer)
+        self.judge = Judge(config, store, self.metrics, Printer(out, self.metrics, as_json=as_json))
         self.posted = Posted(self.judge, store)
+        self._receivers = {agent: Receiver(agent, store) for agent in READERS}
         self._tails = Tails(store, self.metrics, self.roots)
         self._follower = Follower(self._tails, self.judge, self.metrics, self.roots, recent_only=not paths)
         self._discovery = Discovery(self.roots, store.stamps(), self._changed)
@@ -74,8 +75,7 @@ class Sidecar:
 
     async def run(self) -> None:
         """Returns only when stdin is the one source, and has ended."""
-        for finding in self.store.unprinted():
-            self._printer.finding(finding)
+        self.judge.resend()
         await self._discovery.sweep()
         self.ready = True
         async with anyio.create_task_group() as tasks:
@@ -103,10 +103,11 @@ class Sidecar:
     def save_all(self) -> None:
         for item in list(self.judge.unsaved):
             self.judge.save(item)
-        self.store.mark_printed(self._printer.printed())
+        self.judge.mark_sent()
 
     async def answer(self, agent: Agent, call: HookCall) -> Delivery:
         """Judge a hook call after all that its session's logs hold."""
+        self._keep_reader(agent.name, [call.session])
         folders = [*self.roots, *self._own_folders[agent.name]]
         logs = [path for named in call.logs if (path := self._permitted(named, folders))]
         if not await self._follower.catch_up(call.session, logs, time.monotonic() + CATCH_UP_SECONDS):
@@ -122,12 +123,13 @@ class Sidecar:
             self.judge.feed(call.events, "hook")
         return self.judge.take(call.session, call.agent, advise=call.can_advise, refuse=call.can_refuse)
 
-    async def accept(self, events: Sequence[Event], source: str) -> None:
+    async def accept(self, events: Sequence[Event], agent: str) -> None:
         """Judge and save events that are in no log."""
         sessions: set[str] = set()
         for start in range(0, len(events), EVENTS_PER_STEP):
-            sessions |= self.judge.feed(events[start : start + EVENTS_PER_STEP], source)
+            sessions |= self.judge.feed(events[start : start + EVENTS_PER_STEP], agent)
             await checkpoint()
+        self._keep_reader(agent, sessions)
         for session in sessions:
             self.judge.save(session)
             await checkpoint()
@@ -144,6 +146,10 @@ class Sidecar:
             self.metrics.late_answers.inc()
             return []
         return self.judge.take(session, "", advise=True, refuse=True).nudges
+
+    def _keep_reader(self, agent: str, sessions: Collection[str]) -> None:
+        if (receiver := self._receivers.get(agent)) and receiver.changed():
+            self.judge.moved(receiver, sessions)
 
     def _permitted(self, named: str, folders: Sequence[Path]) -> str | None:
         if named in self._tails.open and named != STDIN:
@@ -179,7 +185,7 @@ class Sidecar:
     async def _poll(self) -> None:
         while True:
             await anyio.sleep(_POLL_SECONDS)
-            self.store.mark_printed(self._printer.printed())
+            self.judge.mark_sent()
             for count, tail in enumerate(list(self._tails.open.values()), 1):
                 self._follower.poll(tail, self.config.watch.idle_seconds)
                 if count % 16 == 0:

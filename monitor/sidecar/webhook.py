@@ -7,6 +7,7 @@ import html
 import re
 import socket
 import threading
+from collections import deque
 from contextlib import suppress
 from http.client import HTTPException
 from queue import Full, Queue
@@ -62,6 +63,7 @@ class _NoRedirects(request.HTTPRedirectHandler):
 class Webhook:
     def __init__(self, settings: Watch, metrics: Metrics, pauses: tuple[float, ...] = PAUSES) -> None:
         self._url = settings.webhook_url
+        self._settled: deque[str] = deque()
         if not self._url:
             return
         if not (url := _URL.fullmatch(self._url)):
@@ -76,16 +78,24 @@ class Webhook:
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
+    @property
+    def is_set(self) -> bool:
+        return bool(self._url)
+
     def send(self, finding: Finding) -> None:
-        if self._url:
+        if self.is_set:
             try:
                 self._waiting.put_nowait(finding)
             except Full:
                 self._give_up(finding, f"{MAX_WAITING} are waiting already")
 
+    def settled(self) -> list[str]:
+        """The ids of the findings that were posted or given up for good since the last call."""
+        return [self._settled.popleft() for _ in range(len(self._settled))]
+
     def drain(self, seconds: float) -> None:
         """Give what is waiting a last try, and stop."""
-        if self._url:
+        if self.is_set:
             self._stopping.set()
             with suppress(Full):
                 self._waiting.put_nowait(None)
@@ -96,6 +106,8 @@ class Webhook:
         for finding in iter(self._waiting.get, None):
             if cause := self._deliver(opener, msgspec.json.encode(self._shape(finding))):
                 self._give_up(finding, cause)
+            if not (cause and self._stopping.is_set()):  # The next start may have more luck.
+                self._settled.append(finding.id)
 
     def _deliver(self, opener: request.OpenerDirector, body: bytes) -> str:
         """Why it failed, if it did."""

@@ -16,6 +16,7 @@ from contextlib import closing
 import pytest
 
 from monitor.sources.lines import MAX_RECORD_BYTES
+from tests.support.logs import lines_of
 from tests.support.native import FAILURE, Harness, append
 from tests.support.sidecar import OPERATOR_TOKEN, TOKEN, wait_for
 
@@ -166,6 +167,31 @@ def test_kill_9_repeats_no_nudge_and_forgets_no_posted_event_or_hook_call(sideca
         "posted",
         "tailed",
     ]
+
+
+def test_kill_9_between_an_opencode_message_and_its_stop_loses_no_claim(sidecar):
+    calls = lines_of("opencode/pipe-masks-exit-code.hooks")
+    stop = max(number for number, call in enumerate(calls) if b'"step-finish"' in call)
+    for part in (calls[:stop], calls[stop:]):
+        sidecar.start()
+        for call in part:
+            sidecar.unix.post("/v1/hooks/opencode", content=call)
+        sidecar.unix.get("/healthz")  # A call is saved after its answer.
+        sidecar.kill()
+    assert RULE in sidecar.stored("SELECT rule FROM findings")
+
+
+def test_kill_9_in_mid_trace_does_not_part_spans_from_the_session_that_only_others_name(sidecar):
+    export = lines_of("otlp/pipe-masks-exit-code.pydantic-ai-otlp")
+    scopes = [scope for line in export for scope in json.loads(line)["resourceSpans"][0]["scopeSpans"]]
+    first, *rest = (span for scope in scopes for span in scope["spans"])
+    for span in rest:
+        span["attributes"] = [one for one in span["attributes"] if one["key"] != "gen_ai.conversation.id"]
+    for spans in ([first], rest):
+        sidecar.start().tcp.post("/v1/traces", json={"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]})
+        sidecar.kill()
+    found = sidecar.stored(f"SELECT session FROM findings WHERE rule = '{RULE}'")
+    assert sidecar.stored("SELECT id FROM sessions") == found != []
 
 
 def test_sessions_leave_memory_when_idle_or_too_many_and_come_back_whole(sidecar):

@@ -1,6 +1,7 @@
 """Escalations, against a real receiver on loopback."""
 
 import json
+import signal
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -59,6 +60,21 @@ def test_a_stuck_agent_is_reported_once_and_a_stalled_receiver_holds_up_nobody(s
     (body,) = receiver.bodies
     assert (body["event"], body["finding"]["session"]) == ("escalation", "cart")
     assert "s3cret" not in sidecar.err.read_text()
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+def test_an_escalation_that_still_waits_is_posted_by_the_next_start_and_no_later_one(sidecar, receiver, how):
+    sidecar.environment["TRACE_MONITOR_WATCH_WEBHOOK_URL"] = receiver.url
+    receiver.statuses = [503] * 9
+    harness = Harness()
+    sidecar.start().post(harness.ask() + b"".join(harness.run() for _ in range(12)))
+    (first, *_) = wait_for(lambda: receiver.bodies)
+    sidecar.stop(how)
+
+    receiver.bodies, receiver.statuses = [], []
+    for _ in range(2):
+        assert sidecar.start().stop() == 0
+        assert receiver.bodies == [first]
 
 
 @pytest.mark.parametrize(
