@@ -24,6 +24,8 @@ from monitor.store import SavedLog
 LIVE_SECONDS = 120
 _PAUSE_SECONDS = 2
 _UNENDED_SECONDS = 10
+_REREAD_EVENTS = 64
+"""Encoding a reader costs more than reading a line, so it is not done at every read."""
 
 log = structlog.get_logger()
 
@@ -75,8 +77,11 @@ class Tail:
         self._read_to = start.position
         self._metrics = metrics
         self._before = start
-        """How things stood before `events` were read."""
+        """A recent place, no later than where `events` were read."""
         self._decoded = 0
+        """How many events have come since then."""
+        self._repeatable = False
+        """Reading on from there would give those same events again."""
         self._to_skip = start.judged
         self._known = start.known
 
@@ -101,8 +106,9 @@ class Tail:
         elif self._ended or not self._is_over():
             self._read_to = self.cursor.position
             return False
-        if self.decoder.format:  # Until then the decoder holds records, which must be read again.
-            self._before = self._now()
+        # Until the format is known the decoder holds records, which must be read again.
+        if self.decoder.format and (self._decoded >= _REREAD_EVENTS or not self._repeatable):
+            self._mark()
         self._read_to, skipped = self.cursor.position, self.decoder.skipped
         events = self._decode(batch) if fresh else []
         if events:
@@ -111,7 +117,9 @@ class Tail:
         if not batch.more and self._is_over():
             self._ended = True
             events += self.decoder.finish()
-        self._decoded = len(events)
+        self._decoded += len(events)
+        known_lines = self._before.layout == "lines" and self._before.format != ""
+        self._repeatable = known_lines and not (batch.turn or self._ended)
         self.events.extend(events[self._to_skip :])
         self._to_skip = max(self._to_skip - len(events), 0)
         if skipped != self.decoder.skipped:
@@ -129,22 +137,24 @@ class Tail:
 
     def saved(self) -> SavedLog:
         """Where to resume so that exactly the events not yet judged are read again."""
-        judged = self._decoded - len(self.events)
-        state = replace(self._before, judged=judged) if self.events else self._now()
+        if self.decoder.format and not self.events:
+            self._mark()
+        judged = self._decoded - len(self.events) + self._to_skip
+        state = replace(self._before, judged=judged)
         stamp = 0 if self.events else self.cursor.stamp
         return SavedLog(
-            self.path, state.position.inode, stamp, msgpack.encode(state) if self.decoder.format else None
+            self.path, self._read_to.inode, stamp, msgpack.encode(state) if self.decoder.format else None
         )
 
-    def _now(self) -> Checkpoint:
-        decoder = self.decoder
-        return Checkpoint(
+    def _mark(self) -> None:
+        assert self.decoder.format
+        self._decoded = 0
+        self._before = Checkpoint(
             layout=self._before.layout,
-            format=decoder.format.name if decoder.format else "",
+            format=self.decoder.format.name,
             position=self._read_to,
-            reader=msgpack.encode(decoder.reader),
-            speaker=decoder.speaker,
-            judged=self._to_skip,
+            reader=msgpack.encode(self.decoder.reader),
+            speaker=self.decoder.speaker,
             known=self._known,
         )
 
@@ -156,6 +166,7 @@ class Tail:
             self._metrics.log_changes.labels(batch.turn).inc()
             self.decoder.begin_file(again=batch.turn == "rewritten")
         if batch.lost:
+            self._to_skip = 0  # Those went with it, and what comes instead is new.
             log.warning("a log was cut or replaced, perhaps before its end was read", path=self.path)
             events += self.decoder.gap("the log was cut before its end was read", "")
         return events

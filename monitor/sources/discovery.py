@@ -23,6 +23,8 @@ SUFFIXES = (".jsonl", ".ndjson", ".json", ".log", ".db", ".sqlite", ".sqlite3")
 
 # The watcher looks at its queue once per step: 1 ms costs 2% of a core, so it slows down when all is quiet.
 _BUSY_STEP_MS, _IDLE_STEP_MS, _BUSY_SECONDS = 1, 25, 30
+# So it does when many logs change in one step, since waking up costs more than a line does.
+_CROWD, _CROWDED_STEP_MS = 4, 10
 _SWEEP_SHARE = 0.002
 _MIN_SWEEP_INTERVAL = 1.0
 
@@ -129,13 +131,18 @@ class Discovery:
             log.warning("file events are unavailable, so logs are polled", cause=str(error))
 
     async def _pass_on(self, events: RustNotify, stale: threading.Event) -> None:
+        paths: set[str] = set()
         while not stale.is_set():
             busy = time.monotonic() - self._reported < _BUSY_SECONDS
             step, timeout = (_BUSY_STEP_MS, 1000) if busy else (_IDLE_STEP_MS, 0)
+            if len(paths) >= _CROWD:
+                step = _CROWDED_STEP_MS
             changes = await to_thread.run_sync(events.watch, 1, step, timeout, stale)
-            for path in () if isinstance(changes, str) else {path for _, path in changes}:
+            paths = set() if isinstance(changes, str) else {path for _, path in changes}
+            for count, path in enumerate(paths, 1):
                 await self._dispatch(path)
-                await checkpoint()
+                if count % 32 == 0:
+                    await checkpoint()
 
     async def _dispatch(self, path: str) -> None:
         if path not in self._stamps and str(locate(path)) != path:

@@ -43,16 +43,16 @@ class LineCursor(Cursor):
 
     def read(self) -> Batch:
         self.stamp = 0
-        if self._file is None or not _holds(self._file, self._reached):
+        if not (seen := self._look()):
             self.release()
             self._find()
-        if self._file is None:
-            return self._start_over()
-        if not self._reached.offset and self._reached.written:
-            self._prefer_unread_copy(self._file)
-        status = os.fstat(self._file.fileno())
-        if status.st_size > self._reached.offset:
-            return self._advance(self._file, status)
+            if self._file is None:
+                return self._start_over()
+            if not (seen := self._look()):
+                return Batch(more=True)
+        status, data = seen
+        if len(data) > min(self._reached.offset, _CHECKED_BYTES):
+            return self._advance(status, data)
         if self._is_current(status):
             self.stamp = stamp_of(status)
             self._unread = False
@@ -64,13 +64,19 @@ class LineCursor(Cursor):
             self._file.close()
             self._file = None
 
-    def _advance(self, file: BinaryIO, status: os.stat_result) -> Batch:
+    def _look(self) -> tuple[os.stat_result, bytes] | None:
+        """The open file's status and its next slice, unless it has lost what we read."""
+        if self._file and not self._reached.offset and self._reached.written:
+            self._prefer_unread_copy(self._file)
+        if self._file is None:
+            return None
+        status = os.fstat(self._file.fileno())
+        data = _read_on(self._file, self._reached, SLICE_BYTES)
+        return None if data is None else (status, data)
+
+    def _advance(self, status: os.stat_result, data: bytes) -> Batch:
         old = self._reached
         overlap = min(old.offset, _CHECKED_BYTES)
-        # One call reads the new bytes with those before them, so a rewrite cannot slip in between.
-        data = os.pread(file.fileno(), overlap + SLICE_BYTES, old.offset - overlap)
-        if len(data) <= overlap or crc32(data[:overlap]) != old.window:
-            return Batch(more=True)
 
         def place(end: int) -> Position:
             return Position(
@@ -88,7 +94,7 @@ class LineCursor(Cursor):
             records += self._take_unended_line()
         self._reached = place(len(data))
         if (end := len(data) - self._lines.pending) > overlap:
-            self.position = place(end)
+            self.position = place(end) if self._lines.pending else self._reached
         more = self._unread or not self._is_current(status)
         self.stamp = 0 if more else stamp_of(status)
         return Batch(records, str(self._name), status.st_mtime, more)
@@ -131,7 +137,7 @@ class LineCursor(Cursor):
             file = open_regular(path)
         except FileNotFoundError:
             return False
-        if not _holds(file, self._reached):
+        if _read_on(file, self._reached, 0) is None:
             file.close()
             return False
         self.release()
@@ -194,10 +200,13 @@ class LineCursor(Cursor):
         return [(path, status) for _, _, path, status in sorted(found) if status.st_size]
 
 
-def _holds(file: BinaryIO, place: Position) -> bool:
-    size = min(place.offset, _CHECKED_BYTES)
-    window = os.pread(file.fileno(), size, place.offset - size)
-    return crc32(window) == place.window and crc32(os.pread(file.fileno(), size, 0)) == place.head
+def _read_on(file: BinaryIO, place: Position, size: int) -> bytes | None:
+    """The checked bytes before `place` and `size` more. None if this is not the file that was read."""
+    checked = min(place.offset, _CHECKED_BYTES)
+    # One call reads the new bytes with those before them, so a rewrite cannot slip in between.
+    data = os.pread(file.fileno(), checked + size, place.offset - checked)
+    head = os.pread(file.fileno(), checked, 0) if place.offset > checked else data[:checked]
+    return data if crc32(data[:checked]) == place.window and crc32(head) == place.head else None
 
 
 def _begins_like(path: Path, place: Position) -> bool:

@@ -217,6 +217,36 @@ def test_a_loss_is_a_gap_after_which_an_unverified_stop_is_not_refused():
         assert rig.judge.take("cart", "", advise=True, refuse=True).nudges == []
 
 
+def crash_in_mid_burst(rig, harness, log):
+    """Some lines are read one by one, and then more at once than one step judges."""
+    for _ in range(5):
+        append(log, harness.edit())
+        rig.step()
+    append(log, b"".join(harness.edit() for _ in range(40)))
+    assert rig.step(1) and rig.tails.open[str(log)].events
+    rig.save()
+    rig.crash()
+
+
+def test_a_crash_in_mid_burst_neither_skips_nor_repeats_an_event():
+    def judged():
+        return METRICS.registry.get_sample_value("trace_monitor_events_total", {"source": "log"})
+
+    with Rig() as rig:
+        before = judged()
+        crash_in_mid_burst(rig, Harness(), rig.folder / "cart.jsonl")
+        rig.drain()
+        assert judged() - before == 1 + 2 * 45
+
+
+def test_what_replaces_a_log_after_a_crash_in_mid_burst_is_not_taken_as_judged():
+    with Rig() as rig:
+        crash_in_mid_burst(rig, harness := Harness(), log := rig.folder / "cart.jsonl")
+        log.write_bytes(harness.false_claim())
+        rig.drain()
+        assert "verification_contradicted_final" in [finding.rule for finding in rig.findings()]
+
+
 def test_a_link_to_a_watched_log_is_the_same_log():
     with Rig() as rig:
         append(rig.folder / "real.jsonl", Harness("").false_claim())
