@@ -7,6 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
+from monitor.agents.base import Agent
 from monitor.errors import UsageError
 
 APP = "trace-monitor"
@@ -17,10 +18,15 @@ def default_config_file() -> Path:
     return platformdirs.user_config_path(APP) / "config.toml"
 
 
-def default_state_dir() -> Path:
-    if chosen := os.environ.get("TRACE_MONITOR_STATE_DIR"):
+def default_state_dir(configured: str = "") -> Path:
+    """`configured` is `--state-dir` or `watch.state_dir`, and wins."""
+    if chosen := configured or os.environ.get("TRACE_MONITOR_STATE_DIR"):
         return Path(chosen).expanduser().absolute()
     return platformdirs.user_state_path(APP)
+
+
+def log_folders(agent: Agent) -> list[Path]:
+    return [Path(folder).resolve() for folder in agent.log_folders(Path.home(), os.environ)]
 
 
 def socket_path(state_dir: Path) -> Path:

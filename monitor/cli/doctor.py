@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from monitor.cli.changes import state_dir_option
 from monitor.cli.install import agents_argument
+from monitor.cli.options import state_dir_option
 from monitor.install.checkup import Check, Checkup
 from monitor.install.sites import Site, agent_names
 from monitor.reports.terminal import plain, styled

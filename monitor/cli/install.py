@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 import click
 
-from monitor.cli.changes import dry_run_option, say, show_changes, state_dir_option
+from monitor.cli.changes import dry_run_option, say, show_changes
+from monitor.cli.options import state_dir_option
 from monitor.errors import UsageError
 from monitor.install.plan import Plan
 from monitor.install.route import Route

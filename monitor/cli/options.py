@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 
 import click
@@ -11,4 +12,18 @@ config_option = click.option(
     metavar="FILE",
     envvar="TRACE_MONITOR_CONFIG",
     help="Settings in TOML. Without it: your own config file, if you have one.",
+)
+
+
+def _state_dir(_context: click.Context, _option: click.Parameter, given: str | None) -> Path:
+    """The folder that `watch` would choose."""
+    from monitor.config import load_config
+    from monitor.paths import default_state_dir
+
+    own_config = os.environ.get("TRACE_MONITOR_CONFIG")
+    return default_state_dir(given or load_config(Path(own_config) if own_config else None).watch.state_dir)
+
+
+state_dir_option = click.option(
+    "--state-dir", metavar="DIR", callback=_state_dir, help="The sidecar's, if it is given one."
 )

@@ -12,7 +12,8 @@ from monitor.config import load_config
 from monitor.errors import UsageError
 from monitor.install.draft import Draft
 from monitor.install.receipt import Receipt
-from monitor.install.service import WATCH, inherited_environment, manager
+from monitor.install.service import inherited_environment, manager
+from monitor.sidecar.local import WATCH
 
 
 @click.group()

@@ -13,12 +13,12 @@ from monitor.board.database import reading
 from monitor.board.sessions import complete, overview
 from monitor.board.stats import rule_stats
 from monitor.board.timeline import timeline
-from monitor.cli.changes import state_dir_option
+from monitor.cli.options import state_dir_option
 from monitor.errors import UsageError
-from monitor.install.local_sidecar import get
 from monitor.paths import socket_path
 from monitor.reports.terminal import json_line, plain
 from monitor.server.tokens import URL_FILE, operator_token, page_link
+from monitor.sidecar.local import ask
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -42,7 +42,7 @@ def status(session: str | None, limit: int, as_json: bool, state_dir: Path) -> N
             click.echo(json_line(story) if as_json else text.render_timeline(story))
             return
         found = overview(database, now, limit=limit)
-    reply = get(socket_path(state_dir), "/readyz")
+    reply = ask(socket_path(state_dir), "/readyz")
     if as_json:
         click.echo(json_line({"running": reply is not None, **msgspec.structs.asdict(found)}))
     else:

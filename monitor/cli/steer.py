@@ -1,10 +1,6 @@
 """What a person can do to a running session: `advise`, `mute`, `unmute` and `mark-wrong`."""
 
 import json
-import os
-import socket
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Literal
 
@@ -12,11 +8,13 @@ import click
 
 from monitor.board.database import reading
 from monitor.board.sessions import complete
-from monitor.cli.changes import say, state_dir_option
+from monitor.cli.changes import say
+from monitor.cli.options import state_dir_option
 from monitor.errors import UsageError
 from monitor.paths import socket_path
 from monitor.reports.terminal import plain
 from monitor.server.tokens import operator_token
+from monitor.sidecar.local import ask
 
 
 @click.command()
@@ -70,19 +68,12 @@ def _complete(state_dir: Path, kind: Literal["session", "finding"], start: str) 
 
 def _act(state_dir: Path, action: str, **fields: object) -> None:
     """Over the private socket: unlike a port, no other user can have taken it over to collect the token."""
-    headers = {"Authorization": b"Bearer " + os.fsencode(operator_token(state_dir))}
-    path = socket_path(state_dir)
-    with closing(HTTPConnection("localhost")) as connection:
-        connection.sock = socket.socket(socket.AF_UNIX)
-        connection.sock.settimeout(10)
-        try:
-            connection.sock.connect(str(path))
-            connection.request("POST", f"/v1/operator/{action}", json.dumps(fields), headers)
-            response = connection.getresponse()
-            reply = json.load(response)
-        except (OSError, HTTPException, ValueError):
-            raise UsageError(f"no sidecar answers at {path}: start `trace-monitor watch`") from None
-    if response.status == 401:
-        raise UsageError("the sidecar has another operator token: set TRACE_MONITOR_OPERATOR_TOKEN to it")
-    if response.status != 200:
-        raise UsageError(reply["error"])
+    path, token = socket_path(state_dir), operator_token(state_dir)
+    match ask(path, f"/v1/operator/{action}", json.dumps(fields), token=token, seconds=10):
+        case (200, _):
+            return
+        case (401, _):
+            raise UsageError("the sidecar has another operator token: set TRACE_MONITOR_OPERATOR_TOKEN to it")
+        case (_, reply) if reply.startswith('{"error":'):
+            raise UsageError(json.loads(reply)["error"])
+    raise UsageError(f"no sidecar answers at {path}: start `trace-monitor watch`")

@@ -1,12 +1,11 @@
 """A scripted agent goes wrong beside the real sidecar, is nudged, and recovers."""
 
-import tempfile
-from pathlib import Path
+import os
 
-from monitor.demo.agent import Agent
+from monitor.demo.agent import Agent, request
 from monitor.demo.screen import Screen
-from monitor.demo.sidecar import running_sidecar
 from monitor.demo.story import SCENES, START
+from monitor.sidecar.local import TemporarySidecar
 
 INTRODUCTION = (
     "The agent here is scripted: no model, no key. The rest is real. It edits files and runs their tests in "
@@ -18,18 +17,27 @@ def run_demo(beat: float) -> None:
     """`beat` is the pause between steps, in seconds."""
     screen = Screen(beat)
     screen.heading("trace-monitor demo", INTRODUCTION)
-    with tempfile.TemporaryDirectory(prefix="trace-monitor-demo-") as temporary:
-        project, logs = Path(temporary, "shop"), Path(temporary, "logs")
+    with TemporarySidecar() as sidecar:
+        project, logs = sidecar.folder / "shop", sidecar.folder / "logs"
         project.mkdir()
         logs.mkdir()
         for name, content in START.items():
             (project / name).write_text(content)
-        with running_sidecar(logs, Path(temporary, "state")) as sidecar:
-            agent = Agent(project, logs / "demo.jsonl", sidecar, screen)
+        # The user's own settings might silence it.
+        environment = {
+            name: text for name, text in os.environ.items() if not name.startswith("TRACE_MONITOR_")
+        }
+        with sidecar.running([str(logs), f"--config={os.devnull}"], environment):
+            agent = Agent(project, logs / "demo.jsonl", sidecar.socket, screen)
             for number, (title, scene) in enumerate(SCENES.items(), 1):
                 screen.heading(f"{number}/{len(SCENES)}  {title}")
                 scene(agent)
             screen.heading("What Prometheus would scrape")
-            screen.listing(sidecar.counters("findings", "nudges", "outcomes"))
+            screen.listing(_counted(request(sidecar.socket, "/metrics")))
     screen.heading("Now with your own agent")
     screen.listing(["trace-monitor install claude-code    # or codex", "trace-monitor watch"])
+
+
+def _counted(scrape: str) -> list[str]:
+    wanted = tuple(f"trace_monitor_{name}_total" for name in ("findings", "nudges", "outcomes"))
+    return [line for line in scrape.splitlines() if line.startswith(wanted) and float(line.split()[-1])]

@@ -9,17 +9,25 @@ from pathlib import Path
 import msgspec
 
 from monitor.demo.screen import Screen
-from monitor.demo.sidecar import Sidecar
+from monitor.errors import UsageError
 from monitor.findings import Nudge
+from monitor.sidecar.local import PATIENCE_SECONDS, ask
 
 TESTS = "python -m unittest"
 
 
+def request(socket: Path, route: str, body: str | None = None) -> str:
+    status, reply = ask(socket, route, body, seconds=PATIENCE_SECONDS) or (0, "")
+    if status != 200:
+        raise UsageError(f"the demo cannot go on: the sidecar did not answer {route}")
+    return reply
+
+
 class Agent:
-    def __init__(self, project: Path, log: Path, sidecar: Sidecar, screen: Screen) -> None:
+    def __init__(self, project: Path, log: Path, socket: Path, screen: Screen) -> None:
         self._project = project
         self._log = log
-        self._sidecar = sidecar
+        self._socket = socket
         self._screen = screen
         self._calls = (f"call-{number}" for number in count(1))
         self._write("session.started", cwd=str(project))
@@ -68,7 +76,8 @@ class Agent:
         return nudges
 
     def _take_nudges(self) -> list[Nudge]:
-        nudges = self._sidecar.take_nudges(session=self._log.stem)
+        reply = request(self._socket, f"/v1/sessions/{self._log.stem}/nudges/take", "")
+        nudges = msgspec.json.decode(reply, type=dict[str, list[Nudge]])["nudges"]
         for nudge in nudges:
             self._screen.nudge(nudge)
             self._write("nudge.delivered", nudgeId=nudge.id)

@@ -14,15 +14,16 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from monitor.agents import AGENTS
 from monitor.agents.setup import HookFile
+from monitor.board.database import reading
 from monitor.errors import UsageError
 from monitor.install import hook_file
 from monitor.install.draft import Draft, naming
-from monitor.install.local_sidecar import get, stored
 from monitor.install.route import Route
 from monitor.install.service import manager
 from monitor.install.sites import Site, sites_in_force
-from monitor.paths import default_state_dir, socket_path
+from monitor.paths import default_state_dir, log_folders, socket_path
 from monitor.replay.logs import Log
+from monitor.sidecar.local import ask
 from monitor.sources.discovery import SUFFIXES
 
 _FILES_TO_TRY = 20
@@ -46,7 +47,7 @@ class Checkup:
         start = _command("service", "install", *self._options)
         if shutil.which(manager().tool) is None:
             start = _command("watch", *self._options)
-        match get(self._socket, "/readyz"):
+        match ask(self._socket, "/readyz"):
             case (200, _):
                 return Check("sidecar", f"answers at {self._socket}")
             case (503, reason):
@@ -56,7 +57,7 @@ class Checkup:
         return Check("sidecar", f"does not answer at {self._socket}", start)
 
     def agent(self, name: str) -> Iterator[Check]:
-        folders = [Path(folder).resolve() for folder in AGENTS[name].log_folders(Path.home(), os.environ)]
+        folders = log_folders(AGENTS[name])
         yield _logs(folders)
         try:
             yield from self._hooks(name)
@@ -97,12 +98,13 @@ class Checkup:
 
     def _last_event(self, name: str, folders: list[Path]) -> str:
         moments = []
-        for stored_path, saved in stored(self._state_dir, "SELECT path, at FROM logs"):
-            path = Path(os.fsdecode(stored_path))
-            if any(path.is_relative_to(folder) for folder in folders):
-                moments.append(min(saved, _written(path)))
+        with suppress(UsageError), reading(self._state_dir) as database:
+            for stored_path, saved in database.execute("SELECT path, at FROM logs"):
+                path = Path(os.fsdecode(stored_path))
+                if any(path.is_relative_to(folder) for folder in folders):
+                    moments.append(min(saved, _written(path)))
         seen = [f"read from a log {_age(max(moments))}"] if any(moments) else []
-        _, metrics = get(self._socket, "/metrics") or (0, "")
+        _, metrics = ask(self._socket, "/metrics") or (0, "")
         with suppress(ValueError):
             seen += [
                 f"{sample.value:.0f} hook calls since the sidecar started"

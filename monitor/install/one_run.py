@@ -4,27 +4,23 @@ import os
 import shutil
 import signal
 import subprocess
-import tempfile
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from monitor.agents.setup import Launch
+from monitor.board.database import reading
 from monitor.errors import UsageError
 from monitor.findings import Finding
 from monitor.install.draft import Draft
-from monitor.install.local_sidecar import get, stored
 from monitor.install.route import Route
-from monitor.install.service import WATCH
 from monitor.install.sites import Site, sites_in_force
-from monitor.paths import SOCKET_PATH_LIMIT
 from monitor.replay import Run
+from monitor.sidecar.local import TemporarySidecar
 
-_START_SECONDS = _STOP_SECONDS = 30
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 
 
@@ -39,19 +35,18 @@ class Ended(NamedTuple):
 def run_watched(agent: str, command: Sequence[str], config_file: Path | None) -> Ended:
     if shutil.which(command[0]) is None:
         raise UsageError(f"{command[0]}: no such program")
-    roomy = len(os.fsencode(tempfile.gettempdir())) < SOCKET_PATH_LIMIT - 40
-    with tempfile.TemporaryDirectory(prefix="trace-monitor-", dir=None if roomy else "/tmp") as name:
-        folder = Path(name).absolute()
-        route = Route(folder / "hooks.sock", curl=shutil.which("curl") is not None)
-        environment = {**os.environ, "TRACE_MONITOR_SOCKET": str(route.socket)}
-        launch = _launch(Site(agent), route, folder / "hooks")
+    with TemporarySidecar() as sidecar:
+        route = Route(sidecar.socket, curl=shutil.which("curl") is not None)
+        launch = _launch(Site(agent), route, sidecar.folder / "hooks")
         for path, text in launch.files.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).write_text(text)
         command = _with_arguments(command, Site(agent), launch.arguments)
-        with _sidecar(folder, route.socket, environment, config_file) as sidecar:
-            status = _attend(command, {**environment, **launch.environment})
-        return Ended(status, _runs(folder), _last_words(folder) if sidecar.returncode else "")
+        redirected = {**os.environ, "TRACE_MONITOR_SOCKET": str(sidecar.socket), **launch.environment}
+        # `watch -` reads only the logs that hooks name.
+        with sidecar.running(["-", *[f"--config={config_file}"] * bool(config_file)], os.environ):
+            status = _attend(command, redirected)
+        return Ended(status, _runs(sidecar.folder), sidecar.fault)
 
 
 def _launch(site: Site, route: Route, folder: Path) -> Launch:
@@ -75,36 +70,6 @@ def _with_arguments(command: Sequence[str], site: Site, arguments: Sequence[str]
         arguments = [*arguments, *(word for word in site.setup.standalone if word not in command)]
     at = next((at for at, word in enumerate(command) if site.is_named_by(word)), 0) + 1
     return [*command[:at], *arguments, *command[at:]]
-
-
-@contextmanager
-def _sidecar(
-    folder: Path, socket: Path, environment: Mapping[str, str], config_file: Path | None
-) -> Iterator["subprocess.Popen[bytes]"]:
-    # `watch -` reads only the logs that hooks name, and ends with its stdin: so with us, even if we are
-    # killed. In a session of its own, it does not get the agent's Ctrl-C.
-    command = [*WATCH, "-", "--listen=127.0.0.1:0", f"--state-dir={folder}"]
-    with (folder / "log").open("wb") as log:
-        sidecar = subprocess.Popen(
-            command + [f"--config={config_file}"] * bool(config_file),
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=log,
-            start_new_session=True,
-        )
-    try:
-        deadline = time.monotonic() + _START_SECONDS
-        while get(socket, "/healthz") is None:
-            if sidecar.poll() is not None or time.monotonic() > deadline:
-                raise UsageError(f"the sidecar did not start: {_last_words(folder)}")
-            time.sleep(0.01)
-        yield sidecar
-    finally:
-        with suppress(subprocess.TimeoutExpired):
-            sidecar.communicate(timeout=_STOP_SECONDS)
-        sidecar.kill()
-        sidecar.wait()
 
 
 def _attend(command: Sequence[str], environment: Mapping[str, str]) -> int:
@@ -141,15 +106,11 @@ def _in_foreground() -> bool:
 
 
 def _runs(folder: Path) -> list[Run]:
-    sessions = stored(folder, "SELECT id, outcome FROM sessions ORDER BY at")
-    runs = {session: Run(session=session, outcome=outcome or "unclaimed") for session, outcome in sessions}
-    for session, body in stored(folder, "SELECT session, body FROM findings ORDER BY rowid"):
-        runs.setdefault(session, Run(session=session)).findings.append(
-            msgspec.json.decode(body, type=Finding)
-        )
+    runs: dict[str, Run] = {}
+    with suppress(UsageError), reading(folder) as database:
+        for session, outcome in database.execute("SELECT id, outcome FROM sessions ORDER BY at"):
+            runs[session] = Run(session=session, outcome=outcome or "unclaimed")
+        for session, body in database.execute("SELECT session, body FROM findings ORDER BY rowid"):
+            finding = msgspec.json.decode(body, type=Finding)
+            runs.setdefault(session, Run(session=session)).findings.append(finding)
     return list(runs.values())
-
-
-def _last_words(folder: Path) -> str:
-    lines = (folder / "log").read_text(errors="replace").splitlines()
-    return lines[-1].removeprefix("trace-monitor: ") if lines else "it gave no reason"

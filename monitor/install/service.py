@@ -17,9 +17,6 @@ from monitor.errors import UsageError
 from monitor.install.sites import Site, agent_names
 from monitor.paths import APP
 
-# -P, because the working folder may hold another package called `monitor`.
-WATCH = (sys.executable, "-P", "-m", "monitor", "watch")
-
 
 class Systemd:
     tool = "systemctl"

@@ -34,7 +34,7 @@ class App:
         self._rate = RateLimit(sidecar.config.watch.max_requests_per_second)
         self._one_export = CapacityLimiter(1)  # The span reader has state.
         self._logged: set[tuple[str, str]] = set()
-        self._scraped = Event()
+        self.scraped = Event()
         self._router = Router(
             [
                 Route("/v1/hooks/{agent}", self.hook, methods=["POST"]),
@@ -73,10 +73,6 @@ class App:
             self._log_once("a bug in trace-monitor ended a request", cause_of(error))
             response = Response() if is_hook else _json({"error": "internal error"}, 500)
         await response(scope, receive, send)
-
-    async def next_scrape(self) -> None:
-        self._scraped = Event()
-        await self._scraped.wait()
 
     async def hook(self, request: Request) -> Response:
         began = time.perf_counter()
@@ -135,7 +131,7 @@ class App:
         return _json({}) if "json" in content_type.lower() else Response(media_type="application/x-protobuf")
 
     async def metrics(self, request: Request) -> Response:
-        self._scraped.set()
+        self.scraped.set()
         encode, content_type = choose_encoder(request.headers.get("accept", ""))
         return Response(encode(self._metrics.registry), headers={"content-type": content_type})
 
@@ -145,11 +141,9 @@ class App:
     async def ready(self, _: Request) -> Response:
         if self._sidecar.store.fault:
             return PlainTextResponse("the store is failing\n", 503)
-        return (
-            PlainTextResponse("ok\n")
-            if self._sidecar.ready
-            else PlainTextResponse("starting or stopping\n", 503)
-        )
+        if not self._sidecar.ready:
+            return PlainTextResponse("starting or stopping\n", 503)
+        return PlainTextResponse("ok\n")
 
     async def _save(self, session: str) -> None:
         """A hook call may be in no log. It is saved as soon as the agent has its answer."""

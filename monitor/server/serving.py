@@ -6,7 +6,7 @@ import resource
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, redirect_stderr, suppress
 from pathlib import Path
 
@@ -40,11 +40,7 @@ class _Server(uvicorn.Server):
 def serve(paths: Sequence[str], config: Config, *, as_json: bool, last_scrape: int = 0) -> None:
     for path in paths:
         _check_readable(path)
-    state_dir = (
-        Path(config.watch.state_dir).expanduser().absolute()
-        if config.watch.state_dir
-        else default_state_dir()
-    )
+    state_dir = default_state_dir(config.watch.state_dir)
     _allow_more_descriptors()
     with ExitStack() as stack:
         stack.enter_context(claim_state(state_dir))
@@ -94,15 +90,7 @@ async def _run(
         log.info("watching", paths=list(map(str, sidecar.roots)), url=_url(port), socket=hooks.getsockname())
         async with anyio.create_task_group() as serving:
             serving.start_soon(server.serve, [port, hooks])
-            async with anyio.create_task_group() as working:
-
-                async def until_signalled() -> None:
-                    await anext(signals)
-                    working.cancel_scope.cancel()
-
-                working.start_soon(until_signalled)
-                await sidecar.run()
-                working.cancel_scope.cancel()
+            await _first_of(sidecar.run, signals.__anext__)
             await sidecar.drain(DRAIN_SECONDS)
             if last_scrape:
                 sidecar.save_all()  # The wait may end in SIGKILL.
@@ -110,20 +98,24 @@ async def _run(
             server.should_exit = True
 
 
+async def _first_of(*waits: Callable[[], Awaitable[object]]) -> None:
+    async def end_all_after(wait: Callable[[], Awaitable[object]]) -> None:
+        await wait()
+        tasks.cancel_scope.cancel()
+
+    async with anyio.create_task_group() as tasks:
+        for wait in waits:
+            tasks.start_soon(end_all_after, wait)
+
+
 async def _wait_for_scrape(app: App, signals: AsyncIterator[int], seconds: int) -> None:
     """Counts live in memory, so a short job's would end with it."""
     log.info("waiting for a last scrape", seconds=seconds)
-    async with anyio.create_task_group() as waiting:
-
-        async def until_signalled() -> None:
-            with anyio.move_on_after(seconds):
-                await anext(signals)
-            log.warning("no scrape came, so the last counts are lost")
-            waiting.cancel_scope.cancel()
-
-        waiting.start_soon(until_signalled)
-        await app.next_scrape()
-        waiting.cancel_scope.cancel()
+    app.scraped = anyio.Event()
+    with anyio.move_on_after(seconds):
+        await _first_of(app.scraped.wait, signals.__anext__)
+    if not app.scraped.is_set():
+        log.warning("no scrape came, so the last counts are lost")
 
 
 def _url(port: socket.socket) -> str:

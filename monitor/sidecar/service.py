@@ -19,6 +19,7 @@ from monitor.decoding import attach_artifacts, cause_of
 from monitor.events import Event, ToolResult
 from monitor.findings import Nudge
 from monitor.nudges.outbox import Delivery
+from monitor.paths import log_folders
 from monitor.sidecar.follower import EVENTS_PER_STEP, Follower
 from monitor.sidecar.judge import Judge
 from monitor.sidecar.metrics import Metrics
@@ -40,10 +41,6 @@ _REST_PER_SAVE = 16
 _QUICK_SWEEP_SECONDS = 0.002
 
 log = structlog.get_logger()
-
-
-def log_folders(agent: Agent) -> list[Path]:
-    return [Path(folder).resolve() for folder in agent.log_folders(Path.home(), os.environ)]
 
 
 class Sidecar:

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from monitor.install.service import WATCH, Launchd, Systemd, manager
+from monitor.install.service import Launchd, Systemd, manager
+from monitor.sidecar.local import WATCH
 
 ODD = """/a b/100%/$HOME/"c"\\d\ne"""
 

@@ -12,7 +12,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from monitor.install.local_sidecar import get
+from monitor.sidecar.local import ask
 
 TRACE_MONITOR = [sys.executable, "-m", "monitor"]
 
@@ -82,7 +82,7 @@ class User:
             with self.start(*TRACE_MONITOR, *command, stdout=output, stderr=None) as sidecar:
                 try:
                     wait_until(
-                        lambda: sidecar.poll() is not None or get(self.socket, "/readyz") == (200, "ok\n")
+                        lambda: sidecar.poll() is not None or ask(self.socket, "/readyz") == (200, "ok\n")
                     )
                     assert sidecar.poll() is None
                     yield findings
