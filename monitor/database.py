@@ -105,7 +105,7 @@ class Database:
     def _connect(self) -> sqlite3.Connection:
         if not self.path.exists():
             self.path.touch(0o600)  # The journal takes its mode from this file.
-        connection = sqlite3.connect(self.path, timeout=0.05)
+        connection = sqlite3.connect(self.path, timeout=3)
         try:
             # Syncs guard what is there already. A new file and a new journal would cost fourteen.
             connection.execute("PRAGMA synchronous = OFF")
@@ -115,7 +115,7 @@ class Database:
                     (version,) = connection.execute("PRAGMA user_version").fetchone()
                     connection.execute(f"PRAGMA user_version = {version}")
             connection.executescript(
-                "PRAGMA synchronous = NORMAL;"
+                "PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = 50;"
                 "PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 4194304;"
             )
         except BaseException:

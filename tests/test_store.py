@@ -1,4 +1,6 @@
 import os
+import sqlite3
+import threading
 import time
 from contextlib import closing
 from itertools import pairwise
@@ -77,6 +79,15 @@ def test_no_commit_has_to_begin_a_journal_until_one_is_full(tmp_path, monkeypatc
         assert [header_after_saving(size) for size in (9, 9, FULL_JOURNAL_BYTES)] == [first] * 3
         assert header_after_saving(9) != first
     assert len(synced) == 4
+
+
+def test_opening_waits_for_a_reader_that_is_recovering_the_journal(tmp_path):
+    Store(tmp_path).close()
+    other = sqlite3.connect(tmp_path / FILE_NAME, check_same_thread=False)
+    other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+    threading.Timer(0.2, other.close).start()
+    with closing(Store(tmp_path)) as store:
+        assert store.add_finding(FINDING) and not store.fault
 
 
 @pytest.mark.parametrize("intact", [0, 4096])
