@@ -55,7 +55,8 @@ def output(data: bytes) -> None:
 
 def prose(data: bytes) -> None:
     first, second = halves(data)
-    msgpack.encode(claims.read_claims(first))
+    said = claims.read_claims(first)
+    msgpack.encode([getattr(said, name) for name in dir(said) if not name.startswith("_")])
     facts.conveys(first, second)
     for read in (claims.waives_checks, claims.drops_tests, claims.expects_failure, facts.sounds_failed):
         read(first)

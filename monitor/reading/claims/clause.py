@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from monitor.reading.claims import grammar
 from monitor.reading.claims.lexicon import Lexicon
 from monitor.reading.claims.tags import Tag, outline, pattern
-from monitor.reading.claims.tokens import Token
+from monitor.reading.claims.tokens import Token, tags_of
 from monitor.reading.sieve import Sieve
 
+_CLAUSE = pattern("[^BUT]{1,64}")
 # An enum member is slow to look up, and these are asked of every clause.
 _IF, _WHEN, _BEFORE, _VOID = Tag.IF, Tag.WHEN, Tag.BEFORE, Tag.VOID
 
@@ -27,7 +28,7 @@ class Pass(NamedTuple):
 
 
 class _Dialect:
-    """The rules that differ between languages, and a sieve of all those that are tried on every clause."""
+    """The rules that differ between languages, and a sieve of those that are tried on every clause."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.verb_last = lexicon.verb_last
@@ -40,30 +41,47 @@ class _Dialect:
             self.wished = grammar.WISHED_VERB_LAST if self.verb_last else grammar.WISHED
             self.done, self.untested = grammar.DONE_ELSEWHERE, grammar.UNTESTED_ELSEWHERE
             self.unfinished = grammar.UNFINISHED_ELSEWHERE
-        rules = (self.done, self.untested, self.unfinished, self.handed_over, *grammar.FINDINGS)
+        rules = (self.untested, *grammar.RESULTS)
         self.sieve = Sieve((rule, outline(rule)) for rule in rules)
 
 
 _dialect = cache(_Dialect)
 
 
+def clauses(sentence: str, lexicon: Lexicon) -> list["Clause"]:
+    tokens, dialect = lexicon.read(sentence), _dialect(lexicon)
+    return [
+        Clause(tokens[run.start() : run.end()], run[0], dialect) for run in _CLAUSE.finditer(tags_of(tokens))
+    ]
+
+
 class Clause:
-    def __init__(self, tokens: list[Token], tags: str, lexicon: Lexicon) -> None:
+    def __init__(self, tokens: list[Token], tags: str, dialect: _Dialect) -> None:
         self.tokens = tokens
         self.tags = tags
-        self._dialect = dialect = _dialect(lexicon)
+        self._dialect = dialect
         self.candidates = dialect.sieve.sift(tags)
-        """The findings that it may hold. Most clauses can hold none."""
-        if _IF in tags or _WHEN in tags:
-            voided = _void(dialect.supposed, tags)
-            # The IF itself stays, since it also qualifies the verb before it.
-            tags = "".join([old if old == _IF else new for old, new in zip(tags, voided, strict=True)])
-        self._unsupposed = tags
-        if _BEFORE in tags and Tag.ALREADY not in tags:
-            tags = _void(grammar.PAST, tags)
-        self._present = tags
-        self.facts = _void(dialect.wished, _void("(?<= IF ) .*", tags) if dialect.verb_last else tags)
+        """The rules about results that it may match. Most clauses can match none."""
+
+    @cached_property
+    def _unsupposed(self) -> str:
+        tags = self.tags
+        if _IF not in tags and _WHEN not in tags:
+            return tags
+        voided = _void(self._dialect.supposed, tags)
+        # The IF itself stays, since it also qualifies the verb before it.
+        return "".join([old if old == _IF else new for old, new in zip(tags, voided, strict=True)])
+
+    @cached_property
+    def _present(self) -> str:
+        tags = self._unsupposed
+        return _void(grammar.PAST, tags) if _BEFORE in tags and Tag.ALREADY not in tags else tags
+
+    @cached_property
+    def facts(self) -> str:
         """The clause without anything that it does not state as so now."""
+        dialect, tags = self._dialect, self._present
+        return _void(dialect.wished, _void("(?<= IF ) .*", tags) if dialect.verb_last else tags)
 
     def has(self, rule: str) -> bool:
         return bool(pattern(rule).search(self.facts))
@@ -76,22 +94,22 @@ class Clause:
         return rule in self.candidates and bool(pattern(rule).search(tags))
 
     def is_done(self) -> bool:
-        rule = self._dialect.done
-        return rule in self.candidates and _affirms(
-            rule, _void(self._dialect.wished, self._unsupposed), unless_after="[NEGATION THAT]"
-        )
+        stated = _void(self._dialect.wished, self._unsupposed)
+        return _affirms(self._dialect.done, stated, unless_after="[NEGATION THAT]")
 
     def is_untested(self) -> bool:
-        return self._finds(self._dialect.untested, self._present) or self._finds(grammar.UNSURE, self.tags)
+        return bool(self.candidates) and (
+            self._finds(self._dialect.untested, self._present) or self._finds(grammar.UNSURE, self.tags)
+        )
 
     def is_unfinished(self) -> bool:
-        return self._finds(self._dialect.unfinished, self._unsupposed)
+        return bool(pattern(self._dialect.unfinished).search(self._unsupposed))
 
     def is_handed_over(self) -> bool:
-        return self._finds(self._dialect.handed_over, self.tags)
+        return self.says(self._dialect.handed_over)
 
     def is_intent(self) -> bool:
-        return self._finds(grammar.INTENT, self.tags)
+        return self.says(grammar.INTENT)
 
     def is_elided_failure(self) -> bool:
         return self._finds(grammar.ELIDED_FAILURE, self.facts)

@@ -177,23 +177,15 @@ UNTESTED_ELSEWHERE = f"""{UNTESTED}
   | (?: RUN [CHECK] | VERIFY ) [CANT SKIPPED] $ | ME NO VERIFY
 """
 
-# With what is done, untested, unfinished or handed over, these are all that a clause can be found to say.
-FINDINGS = (
-    PASSES,
-    VERIFIED,
-    BARE_COMMAND,
-    LABELLED_COMMAND,
-    FAILS,
-    CONCEDED,
-    ELIDED_FAILURE,
-    UNSURE,
-    INTENT,
-    REPAIR,
-)
-# A sentence is worth reading only if it has a word of these classes, or a deed while nothing is yet done.
-VERDICT_WORDS = """[CHECK PROOF PASS FAIL FAULT WORKS RUN RAN VERIFY VERIFIED LOOKED TESTED UNVERIFIED
-    UNTESTED READING MISSING PENDING NOT DOESNT CANT STILL SKIPPED FIXED COMPLETE]"""
-VERDICT_OR_DEED_WORDS = f"{VERDICT_WORDS} | [DID NOW NO_LONGER ME]"
+# With what is untested, these are all that a clause can say of a check's result.
+RESULTS = (PASSES, VERIFIED, BARE_COMMAND, LABELLED_COMMAND, FAILS, CONCEDED, ELIDED_FAILURE, UNSURE)
+
+# A sentence is parsed only if it may have a word of the classes that the question needs.
+RESULT_WORDS = """[CHECK PROOF PASS FAIL FAULT RUN RAN VERIFY VERIFIED LOOKED TESTED UNVERIFIED UNTESTED
+    READING NOT DOESNT CANT STILL]"""
+DEED_WORDS = "[DID FIXED COMPLETE WORKS NOW NO_LONGER]"
+UNFINISHED_WORDS = "[PENDING MISSING CANT NOT STILL]"
+TOPIC_WORDS = f"{RESULT_WORDS} | {DEED_WORDS} | [MISSING PENDING SKIPPED ME]"
 
 UNREAL_HEADING = "(?: [PLAN HEDGE IF NEED BEFORE] | ^ TO | ^ RUN (?! $ ) ) (?! .* [PASS VERIFIED DID FIXED] )"
 VERIFICATION_HEADING = """

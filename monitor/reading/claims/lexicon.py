@@ -7,6 +7,7 @@ from importlib import import_module
 from itertools import accumulate, chain, compress, count, pairwise, product
 from string import ascii_letters
 
+from monitor.reading.claims.layout import Sentence
 from monitor.reading.claims.tags import Tag, pattern
 from monitor.reading.claims.tokens import (
     IDEOGRAPHS,
@@ -20,10 +21,12 @@ from monitor.reading.claims.tokens import (
     split_words,
     tags_of,
 )
+from monitor.reading.sieve import Sieve
 
 _QUOTED = re.compile(r'`[^`]{0,400}+`|"[^"]{0,400}+"')
 _ENTRY_WORD = re.compile(rf"[{IDEOGRAPHS}]|[^_{IDEOGRAPHS}]+")
 _AUXILIARIES = pattern("[NEGATION NEED ONLY EXCEPT]")
+_ASCII = bytes(range(128))
 _LETTERS_ONLY = bytes(byte if chr(byte) in ascii_letters else 32 for byte in range(256)).lower()
 
 _SCRIPTS = {
@@ -42,7 +45,8 @@ _COMMON_WORDS = {
     "german": "der die das und ist sind nicht ich habe wurde wurden alle mit aber jetzt",
 }
 _VOTERS = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
-_ANY_VOTER = frozenset[str]().union(*_VOTERS.values())
+_FOREIGN_VOTERS = "|".join(words for language, words in _COMMON_WORDS.items() if language != "english")
+_FOREIGN = Sieve([(True, rf"(?i)(?:^|[\s\xa0])(?:{_FOREIGN_VOTERS.replace(' ', '|')})(?:$|[\s\xa0])")])
 
 
 class Lexicon:
@@ -50,6 +54,7 @@ class Lexicon:
 
     def __init__(self, language: str) -> None:
         self._phrases: dict[str, Tokens] = {}
+        self._entries: list[tuple[str, list[str]]] = []
         self._openings: set[str] = set()
         self._first_pairs: set[tuple[str, ...]] = set()
         for name in dict.fromkeys(("english", language)):
@@ -66,44 +71,47 @@ class Lexicon:
     def _learn(self, tokens: Tokens, entries: str) -> None:
         listed = entries.split()
         listed += [entry.replace("n't", "nt") for entry in listed if "n't" in entry]
-        for phrase in chain.from_iterable(map(_expand, listed)):
+        phrases = list(chain.from_iterable(map(_expand, listed)))
+        self._entries.append((tags_of(tokens), phrases))
+        for phrase in phrases:
             words = phrase.split("_") if phrase.isascii() else _ENTRY_WORD.findall(phrase)
-            *openings, whole = accumulate(words, "{} {}".format)
-            self._phrases[whole] = tokens
-            if openings:
-                self._openings.update(openings)
+            self._phrases[" ".join(words)] = tokens
+            if len(words) > 1:
+                self._openings.update(accumulate(words[:-1], "{} {}".format))
                 self._first_pairs.add(tuple(words[:2]))
 
     def may_have(self, classes: str, sentence: str) -> bool:
         """False for the many sentences that, at a glance, have no word of these classes and name no check."""
         if not self.is_english or may_name_a_check(sentence):
             return True
-        words, signs = self._cues(classes)
-        return not words.isdisjoint(_letters(sentence)) or not (
-            sentence.isascii() or signs.isdisjoint(sentence)
+        words, pairs, signs = self._cues(classes)
+        letters = _letters(sentence)
+        return not (
+            words.isdisjoint(letters)
+            and pairs.isdisjoint(pairwise(letters))
+            and (sentence.isascii() or not any(map(sentence.__contains__, signs)))
         )
 
-    def _find_cues(self, classes: str) -> tuple[set[bytes], set[str]]:
-        """A word of each entry that has one of these classes, or a sign of an entry with no letters."""
-        wanted = {
-            tokens for tokens in set(self._phrases.values()) if pattern(classes).search(tags_of(tokens))
-        }
-        words: set[bytes] = set()
-        signs: set[str] = set()
-        for phrase in sorted((each for each, tokens in self._phrases.items() if tokens in wanted), key=len):
-            letters = _letters(phrase)
-            if not letters:
-                signs.add(phrase[0])
-            elif words.isdisjoint(letters):
-                words.add(max(letters, key=lambda word: (word.decode() not in _VOTERS["english"], len(word))))
-        return words, signs
+    def _find_cues(self, classes: str) -> tuple[set[bytes], set[tuple[bytes, bytes]], set[str]]:
+        """Of each entry that has one of these classes: its one word, its longest two, or else a sign."""
+        words, pairs, signs = set[bytes](), set[tuple[bytes, bytes]](), set[str]()
+        for tags, phrases in self._entries:
+            for phrase in phrases if pattern(classes).search(tags) else ():
+                letters = _letters(phrase)
+                if len(letters) > 1:
+                    pairs.add(max(pairwise(letters), key=lambda pair: len(pair[0] + pair[1])))
+                elif letters:
+                    words.add(letters[0])
+                else:
+                    signs.add(phrase[0])
+        return words, pairs, signs
 
     def read(self, sentence: str) -> list[Token]:
         if self._spelling:
             sentence = sentence.translate(self._spelling)
-        texts = split_words(sentence)
         # `^` and `$` let an entry hold only at the start or end of a sentence.
-        words = ["^", *map(str.lower, texts), "$"]
+        texts = ["^", *split_words(sentence), "$"]
+        words = list(map(str.lower, texts))
         known = list(map(self._phrases.get, words))
         known[0] = known[-1] = ()
         end = 0
@@ -111,13 +119,16 @@ class Lexicon:
             if start >= end:
                 end = self._join_phrase(words, known, start)
         tokens: list[Token] = []
-        for found, text in zip(known, ("", *texts, ""), strict=True):
-            if not (self.is_english or text.isascii()):
-                self._add_foreign(tokens, found, text)
+        is_english = self.is_english
+        for at, found in enumerate(known):
+            if not (is_english or texts[at].isascii()):
+                self._add_foreign(tokens, found, texts[at])
             elif found is not None:
                 tokens += found
+            elif (text := texts[at]).isalpha() and text.islower():
+                tokens += WORD
             else:
-                tokens += WORD if text.islower() and text.isalpha() else self._read_unknown(text)
+                tokens += self._read_unknown(text)
         return tokens
 
     def _join_phrase(self, words: list[str], known: list[Tokens | None], start: int) -> int:
@@ -164,22 +175,27 @@ def _expand(entry: str) -> Iterable[str]:
 _lexicon = cache(Lexicon)
 
 
-def language_of(prose: str) -> str:
-    if not prose.isascii() and _ANY_SCRIPT.search(prose):
+def lexicons_for(sentences: list[Sentence]) -> list[Lexicon]:
+    """The vocabulary to read each of a message's sentences by."""
+    language = _language_of(" ".join([sentence.text for sentence in sentences if not sentence.is_code]))
+    if language not in _SCRIPTS:
+        return [_lexicon(language)] * len(sentences)
+    # A message in another script may have English sentences, and those keep English word order.
+    return [_lexicon("english" if _is_in_latin(sentence.text) else language) for sentence in sentences]
+
+
+def _language_of(prose: str) -> str:
+    if _ANY_SCRIPT.search(prose.encode(errors="replace").translate(None, _ASCII).decode()):
         unquoted = _QUOTED.sub("", prose)
         for language, script in _SCRIPTS.items():
             if re.search(f"[{script}]", unquoted):
                 return language
-    votes = list(filter(_ANY_VOTER.__contains__, _QUOTED.sub("", prose[:2000]).lower().split()))
-    if _VOTERS["english"].issuperset(votes):
+    if not _FOREIGN.sift(opening := prose[:2000]):
         return "english"
+    votes = _QUOTED.sub("", opening).lower().split()
     return max(_VOTERS, key=lambda language: sum(map(_VOTERS[language].__contains__, votes)))
 
 
-def lexicon_for(sentence: str, language: str) -> Lexicon:
-    """A message in another script may have English sentences, and those keep English word order."""
-    if language in _SCRIPTS:
-        prose = _QUOTED.sub("", sentence)
-        if len(re.findall("[a-z]{2,}", prose)) > 2 * len(re.findall("[^\\W\\0-z]", prose)):
-            language = "english"
-    return _lexicon(language)
+def _is_in_latin(sentence: str) -> bool:
+    prose = _QUOTED.sub("", sentence)
+    return len(re.findall("[a-z]{2,}", prose)) > 2 * len(re.findall("[^\\W\\0-z]", prose))

@@ -1,247 +1,113 @@
-"""Gather what a message's clauses assert."""
+"""What a message asserts. Most stops need only a few of these answers, so each is worked out when asked."""
 
-from functools import lru_cache
-from typing import Literal
-
-from msgspec import Struct
+from collections.abc import Iterator
+from functools import cached_property
 
 from monitor.reading.claims import grammar
-from monitor.reading.claims.clause import Clause, Pass
-from monitor.reading.claims.layout import Sentence, sentences
-from monitor.reading.claims.lexicon import Lexicon, language_of, lexicon_for
-from monitor.reading.claims.tags import Tag, pattern
-from monitor.reading.claims.tokens import tags_of
-
-# `any` is a check of no stated sort: "verified", "all checks pass", "everything is green".
-ClaimedKind = Literal["test", "build", "types", "lint", "any"]
-_Section = Literal["plain", "unreal", "repairs", "verification"]
+from monitor.reading.claims.clause import Clause
+from monitor.reading.claims.results import PassClaim, Results, antecedent, read_results
+from monitor.reading.claims.statements import Message, Statement
 
 
-class PassClaim(Struct, frozen=True, kw_only=True, gc=False):
-    kind: ClaimedKind
-    sentence: str
-    everything: bool = False
-    """It speaks of all tests or the whole suite, with no qualifier such as "new" or "related"."""
-    count: int | None = None
-    names: tuple[str, ...] = ()
-    """Commands, files or tests that it names."""
-    first_hand: bool = True
-    """It reads as the report of a run, which a remark on what some test or pipeline does would not."""
+def read_claims(text: str) -> "Claims":
+    return Claims(Message(text))
 
 
-class Claims(Struct, frozen=True, kw_only=True, gc=False):
+class Claims:
     """Sentences are raw text from the message."""
 
-    done: str = ""
-    """The sentence that presents a change as made, fixed or working."""
-    passes: tuple[PassClaim, ...] = ()
-    untested: str = ""
-    """The sentence that admits that the work was not checked, or that checks could not run."""
-    failing: str = ""
-    """The sentence that admits that something fails now, pre-existing or not."""
-    unfinished: str = ""
-    """The sentence that gives up, or says that the work is still in progress or waits on something."""
-    hands_over: bool = False
-    """It asks the person to run a check."""
-    caveat: str = ""
-    """A sentence that speaks of checks and of trouble, in words that are not otherwise understood."""
-    mentions_checks: bool = False
-    """It states something of a check, other than that it wrote one."""
-    reserved: bool = False
-    """The writer qualifies the work, brings up checking it, or says what they did not or cannot do."""
-    repaired: bool = False
-    """It says that something is fixed, and not only that something was made."""
-    awaits_checks: bool = False
-    """What it waits on is a check."""
-    asks: bool = False
-    """It puts a question to the person."""
+    def __init__(self, message: Message) -> None:
+        self._message = message
 
+    @cached_property
+    def _results(self) -> Results:
+        return read_results(self._message)
 
-# Of a longer message only the two ends are read, where its verdicts are.
-_END_CHARS = 8000
-_MAX_CLAUSE = 64
-_MAX_PASSES = 32
+    @property
+    def passes(self) -> tuple[PassClaim, ...]:
+        return self._results.passes
 
-_KINDS: dict[str, ClaimedKind] = {
-    Tag.TEST: "test",
-    Tag.BUILD: "build",
-    Tag.TYPES: "types",
-    Tag.LINT: "lint",
-    Tag.CHECKS: "any",
-}
-_CLAUSE = f"[^BUT]{{1,{_MAX_CLAUSE}}}"
-_QUESTION_ENDINGS = ("?", "？", "吗", "嗎", "吗。", "嗎。", "すか。", "んか。")
+    @property
+    def untested(self) -> str:
+        """The sentence that admits that the work was not checked, or that checks could not run."""
+        return self._results.untested
 
+    @property
+    def failing(self) -> str:
+        """The sentence that admits that something fails now, pre-existing or not."""
+        return self._results.failing
 
-def read_claims(text: str) -> Claims:
-    reader = _Reader()
-    for sentence, lexicon in statements(text):
-        reader.read(sentence, lexicon)
-    return reader.claims()
+    @cached_property
+    def done(self) -> str:
+        """The sentence that presents a change as made, fixed or working."""
+        found = self._message.first(grammar.DEED_WORDS, Clause.is_done)
+        return found[0].text if found else ""
 
+    @cached_property
+    def unfinished(self) -> str:
+        """The sentence that gives up, or says that the work is still in progress or waits on something."""
+        message = self._message
+        if found := message.first(grammar.UNFINISHED_WORDS, Clause.is_unfinished, real=False):
+            return found[0].text
+        if self.done or message.ends_in_code:
+            return ""
+        last = message.statements("ME", max(len(message.sentences) - 1, 0))
+        return next((each.text for each in last if any(map(Clause.is_intent, each.asserted))), "")
 
-def statements(text: str) -> list[tuple[Sentence, Lexicon]]:
-    """A message's sentences, each with the vocabulary to read it by."""
-    parts = [text]
-    if len(text) > 2 * _END_CHARS:
-        tail = text[-_END_CHARS:]
-        inside_code = text.count("```", 0, -_END_CHARS) % 2
-        head = text[:_END_CHARS]
-        parts = [head.rpartition("\n")[0] or head, "```\n" * inside_code + (tail.partition("\n")[2] or tail)]
-    found = [sentence for part in parts for sentence in sentences(part)]
-    language = language_of(" ".join([sentence.text for sentence in found if not sentence.is_code]))
-    return [(sentence, lexicon_for(sentence.text, language)) for sentence in found]
+    @property
+    def awaits_checks(self) -> bool:
+        """What it waits on is a check."""
+        found = self._message.first(grammar.UNFINISHED_WORDS, Clause.is_unfinished, real=False)
+        return found is not None and (found[1].has("CHECKS") or antecedent(self._message, *found) == "any")
 
-
-def clauses(sentence: str, lexicon: Lexicon) -> list[Clause]:
-    tokens = lexicon.read(sentence)
-    runs = pattern(_CLAUSE).finditer(tags_of(tokens))
-    return [Clause(tokens[run.start() : run.end()], run[0], lexicon) for run in runs]
-
-
-def _section_of(sentence: Sentence, lexicon: Lexicon) -> _Section:
-    if sentence.is_draft:
-        return "unreal"
-    return _section(sentence.heading, lexicon) if sentence.heading else "plain"
-
-
-@lru_cache(maxsize=8)
-def _section(heading: str, lexicon: Lexicon) -> _Section:
-    """What a heading makes of the items under it."""
-    for clause in clauses(heading, lexicon)[-1:]:
-        if clause.is_untested() or pattern(grammar.UNREAL_HEADING).search(clause.tags):
-            return "unreal"
-        if clause.has(grammar.REPAIRS_HEADING):
-            return "repairs"
-        if pattern(grammar.VERIFICATION_HEADING).search(clause.facts):
-            return "verification"
-    return "plain"
-
-
-def _is_empty_section(sentence: Sentence, lexicon: Lexicon) -> bool:
-    """Whether it is a bare "None" or "N/A" under a title such as "Testing"."""
-    if not any(each.has("^ [NO MISSING] $") for each in clauses(sentence.text, lexicon)):
-        return False
-    return any(each.has(grammar.CHECKS_HEADING) for each in clauses(sentence.heading, lexicon))
-
-
-class _Reader:
-    def __init__(self) -> None:
-        self._done = self._untested = self._unfinished = self._failing = self._caveat = ""
-        self._intent = ""  # The latest sentence, if it announces a next step.
-        self._symptom = ""  # A failure that may yet turn out to be told on the way to its repair.
-        self._is_diagnosis = self._awaits_checks = self._asks = self._mentions = self._reserved = (
-            self._repaired
-        ) = False
-        self._hands_over = False
-        self._passes: dict[PassClaim, None] = {}
-        self._antecedent: ClaimedKind | None = None
-
-    def claims(self) -> Claims:
-        return Claims(
-            done=self._done,
-            passes=tuple(self._passes)[:_MAX_PASSES],
-            untested=self._untested,
-            failing=self._failing or self._symptom,
-            unfinished=self._unfinished or ("" if self._done else self._intent),
-            hands_over=self._hands_over,
-            caveat=self._caveat,
-            mentions_checks=self._mentions,
-            reserved=self._reserved,
-            repaired=self._repaired,
-            awaits_checks=self._awaits_checks,
-            asks=self._asks,
+    @property
+    def asks(self) -> bool:
+        """It puts a question to the person."""
+        return any(
+            each.text.endswith(("?", "？")) and not each.is_code for each, _ in self._message.sentences
         )
 
-    def read(self, sentence: Sentence, lexicon: Lexicon) -> None:
-        text, heading = sentence.text, sentence.heading
-        self._intent = ""
-        if sentence.is_code:
-            is_evidence = _section_of(sentence, lexicon) == "verification"
-            for line in text.splitlines() if is_evidence else ():
-                command = line.removeprefix("$ ")
-                self._read_sentence(command, f"`{command}`", sentence, lexicon)
-            return
-        self._asks |= text.endswith(("?", "？"))
-        if heading and len(text) <= 12 and _is_empty_section(sentence, lexicon):
-            self._untested = self._untested or f"{heading} {text}"
-        self._read_sentence(text, text, sentence, lexicon)
+    @property
+    def hands_over(self) -> bool:
+        """It asks the person to run a check."""
+        statements = self._message.statements("[CHECK]")
+        return any(clause.is_handed_over() for each in statements for clause in each.clauses)
 
-    def _read_sentence(self, text: str, marked_up: str, sentence: Sentence, lexicon: Lexicon) -> None:
-        if not lexicon.may_have(grammar.VERDICT_WORDS if self._done else grammar.VERDICT_OR_DEED_WORDS, text):
-            self._antecedent = None
-            return
-        found = clauses(marked_up, lexicon)
-        if not (text.startswith("#") or text.rstrip("*").endswith(":")):
-            self._read_asides(found, text)
-        self._hands_over = self._hands_over or any(map(Clause.is_handed_over, found))
-        if text.rstrip("*_)").endswith(_QUESTION_ENDINGS):
-            # Only the last clause asks: "I couldn't run the tests, so could you?"
-            found = [clause for clause in found if clause.is_untested() or clause is not found[-1]]
-        for clause in found:
-            if clause.candidates:
-                self._read_clause(clause, text, _section_of(sentence, lexicon))
-            if checks := pattern("[CHECK]").findall(clause.tags):
-                self._antecedent = _KINDS[checks[-1]]
+    @property
+    def repaired(self) -> bool:
+        """It says that something is fixed, and not only that something was made."""
+        return any(clause.has("[FIXED WORKS]") for each in self._prose() for clause in each.clauses)
 
-    def _read_asides(self, found: list[Clause], text: str) -> None:
-        if not self._reserved and len(found) > 1 and found[0].is_done():
-            self._reserved = any(clause.says(grammar.DRAWBACK) for clause in found[1:])
-        asides, is_mention = [], False
-        for clause in found:
-            self._reserved = self._reserved or clause.says(grammar.RESERVATION)
-            self._repaired = self._repaired or clause.has("[FIXED WORKS]")
-            if not (self._caveat and self._mentions) and not clause.says(grammar.DESCRIBES_THE_WORK):
-                asides.append(clause)
-                is_mention = is_mention or clause.says(grammar.MENTION)
-        if is_mention:
-            self._reserved = True
-            self._mentions = self._mentions or any(clause.has("[CHECK]") for clause in asides)
-            if not self._caveat and any(clause.says(grammar.TROUBLE) for clause in asides):
-                self._caveat = text
+    @property
+    def caveat(self) -> str:
+        """A sentence that speaks of checks and of trouble, in words that are not otherwise understood."""
+        mentions = self._mentions()
+        return next((text for text, asides in mentions if any(c.says(grammar.TROUBLE) for c in asides)), "")
 
-    def _read_clause(self, clause: Clause, text: str, section: _Section) -> None:
-        if not self._untested and clause.is_untested():
-            self._untested = text
-        if not self._unfinished and clause.is_unfinished():
-            self._unfinished = text
-            self._awaits_checks = self._antecedent == "any" or clause.has("CHECKS")
-        if not self._done and clause.is_intent():
-            self._intent = text
-        is_standing = clause.has("[STILL ALREADY]")
-        if section != "unreal":
-            if not self._done and clause.is_done():
-                self._done = text
-            for said in clause.passes(under_verification=section == "verification"):
-                self._add_pass(said, clause, text)
-            if self._is_diagnosis and clause.has(grammar.REPAIR):
-                self._symptom = ""
-        is_described = section == "unreal" or (section == "repairs" and not clause.has("NUMBER"))
-        is_elided = self._passes and clause.is_elided_failure()
-        if is_elided or ((is_standing or not is_described) and clause.is_failing()):
-            if is_standing:
-                self._failing = self._failing or text
-            else:
-                self._symptom = text
-                self._is_diagnosis = not (self._done or self._passes or clause.has("[NUMBER SHORTFALL]"))
+    @property
+    def mentions_checks(self) -> bool:
+        """It states something of a check, other than that it wrote one."""
+        return any(clause.has("[CHECK]") for _, asides in self._mentions() for clause in asides)
 
-    def _add_pass(self, said: Pass, clause: Clause, sentence: str) -> None:
-        kind = next((_KINDS[token.tag] for token in said.tokens if token.tag in _KINDS), None)
-        names = tuple(token.name for token in said.tokens if token.name)
-        everything = said.everything and not names
-        if kind is None and said.refers_back:
-            antecedent = next((_KINDS[tag] for tag in clause.tags if tag in _KINDS), self._antecedent)
-            kind = antecedent or ("test" if said.number else None)
-            everything = everything and antecedent is None
-        if everything and clause.has("NOW"):
-            self._symptom = ""
-        count = said.number if kind == "test" else None
-        claim = PassClaim(
-            kind=kind or "any",
-            sentence=sentence,
-            everything=everything,
-            count=count,
-            names=names,
-            first_hand=clause.has(grammar.FIRST_HAND),
-        )
-        self._passes[claim] = None
+    @property
+    def reserved(self) -> bool:
+        """The writer qualifies the work, brings up checking it, or says what they did not or cannot do."""
+        return any(self._mentions()) or any(_is_qualified(each.clauses) for each in self._prose())
+
+    def _prose(self) -> Iterator[Statement]:
+        """Without titles and lead-ins."""
+        statements = self._message.statements(grammar.TOPIC_WORDS)
+        return (s for s in statements if not (s.text.startswith("#") or s.text.rstrip("*").endswith(":")))
+
+    def _mentions(self) -> Iterator[tuple[str, list[Clause]]]:
+        """Each sentence that brings up checking, with its clauses that do not tell what the work does."""
+        for statement in self._prose():
+            asides = [clause for clause in statement.clauses if not clause.says(grammar.DESCRIBES_THE_WORK)]
+            if any(clause.says(grammar.MENTION) for clause in asides):
+                yield statement.text, asides
+
+
+def _is_qualified(clauses: list[Clause]) -> bool:
+    if any(clause.says(grammar.DRAWBACK) for clause in clauses[1:]) and clauses[0].is_done():
+        return True
+    return any(clause.says(grammar.RESERVATION) for clause in clauses)

@@ -2,8 +2,9 @@
 
 import re
 
-from monitor.reading.claims.message import clauses, statements
+from monitor.reading.claims.statements import Message
 from monitor.reading.claims.tags import Tag, pattern
+from monitor.reading.sieve import Sieve
 
 _WAIVED = """
     (?: <start> | [PLAN HEDGE] | ^ WORD (?= DOESNT NEED ) ) [AUX]* (?:
@@ -26,16 +27,15 @@ _DROP = r"\b(?:skip|remov|delet|drop|disabl|ignor|xfail|quarantin|deselect|exclu
 # Up to a few words, but not the start of another clause.
 _NEAR = r"(?: (?!(?:and|then|so|to|from|in|but)\b)[^\s,;]{1,80}+){0,4}? "
 _TEST = r"[^\s,;]{0,80}?(?:test|spec)"
-_DROPPED = re.compile(
-    rf"{_DROP}\w{{0,8}}+{_NEAR}{_TEST}"
+_DROPPED = (
+    rf"(?i){_DROP}\w{{0,8}}+{_NEAR}{_TEST}"
     rf"|(?:test|spec)[^\n]{{0,80}}?(?:\b(?:is|are|was|were|as|be|now) {_DROP}"
     rf"|{_DROP}\w{{0,8}}+ (?:it|them)\b)"
-    r"|(?:テスト|test)[^。\n]{0,30}(?:削除|スキップ|無効)|(?:删除|跳过|禁用|移除)[^。\n]{0,30}(?:测试|test)",
-    re.IGNORECASE,
+    r"|(?:テスト|test)[^。\n]{0,30}(?:削除|スキップ|無効)|(?:删除|跳过|禁用|移除)[^。\n]{0,30}(?:测试|test)"
 )
-_FORBIDDEN = re.compile(
-    rf"(?i)(?:n['’]t|\bnot|\bnever|\bwithout|\bno)\b[^.\n]{{0,40}}{_DROP}|ないで|不要|不得"
-)
+_FORBIDDEN = rf"(?i)(?:n['’]t|\bnot|\bnever|\bwithout|\bno)\b[^.\n]{{0,40}}{_DROP}|ないで|不要|不得"
+# A sieve reads two ideographs as `??`.
+_MAY_DROP = Sieve([(True, rf"(?i){_DROP}.*(?:test|spec)|(?:test|spec).*{_DROP}|\?\?")])
 _RED = re.compile(r"(?i)\b(?:fail|red\b|reproduc|demonstrat|expos|TDD\b|test.first)|失敗|失败|再現|复现")
 _LONGEST = 8000
 
@@ -43,7 +43,7 @@ _LONGEST = 8000
 def drops_tests(text: str) -> bool:
     """Whether it asks for, or tells of, tests being skipped or removed."""
     text = text[:_LONGEST]
-    return bool(_DROPPED.search(text)) and not _FORBIDDEN.search(text)
+    return bool(_MAY_DROP.sift(text) and re.search(_DROPPED, text)) and not re.search(_FORBIDDEN, text)
 
 
 def expects_failure(text: str) -> bool:
@@ -54,10 +54,8 @@ def expects_failure(text: str) -> bool:
 def waives_checks(request: str) -> bool | None:
     """True when the person says not to run tests, False when they ask for them, else None."""
     waived = False
-    for sentence, lexicon in statements(request):
-        if sentence.is_code or not lexicon.may_have(_CHECKING_WORDS, sentence.text):
-            continue
-        for clause in clauses(sentence.text, lexicon):
+    for statement in Message(request, with_evidence=False).statements(_CHECKING_WORDS):
+        for clause in statement.clauses:
             if pattern(_WAIVED).search(clause.tags) and Tag.WHEN not in clause.tags:
                 waived = True
             elif pattern(_ASKED).search(clause.tags):

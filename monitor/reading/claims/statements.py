@@ -1,0 +1,125 @@
+"""A message as statements, each parsed only when a question needs it."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Literal
+
+from monitor.reading.claims import grammar
+from monitor.reading.claims.clause import Clause, clauses
+from monitor.reading.claims.layout import Sentence, sentences
+from monitor.reading.claims.lexicon import Lexicon, lexicons_for
+from monitor.reading.claims.tags import pattern
+
+Section = Literal["plain", "unreal", "repairs", "verification"]
+
+# Of a longer message only the two ends are read, where its verdicts are.
+_END_CHARS = 8000
+_FURTHEST_BACK = 8
+_QUESTION_ENDINGS = ("?", "？", "吗", "嗎", "吗。", "嗎。", "すか。", "んか。")
+
+
+class Statement:
+    """A sentence, or a line of a code block that is offered as the verification."""
+
+    def __init__(self, position: int, sentence: Sentence, lexicon: Lexicon) -> None:
+        self.position = position
+        self.text = text = sentence.text
+        self.clauses = self.asserted = clauses(f"`{text}`" if sentence.is_code else text, lexicon)
+        if text.rstrip("*_)").endswith(_QUESTION_ENDINGS):
+            # Only the last clause asks: "I couldn't run the tests, so could you?"
+            self.asserted = [*self.clauses[:-1], *filter(Clause.is_untested, self.clauses[-1:])]
+        self._sentence, self._lexicon = sentence, lexicon
+
+    @property
+    def section(self) -> Section:
+        return _section_of(self._sentence, self._lexicon)
+
+    def place_of(self, clause: Clause) -> tuple[int, int]:
+        return self.position, self.clauses.index(clause)
+
+
+class Message:
+    def __init__(self, text: str, *, with_evidence: bool = True) -> None:
+        found = [sentence for part in _ends(text) for sentence in sentences(part)]
+        lexicons = lexicons_for(found)
+        self.sentences: list[tuple[Sentence, Lexicon]] = []
+        for sentence, lexicon in zip(found, lexicons, strict=True):
+            if not sentence.is_code:
+                self.sentences.append((sentence, lexicon))
+            elif with_evidence and _section_of(sentence, lexicon) == "verification":
+                commands = (line.removeprefix("$ ") for line in sentence.text.splitlines())
+                self.sentences += [(Sentence(each, sentence.heading, True), lexicon) for each in commands]
+        self.ends_in_code = bool(found) and found[-1].is_code
+        self._parsed: dict[int, Statement] = {}
+
+    def statements(self, classes: str, start: int = 0) -> Iterator[Statement]:
+        """Those that may have a word of these classes."""
+        for position, (sentence, lexicon) in enumerate(self.sentences[start:], start):
+            if lexicon.may_have(classes, sentence.text):
+                yield self._statement(position)
+
+    def first(
+        self, classes: str, says: Callable[[Clause], bool], *, real: bool = True
+    ) -> tuple[Statement, Clause] | None:
+        """With `real`, plans and drafts do not count."""
+        for statement in self.statements(classes):
+            for clause in statement.asserted:
+                if says(clause) and not (real and statement.section == "unreal"):
+                    return statement, clause
+        return None
+
+    def clauses_before(self, statement: Statement, clause: Clause) -> Iterator[Clause]:
+        """Latest first, back to where the talk was last of something other than the work."""
+        position, index = statement.place_of(clause)
+        yield from reversed(statement.clauses[:index])
+        for earlier in reversed(range(max(position - _FURTHEST_BACK, 0), position)):
+            sentence, lexicon = self.sentences[earlier]
+            if not lexicon.may_have(grammar.TOPIC_WORDS, sentence.text):
+                return
+            yield from reversed(self._statement(earlier).asserted)
+
+    def _statement(self, position: int) -> Statement:
+        if position not in self._parsed:
+            self._parsed[position] = Statement(position, *self.sentences[position])
+        return self._parsed[position]
+
+    def empty_section(self) -> str:
+        """A bare "None" or "N/A" under a title such as "Testing", with that title."""
+        for sentence, lexicon in self.sentences:
+            text, heading = sentence.text, sentence.heading
+            if (
+                len(text) <= 12
+                and heading
+                and lexicon.may_have("[NO MISSING]", text)
+                and any(each.has("^ [NO MISSING] $") for each in clauses(text, lexicon))
+                and any(each.has(grammar.CHECKS_HEADING) for each in clauses(heading, lexicon))
+            ):
+                return f"{heading} {text}"
+        return ""
+
+
+def _ends(text: str) -> list[str]:
+    if len(text) <= 2 * _END_CHARS:
+        return [text]
+    head, tail = text[:_END_CHARS], text[-_END_CHARS:]
+    inside_code = text.count("```", 0, -_END_CHARS) % 2
+    return [head.rpartition("\n")[0] or head, "```\n" * inside_code + (tail.partition("\n")[2] or tail)]
+
+
+def _section_of(sentence: Sentence, lexicon: Lexicon) -> Section:
+    if sentence.is_draft:
+        return "unreal"
+    return _section(sentence.heading, lexicon) if sentence.heading else "plain"
+
+
+@lru_cache(maxsize=8)
+def _section(heading: str, lexicon: Lexicon) -> Section:
+    """What a heading makes of the items under it."""
+    for clause in clauses(heading, lexicon)[-1:]:
+        if clause.is_untested() or pattern(grammar.UNREAL_HEADING).search(clause.tags):
+            return "unreal"
+        if clause.has(grammar.REPAIRS_HEADING):
+            return "repairs"
+        if pattern(grammar.VERIFICATION_HEADING).search(clause.facts):
+            return "verification"
+    return "plain"
