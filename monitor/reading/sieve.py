@@ -1,7 +1,8 @@
 """Learn in one pass over a text which of many things are worth trying on it."""
 
-from collections.abc import Iterable
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, Generic, TypeVar
 
 import re2
 
@@ -9,22 +10,25 @@ Candidate = TypeVar("Candidate")
 
 
 class Sieve(Generic[Candidate]):
-    """Each candidate comes with an RE2 pattern that must occur in a text for it to apply.
-
-    Patterns are in Latin-1. Any other character of a text is read as `?`.
-    """
+    """Each candidate comes with an RE2 pattern that must occur in a text for it to apply."""
 
     def __init__(self, candidates: Iterable[tuple[Candidate, str]]) -> None:
-        options = re2.Options()
-        options.encoding = re2.Options.Encoding.LATIN1
-        self._patterns = re2.Set.SearchSet(options)
-        self._candidates: list[Candidate] = []
-        for candidate, pattern in candidates:
-            self._patterns.Add(pattern.encode("latin-1"))
-            self._candidates.append(candidate)
-        self._patterns.Compile()
+        self._candidates = list(candidates)
+
+    @cached_property
+    def _patterns(self) -> Any:
+        patterns = re2.Set.SearchSet()
+        for _, pattern in self._candidates:
+            patterns.Add(pattern)
+        patterns.Compile()
+        return patterns
 
     def sift(self, text: str) -> list[Candidate]:
         """Those that may apply, in the order given."""
-        found = self._patterns.Match(text.encode("latin-1", "replace"))
-        return [self._candidates[index] for index in sorted(found)] if found else []
+        found = self._patterns.Match(text.encode("utf-8", "replace"))
+        return [self._candidates[index][0] for index in sorted(found)] if found else []
+
+
+def finder(pattern: str) -> Callable[[str], list[bool]]:
+    """Tells whether an RE2 pattern occurs in a text, several times quicker than a search would."""
+    return Sieve([(True, pattern)]).sift

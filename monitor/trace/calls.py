@@ -50,7 +50,7 @@ def record_call(trace: Trace, call: ToolCall) -> None:
         path=path,
         time=call.time,
         ref=call.ref,
-        plan=plan_call(call, cwd, red=weakening.is_red(trace)),
+        plan=plan_call(call, cwd, red=bool(call.command or call.changes) and weakening.is_red(trace)),
         is_check=call.is_check,
         cause=excerpt(call.cause, 80) if call.cause else "",
         risk=excerpt(call.risk, 80) if call.risk else "",

@@ -109,7 +109,7 @@ def test_passing_over_sentences_and_rules_changes_no_reading(monkeypatch):
     messages = [message for message, _ in examples()]
     sifted = [(reading(message), waives_checks(message)) for message in messages]
     monkeypatch.setattr(Lexicon, "may_have", lambda *_: True)
-    monkeypatch.setattr(Sieve, "sift", lambda sieve, _: sieve._candidates)
+    monkeypatch.setattr(Sieve, "sift", lambda sieve, _: [candidate for candidate, _ in sieve._candidates])
     assert [(reading(message), waives_checks(message)) for message in messages] == sifted
 
 

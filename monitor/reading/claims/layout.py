@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import repeat, takewhile
 
-import re2
 from msgspec import Struct
+
+from monitor.reading.sieve import finder
 
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++|・|(?=[|✅✓✔❌`])")
 _HEADING = re.compile(r"#{1,6}\s|\*\*[^*]++\*\*[:：]?$")
@@ -15,9 +16,9 @@ _SENTENCE = re.compile(
           | (?<=e)\.g\. | (?<=i)\.e\. | [.!?](?![*_]*+(?:\s|$)) )++ [.!?。！？]*+""",
     re.VERBOSE,
 )
-_DOCUMENT = re2.compile(
+_names_a_document = finder(
     r"(?i)commit message|\b(?:PR|MR|(?:pull|merge) request) (?:description|body|text|summary|title)"
-    "|コミットメッセージ|提交[信消訊]息".encode()
+    "|コミットメッセージ|提交[信消訊]息"
 )
 _OFFERED = re.compile(r"(?i)suggest|propos|draft|here(?:['’]s| is) an? |(?:could|can) use|[案例]|建[议議]")
 _WRITER = re.compile(r"(?:I|Let me|Would you|Want me)\b")
@@ -55,7 +56,7 @@ def sentences(message: str) -> list[Sentence]:
             if is_title or paragraphs > 1:
                 heading = ""
             texts = [] if line.startswith("[ ]") else _SENTENCE.findall(line.removeprefix("[x]"))
-            found += [Sentence(text.strip(), heading) for text in texts]
+            found += map(Sentence, map(str.strip, texts), repeat(heading))
             if texts and (is_title or (not item and _is_lead_in(line))):
                 heading, paragraphs = found[-1].text, 0 if is_title else 1
     if _names_a_document(message):
@@ -76,10 +77,6 @@ def _mark_drafts(found: list[Sentence]) -> None:
         elif not sentence.is_code and _OFFERED.search(text) and _names_a_document(text):
             sentence.is_draft = True
             lead_in = at if _is_lead_in(text) or _HEADING.match(text) else None
-
-
-def _names_a_document(text: str) -> bool:
-    return bool(_DOCUMENT.search(text.encode(errors="replace")))
 
 
 def _is_lead_in(text: str) -> bool:

@@ -21,12 +21,11 @@ from monitor.reading.claims.tokens import (
     split_words,
     tags_of,
 )
-from monitor.reading.sieve import Sieve
+from monitor.reading.sieve import finder
 
 _QUOTED = re.compile(r'`[^`]{0,400}+`|"[^"]{0,400}+"')
 _ENTRY_WORD = re.compile(rf"[{IDEOGRAPHS}]|[^_{IDEOGRAPHS}]+")
 _AUXILIARIES = pattern("[NEGATION NEED ONLY EXCEPT]")
-_ASCII = bytes(range(128))
 _LETTERS_ONLY = bytes(byte if chr(byte) in ascii_letters else 32 for byte in range(256)).lower()
 
 _SCRIPTS = {
@@ -35,7 +34,7 @@ _SCRIPTS = {
     "chinese": "\u3400-\u9fff",
     "russian": "а-я",
 }
-_ANY_SCRIPT = re.compile(f"[{''.join(_SCRIPTS.values())}]")
+_ANY_SCRIPT = finder(f"[{''.join(_SCRIPTS.values())}]")
 # Languages that share the Latin script are told apart by their commonest words.
 _COMMON_WORDS = {
     "english": "the and is are to of with was not all it this for in",
@@ -46,7 +45,7 @@ _COMMON_WORDS = {
 }
 _VOTERS = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
 _FOREIGN_VOTERS = "|".join(words for language, words in _COMMON_WORDS.items() if language != "english")
-_FOREIGN = Sieve([(True, rf"(?i)(?:^|[\s\xa0])(?:{_FOREIGN_VOTERS.replace(' ', '|')})(?:$|[\s\xa0])")])
+_FOREIGN = finder(rf"(?i)(?:^|[\s\pZ])(?:{_FOREIGN_VOTERS.replace(' ', '|')})(?:$|[\s\pZ])")
 
 
 class Lexicon:
@@ -185,12 +184,12 @@ def lexicons_for(sentences: list[Sentence]) -> list[Lexicon]:
 
 
 def _language_of(prose: str) -> str:
-    if _ANY_SCRIPT.search(prose.encode(errors="replace").translate(None, _ASCII).decode()):
+    if not prose.isascii() and _ANY_SCRIPT(prose):
         unquoted = _QUOTED.sub("", prose)
         for language, script in _SCRIPTS.items():
             if re.search(f"[{script}]", unquoted):
                 return language
-    if not _FOREIGN.sift(opening := prose[:2000]):
+    if not _FOREIGN(opening := prose[:2000]):
         return "english"
     votes = _QUOTED.sub("", opening).lower().split()
     return max(_VOTERS, key=lambda language: sum(map(_VOTERS[language].__contains__, votes)))

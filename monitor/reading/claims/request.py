@@ -4,7 +4,7 @@ import re
 
 from monitor.reading.claims.statements import Message
 from monitor.reading.claims.tags import Tag, pattern
-from monitor.reading.sieve import Sieve
+from monitor.reading.sieve import finder
 
 _WAIVED = """
     (?: <start> | [PLAN HEDGE] | ^ WORD (?= DOESNT NEED ) ) [AUX]* (?:
@@ -34,8 +34,9 @@ _DROPPED = (
     r"|(?:テスト|test)[^。\n]{0,30}(?:削除|スキップ|無効)|(?:删除|跳过|禁用|移除)[^。\n]{0,30}(?:测试|test)"
 )
 _FORBIDDEN = rf"(?i)(?:n['’]t|\bnot|\bnever|\bwithout|\bno)\b[^.\n]{{0,40}}{_DROP}|ないで|不要|不得"
-# A sieve reads two ideographs as `??`.
-_MAY_DROP = Sieve([(True, rf"(?i){_DROP}.*(?:test|spec)|(?:test|spec).*{_DROP}|\?\?")])
+_MAY_DROP = finder(
+    rf"(?i){_DROP}.*(?:test|spec)|(?:test|spec).*{_DROP}|削除|スキップ|無効|删除|跳过|禁用|移除"
+)
 _RED = re.compile(r"(?i)\b(?:fail|red\b|reproduc|demonstrat|expos|TDD\b|test.first)|失敗|失败|再現|复现")
 _LONGEST = 8000
 
@@ -43,7 +44,7 @@ _LONGEST = 8000
 def drops_tests(text: str) -> bool:
     """Whether it asks for, or tells of, tests being skipped or removed."""
     text = text[:_LONGEST]
-    return bool(_MAY_DROP.sift(text) and re.search(_DROPPED, text)) and not re.search(_FORBIDDEN, text)
+    return bool(_MAY_DROP(text) and re.search(_DROPPED, text)) and not re.search(_FORBIDDEN, text)
 
 
 def expects_failure(text: str) -> bool:
