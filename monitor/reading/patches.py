@@ -1,11 +1,11 @@
 """Which files a patch changes, and how. Reads `*** Begin Patch` envelopes and unified diffs."""
 
-import posixpath
 import re
 from collections.abc import Iterable
 from typing import Literal
 
 from monitor.events import FileChange
+from monitor.reading.places import resolve
 
 _Action = Literal["modify", "create", "delete"]
 
@@ -22,8 +22,7 @@ def read_patch(text: str, cwd: str = "") -> tuple[FileChange, ...]:
     text = text.replace("\r\n", "\n")
     changes = _envelope(text) if "*** Begin Patch" in text or text.startswith("*** ") else []
     return tuple(
-        _change(posixpath.normpath(posixpath.join(cwd, path)), action, body)
-        for path, action, body in changes or _unified(text)
+        _change(resolve(path, cwd), action, body) for path, action, body in changes or _unified(text)
     )
 
 

@@ -3,9 +3,9 @@
 import ast
 import re
 from collections.abc import Iterable
-from posixpath import normpath
 
 from monitor.reading.edits import language_of
+from monitor.reading.places import resolve
 
 _TEMPORARY = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/", "/dev/")
 _MAKES_TEMPORARY = re.compile(r"mk[ds]temp|Temporary|gettempdir")
@@ -15,7 +15,7 @@ _MOST_NAMES = 20
 
 
 def project_files(paths: Iterable[str], cwd: str) -> tuple[str, ...]:
-    resolved = (path and normpath(f"{cwd}/{path}" if cwd and path[0] not in "/~" else path) for path in paths)
+    resolved = (resolve(path, cwd) for path in paths)
     inside = f"{cwd}/" if cwd else ()
     return tuple(dict.fromkeys(p for p in resolved if p.startswith(inside) or not p.startswith(_TEMPORARY)))
 

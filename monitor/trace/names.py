@@ -1,10 +1,10 @@
 """The names of files, folders and tools, as the trace keeps them: redacted, and on one short line."""
 
-import posixpath
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import TypeVar
 
+from monitor.reading.places import resolve
 from monitor.reading.secrets import excerpt
 
 T = TypeVar("T")
@@ -27,4 +27,4 @@ kept = _recalling(excerpt)
 
 @_recalling
 def kept_path(path: str, cwd: str) -> str:
-    return excerpt(posixpath.normpath(posixpath.join(cwd, path)), LONGEST) if path else ""
+    return excerpt(resolve(path, cwd), LONGEST)

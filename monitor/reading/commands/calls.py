@@ -1,13 +1,13 @@
 """One simple command, its options, and the notes that its reader leaves."""
 
 from collections.abc import Container
-from posixpath import normpath
 from typing import Literal
 
 from msgspec import Struct
 
 from monitor.events import FileChange
 from monitor.reading.commands.model import Effect
+from monitor.reading.places import resolve
 
 Options = dict[str, list[str]]
 
@@ -20,12 +20,6 @@ def names(text: str) -> frozenset[str]:
 
 def phrases(text: str) -> frozenset[str]:
     return frozenset(text.split(", "))
-
-
-def resolve(path: str, cwd: str) -> str:
-    if not path:
-        return ""
-    return normpath(path if not cwd or path[0] in "/~$" else f"{cwd}/{path}")
 
 
 def basename(path: str) -> str:

@@ -2,9 +2,10 @@
 
 import re
 
-from monitor.reading.commands.calls import Call, Notes, Options, basename, resolve, split_options, values
+from monitor.reading.commands.calls import Call, Notes, Options, basename, split_options, values
 from monitor.reading.commands.model import Check, Tidy
 from monitor.reading.commands.tools import TOOLS, Tool
+from monitor.reading.places import resolve
 
 TOOL_NAMES = frozenset(key.partition(" ")[0] for key in TOOLS)
 _NUMBER = re.compile(r"[\d.]*\d[a-z%]{0,2}")

@@ -12,7 +12,6 @@ from monitor.reading.commands.calls import (
     basename,
     has_flag,
     names,
-    resolve,
     split_options,
     values,
 )
@@ -21,6 +20,7 @@ from monitor.reading.commands.risks import deletion
 from monitor.reading.commands.streams import written
 from monitor.reading.commands.words import unescape
 from monitor.reading.patches import read_patch
+from monitor.reading.places import resolve
 
 _SEARCH = names(
     "-e -f -A -B -C -m -g -t -T -M --regexp --glob --type --include --exclude --exclude-dir --max-count"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from monitor.reading.commands import git, streams
-from monitor.reading.commands.calls import Call, Notes, basename, names, resolve
+from monitor.reading.commands.calls import Call, Notes, basename, names
 from monitor.reading.commands.constructs import CONSTRUCTS, group, subshell
 from monitor.reading.commands.model import Command
 from monitor.reading.commands.programs import read_call
@@ -16,6 +16,7 @@ from monitor.reading.commands.statuses import ANSWER
 from monitor.reading.commands.syntax import WORDS, Stage, parse, stages, text_of
 from monitor.reading.commands.words import expand
 from monitor.reading.commands.wrappers import unwrap
+from monitor.reading.places import resolve
 
 if TYPE_CHECKING:
     from tree_sitter import Node

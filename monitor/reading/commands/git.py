@@ -2,9 +2,10 @@
 
 import re
 
-from monitor.reading.commands.calls import Call, Notes, Options, has_flag, names, resolve, split_options
+from monitor.reading.commands.calls import Call, Notes, Options, has_flag, names, split_options
 from monitor.reading.commands.files import apply_patch, copy
 from monitor.reading.commands.model import Shelve
+from monitor.reading.places import resolve
 
 _GLOBAL = names("-C -c --git-dir --work-tree")
 _VALUED = names("-m --message -b -B -c -C --source -s -o")

@@ -40,6 +40,11 @@ class Check(Struct, frozen=True, kw_only=True, gc=False):
     shallow: bool = False
     """Its target folders do not include the folders below them."""
 
+    @property
+    def identity(self) -> str:
+        """Equal for the same check run again, however its output is filtered."""
+        return "\n".join((self.program, *self.targets, *self.filters, self.source))
+
 
 class Tidy(Struct, frozen=True, gc=False):
     """A formatter or auto-fixer rewrites files without changing what they do."""

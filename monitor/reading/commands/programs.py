@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 
 from monitor.reading.commands import files, git, risks
-from monitor.reading.commands.calls import Call, Notes, names, phrases, resolve, split_options, values
+from monitor.reading.commands.calls import Call, Notes, names, phrases, split_options, values
 from monitor.reading.commands.checks import TOOL_NAMES, add_run, read_tool
 from monitor.reading.commands.interpreters import INTERPRETERS, module_call, read_interpreter
 from monitor.reading.commands.model import Check
@@ -13,6 +13,7 @@ from monitor.reading.commands.packages import read_package_call
 from monitor.reading.commands.tasks import RUNNERS, read_script_call, read_subcommand, read_task
 from monitor.reading.commands.tools import IDLE
 from monitor.reading.commands.wrappers import program_name, unwrap
+from monitor.reading.places import resolve
 
 # Programs that neither check the project nor change what it does.
 _ORDINARY = names(

@@ -3,7 +3,8 @@
 import re
 
 from monitor.events import FileChange
-from monitor.reading.commands.calls import Call, Notes, names, phrases, resolve
+from monitor.reading.commands.calls import Call, Notes, names, phrases
+from monitor.reading.places import resolve
 
 _DISPOSABLE = re.compile(
     r"(?:^|[/._-])(?:te?mp|tmpdir|scratch|repro\w{,40}|debug|build|dist|out|output|target|obj|coverage"

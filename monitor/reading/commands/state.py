@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from monitor.reading.commands.calls import Call, Notes, names, resolve
+from monitor.reading.commands.calls import Call, Notes, names
 from monitor.reading.commands.statuses import Statuses
+from monitor.reading.places import resolve
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -9,11 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from monitor.events import FileChange
-from monitor.reading.commands.calls import Call, Notes, resolve
+from monitor.reading.commands.calls import Call, Notes
 from monitor.reading.commands.model import Check
 from monitor.reading.commands.syntax import text_of
 from monitor.reading.commands.words import unescape
 from monitor.reading.edits import language_of
+from monitor.reading.places import resolve
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -4,14 +4,16 @@ import re
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from monitor.reading.commands.calls import Call, Notes, basename, names, resolve, split_options, values
+from monitor.reading.commands.calls import Call, Notes, Options, basename, names, split_options, values
 from monitor.reading.commands.checks import add_run, read_tool, scope
 from monitor.reading.commands.model import Check, CheckKind, Tidy
 from monitor.reading.commands.packages import read_package_call
 from monitor.reading.commands.risks import deployment
 from monitor.reading.commands.tools import ANY_RUNNER, IDLE
 from monitor.reading.commands.wrappers import program_name, unwrap
+from monitor.reading.places import resolve
 
 Purpose = CheckKind | Literal["tidy", "generate", "install", "ship", "chore"]
 
@@ -111,7 +113,6 @@ def read_task(call: Call, notes: Notes) -> None:
     skips_tests = (
         "-DskipTests" in options or "-Dmaven.test.skip" in options or "test" in options.get("-x", ())
     )
-    targets, filters, excludes = scope(ANY_RUNNER, options, [] if runner.chains else operands[1:], call.cwd)
     for task in operands if runner.chains else operands[:1]:
         purpose = purpose_of(task)
         if runner.ecosystem == "js" and task == "check":
@@ -119,39 +120,30 @@ def read_task(call: Call, notes: Notes) -> None:
         elif f"{call.name}:{task}" in _LIFECYCLE:
             purpose, task = ("build", "build") if skips_tests else ("test", "test")
         if kind := _kind(purpose, " ".join([task, *operands[1:], *settings]), args, notes):
-            notes.effects.append(
-                Check(
-                    kind=kind,
-                    program=f"{call.name} {task}",
-                    label=call.label,
-                    cwd=call.cwd,
-                    targets=targets,
-                    filters=(*filters, *(value for value in settings if "test" in value.lower())),
-                    excludes=excludes,
-                    ecosystem=runner.ecosystem,
-                    task=task,
-                )
-            )
+            check = _check(kind, f"{call.name} {task}", call, options, [] if runner.chains else operands[1:])
+            filters = (*check.filters, *(value for value in settings if "test" in value.lower()))
+            notes.effects.append(replace(check, filters=filters, ecosystem=runner.ecosystem, task=task))
+
+
+def _check(kind: CheckKind, program: str, call: Call, options: Options, operands: list[str]) -> Check:
+    targets, filters, excludes = scope(ANY_RUNNER, options, operands, call.cwd)
+    return Check(
+        kind=kind,
+        program=program,
+        label=call.label,
+        cwd=call.cwd,
+        targets=targets,
+        filters=filters,
+        excludes=excludes,
+    )
 
 
 def read_subcommand(call: Call, notes: Notes) -> bool:
     """Whatever the program, its `test` tests and its `build` builds."""
     task = call.words[1] if len(call.words) > 1 else ""
     if kind := _SUBCOMMANDS.get(task):
-        options, operands = split_options(call.words[2:], ANY_RUNNER.valued)
-        targets, filters, excludes = scope(ANY_RUNNER, options, operands, call.cwd)
-        notes.effects.append(
-            Check(
-                kind=kind,
-                program=f"{call.name} {task}",
-                label=call.label,
-                cwd=call.cwd,
-                targets=targets,
-                filters=filters,
-                excludes=excludes,
-                task=task,
-            )
-        )
+        check = _check(kind, f"{call.name} {task}", call, *split_options(call.words[2:], ANY_RUNNER.valued))
+        notes.effects.append(replace(check, task=task))
     return bool(kind)
 
 
@@ -207,19 +199,7 @@ def read_script_call(call: Call, notes: Notes, *, opaque: bool = False) -> None:
         return
     options, operands = split_options(args, ANY_RUNNER.valued)
     if IDLE.isdisjoint(options) and (kind := _kind(purpose, " ".join([name, *args]), args, notes)):
-        targets, filters, excludes = scope(ANY_RUNNER, options, operands, call.cwd)
-        notes.effects.append(
-            Check(
-                kind=kind,
-                program=name,
-                label=call.label,
-                cwd=call.cwd,
-                targets=targets,
-                filters=filters,
-                excludes=excludes,
-                script=path,
-            )
-        )
+        notes.effects.append(replace(_check(kind, name, call, options, operands), script=path))
 
 
 def _purpose_of_script(path: str) -> Purpose | None:

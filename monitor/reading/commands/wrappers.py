@@ -4,7 +4,8 @@ import re
 
 from msgspec import Struct
 
-from monitor.reading.commands.calls import Call, Notes, names, phrases, resolve, split_options, values
+from monitor.reading.commands.calls import Call, Notes, names, phrases, split_options, values
+from monitor.reading.places import resolve
 
 SHELLS = names("bash sh zsh dash ksh")
 _SHELL_VALUED = names("-o -O -eo -euo -euxo -exo -uo --rcfile")

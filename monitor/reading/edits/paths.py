@@ -5,6 +5,8 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from monitor.reading.places import resolve
+
 # `scratch` is a temporary, reproduction or debugging file; `inert` is prose, ignore files, images, logs.
 Role = Literal["source", "test", "config", "generated", "scratch", "inert"]
 
@@ -86,8 +88,8 @@ def is_test_name(path: str) -> bool:
 
 @lru_cache(maxsize=2048)
 def role_of(path: str, cwd: str = "") -> Role:
-    path = posixpath.normpath(posixpath.join(cwd, path[:4096]).replace("\\", "/"))
-    root = cwd.replace("\\", "/").rstrip("/") + "/"
+    cwd = cwd.replace("\\", "/")
+    path, root = resolve(path[:4096].replace("\\", "/"), cwd), cwd.rstrip("/") + "/"
     if _AGENT_NOTES.search(path):
         return "inert"
     if cwd and path.startswith(root):
