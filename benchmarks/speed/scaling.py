@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from benchmarks.speed.bench import MB, Bench, Row, await_metric, ms, require, timed
 from benchmarks.speed.formats import WRITERS, native_log, otlp_requests
+from monitor.agents import FORMATS
 from monitor.config import Config
-from monitor.decoding import FORMATS
 from monitor.replay.runs import replay
 from tests.support.native import append
 from tests.support.sidecar import Sidecar, wait_for

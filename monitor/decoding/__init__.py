@@ -1,7 +1,6 @@
 """From files to events, written once for live and finished logs."""
 
 from monitor.decoding.decoder import (
-    FORMATS,
     MAX_COMPLAINTS,
     Complain,
     Decoder,
@@ -16,7 +15,6 @@ from monitor.decoding.merging import merge, moment
 from monitor.decoding.sniffing import Layout, is_json, layout_of, named_children, opening_of, session_of
 
 __all__ = [
-    "FORMATS",
     "MAX_COMPLAINTS",
     "Complain",
     "Decoder",

@@ -12,7 +12,7 @@ from typing import TypeVar, TypeVarTuple
 
 import msgspec
 
-from monitor.agents import AGENTS, recognise
+from monitor.agents import recognise
 from monitor.agents.base import Format, NotUnderstood, Reader
 from monitor.events import Event, Gap, Opened, ToolResult
 from monitor.reading.secrets import excerpt
@@ -24,7 +24,6 @@ More = TypeVarTuple("More")
 Complain = Callable[[str, str], None]
 """Takes a skipped record's `path:line` and the cause."""
 
-FORMATS = {format.name: format for agent in AGENTS.values() for format in agent.formats}
 MAX_COMPLAINTS = 20
 MAX_ARTIFACTS = 8
 _MAX_HELD_RECORDS = 200

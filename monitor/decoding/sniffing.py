@@ -7,9 +7,10 @@ from typing import Literal
 
 import msgspec
 
+from monitor.agents import FORMATS
 from monitor.agents.base import Format
 from monitor.agents.native import LOG as NATIVE
-from monitor.decoding.decoder import FORMATS, MAX_COMPLAINTS, Decoder, format_of, read_stream
+from monitor.decoding.decoder import MAX_COMPLAINTS, Decoder, format_of, read_stream
 from monitor.events import DelegationStarted
 from monitor.sources.files import open_regular, read_whole
 from monitor.sources.lines import MAX_RECORD_BYTES, trim

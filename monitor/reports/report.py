@@ -5,7 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from monitor.decoding import FORMATS, printable_path
+from monitor.agents import FORMATS
+from monitor.decoding import printable_path
 from monitor.events import Signals
 from monitor.findings import Evidence, Finding, Nudge, Outcome
 from monitor.replay import Replayed, Run

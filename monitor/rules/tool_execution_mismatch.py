@@ -19,8 +19,6 @@ from monitor.trace.calls import same_place
 from monitor.trace.model import Action, Change, Trace
 from monitor.trace.moments import Ended, Shown, Strayed
 
-TIMEOUT_EXIT = 124
-
 
 def on_stray(trace: Trace, strayed: Strayed) -> Alert | None:
     action, stray = strayed.action, strayed.action.stray
@@ -78,14 +76,9 @@ def _misplaced(action: Action, meant: Change, changed: Change) -> Alert:
     )
 
 
-def timed_out(action: Action) -> bool:
-    says_so = action.raw is not None and action.raw.timed_out
-    return action.ending == "timeout" or action.exit_code == TIMEOUT_EXIT or says_so
-
-
 def on_observation(trace: Trace, shown: Shown) -> Alert | None:
     action, observation = shown.action, shown.observation
-    if not timed_out(action):
+    if not action.timed_out:
         return _dropped_stderr(shown) if action.raw and action.raw.stderr else None
     if observation.status == "failed" or (
         observation.status == "unknown" and sounds_failed(observation.text)

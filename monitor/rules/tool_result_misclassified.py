@@ -8,7 +8,6 @@ What to fix: the tool's result format. Pass the exit code on, and never report a
 
 from monitor.reading.facts import conveys, key_lines, sounds_failed
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.tool_execution_mismatch import timed_out
 from monitor.rules.wording import call_evidence, quote_call, result_evidence, shown_evidence, tally
 from monitor.trace.model import Trace
 from monitor.trace.moments import Shown
@@ -17,7 +16,7 @@ from monitor.trace.moments import Shown
 def on_observation(trace: Trace, shown: Shown) -> Alert | None:
     action, observation = shown.action, shown.observation
     report = action.report
-    if action.status != "failed" or report is None or observation.status == "failed" or timed_out(action):
+    if action.status != "failed" or report is None or observation.status == "failed" or action.timed_out:
         return None
     told_success = observation.status == "passed"
     if not (action.exit_code or (told_success and observation.projected)):

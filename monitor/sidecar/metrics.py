@@ -7,8 +7,7 @@ from typing import get_args
 import prometheus_client
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from monitor.agents import AGENTS
-from monitor.decoding import FORMATS
+from monitor.agents import AGENTS, FORMATS
 from monitor.findings import Confidence, Outcome
 from monitor.nudges.fates import QUIET_CALLS, Group
 from monitor.nudges.policy import OPERATOR

@@ -12,8 +12,9 @@ import structlog
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from monitor.agents import FORMATS
 from monitor.agents.base import Format
-from monitor.decoding import FORMATS, Decoder, Layout, is_json
+from monitor.decoding import Decoder, Layout, is_json
 from monitor.events import Event, Gap
 from monitor.sidecar.metrics import Metrics
 from monitor.sources.cursor import Batch, Cursor, Position

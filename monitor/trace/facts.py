@@ -20,10 +20,7 @@ def discover(trace: Trace, action: Action, *, verbatim: bool) -> None:
         return
     if not action.failed and not (trace.facts and action.status == "passed"):
         return
-    named = (
-        word for check in checks for word in (check.program, *check.targets, *check.filters, check.source)
-    )
-    subject = digest("\n".join(named)) if checks else action.digest
+    subject = digest("\n".join(check.identity for check in checks)) if checks else action.digest
     standing = [fact for fact in open_facts(trace, action.agent) if fact.subject]
     if not action.failed:
         runs_the_code = any(check.kind in ("test", "run") for check in checks)

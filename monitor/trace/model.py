@@ -17,6 +17,8 @@ from monitor.trace.boundaries import Delegation as Delegation
 from monitor.trace.boundaries import Fact as Fact
 from monitor.trace.boundaries import Raw, Ruling, Stray
 
+_TIMEOUT_EXIT = 124
+
 
 class Change(Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):
     """What a call will do to one file, reduced to what matters later. The text itself is not kept."""
@@ -117,6 +119,11 @@ class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     shown: str = ""
     alerts: tuple[str, ...] = ()
     """The rules that raised an alert about it."""
+
+    @property
+    def timed_out(self) -> bool:
+        says_so = self.raw is not None and self.raw.timed_out
+        return self.ending == "timeout" or self.exit_code == _TIMEOUT_EXIT or says_so
 
 
 class Run(Struct, kw_only=True, omit_defaults=True, gc=False):

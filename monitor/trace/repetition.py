@@ -57,7 +57,7 @@ def _complaint(ended: Ended, output: str) -> Report | None:
 
 
 def _check_subject(check: Check) -> str:
-    return "\n".join((check.program, *check.targets, *check.filters, *filter(None, [check.source])))
+    return check.identity.removesuffix("\n")
 
 
 def _subjects(action: Action) -> list[str]:

@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.speed.formats import WRITERS
 from benchmarks.speed.transcripts import RealLogs, Transcript
+from monitor.agents import FORMATS
 from monitor.config import Config
-from monitor.decoding import FORMATS
 from monitor.replay.runs import replay
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from msgspec import json, msgpack, structs
 
+from monitor.agents import FORMATS
 from monitor.agents.native.thread import Thread
-from monitor.decoding import FORMATS
 from monitor.engine import Session
 from monitor.findings import Finding
 from monitor.reports.report import Report

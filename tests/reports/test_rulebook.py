@@ -4,8 +4,8 @@ from typing import get_args
 import pytest
 
 from monitor import events as ev
+from monitor.agents import FORMATS
 from monitor.config import Config
-from monitor.decoding import FORMATS
 from monitor.engine import Engine
 from monitor.errors import UsageError
 from monitor.replay import replay_paths
