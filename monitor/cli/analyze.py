@@ -1,5 +1,6 @@
 """`analyze`: the engine over finished logs."""
 
+import gc
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -73,6 +74,9 @@ def analyze(
             ledger_file=ledger,
             judge=judge,
         )
+    # The collector would go over the imported modules again and again, and copy them into each worker.
+    gc.freeze()
+    gc.set_threshold(50_000)
     status = 0
     with closing(Bar()) as bar:
         for replayed in replay_paths(paths, config, record=reporter is not None, progress=bar.update):

@@ -20,7 +20,7 @@ from monitor.sources.lines import trim
 from monitor.sources.rows import read_rows
 
 # The first read is small, since a log is often opened only to learn whose it is.
-_FIRST_READ, _LATER_READS = 2**13, 2**18
+_FIRST_READ, _LATER_READS = 2**13, 2**20
 _FOREIGN_RECORDS_BEFORE_GIVING_UP = 1000
 _RECORD_START = re.compile(rb'^[ \t]*\{[ \t]*"', re.MULTILINE)
 
@@ -141,7 +141,7 @@ _folder = cache(_Folder)
 
 def _neighbours(log: Log) -> list[_Folder]:
     places = log.decoder.format.relatives(Path(log.path)) if log.decoder.format else ()
-    return [_folder(Path(folder), pattern) for folder, pattern in places]
+    return [_folder(Path(folder), pattern) for folder, pattern in places if os.path.isdir(folder)]
 
 
 def _names_children(log: Log) -> bool:
