@@ -1,6 +1,6 @@
 import pytest
 
-from monitor.decoding import MAX_COMPLAINTS, Decoder, merge, read_mended
+from monitor.decoding import MAX_COMPLAINTS, Decoder, merge, read_mended, session_of
 from monitor.events import AgentMessage, DelegationStarted, Event, Gap, Stop, ToolResult, UserMessage
 from tests.support.native import Harness
 
@@ -64,3 +64,11 @@ def test_where_times_do_not_tell_a_sub_agent_works_right_after_its_brief(time):
     parent = [UserMessage(text="", **at), DelegationStarted(child="c", **at), Stop(text="", **at)]
     child = [AgentMessage(agent="c", text=text, **at) for text in "ab"]
     assert list(merge([parent, child])) == [*parent[:2], *child, parent[2]]
+
+
+@pytest.mark.parametrize(("hole", "session"), [(2**20, "cart"), (2**28, None)])
+def test_the_search_for_a_session_ends_however_large_the_file(tmp_path, hole, session):
+    with (log := tmp_path / "log.jsonl").open("wb") as file:
+        file.seek(hole)
+        file.write(b"\n" + Harness().ask())
+    assert session_of(log) == session

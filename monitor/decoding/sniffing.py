@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +19,9 @@ from monitor.sources.rows import SQLITE_MAGIC, read_rows
 
 Layout = Literal["lines", "document", "files", "sqlite"]
 _HEAD_BYTES = 2**16
+# The longest record may come first. Past that a file shows no session, however large it is.
+_PEEK_BYTES = 2**13
+_MOST_PEEKS = (MAX_RECORD_BYTES + 2**20) // _PEEK_BYTES
 _CHILD_FIELD = b'"childSessionId"'
 
 
@@ -62,7 +66,7 @@ def opening_of(path: str | Path) -> tuple[str | None, Format | None]:
     """The session that a log of lines begins with, and its format."""
     with suppress(OSError), open_regular(path) as file:
         decoder = Decoder(str(path), lambda _ref, _cause: None)
-        for events in read_stream(file.read, decoder, size=2**13):
+        for events in islice(read_stream(file.read, decoder, _PEEK_BYTES), _MOST_PEEKS):
             if events:
                 return events[0].session, decoder.format
             if decoder.skipped > MAX_COMPLAINTS:
