@@ -101,3 +101,5 @@ class Agent(Struct, frozen=True, kw_only=True):
     hooks: Hooks | None = None
     log_folders: LogFolders = lambda _home, _env: ()
     """Where it keeps its logs, given a home folder and the environment."""
+    receiver: Reader | None = None
+    """The reader that its hook calls or posts share, if they share one. It is kept over a restart."""

@@ -6,18 +6,14 @@ from msgspec import DecodeError, msgpack
 from msgspec.structs import asdict
 
 from monitor.agents.base import Reader
-from monitor.agents.opencode.hooks import _reader as opencode_hooks
-from monitor.agents.otlp import _receiver as otlp_exports
 from monitor.store import SavedLog, Store
-
-READERS: dict[str, Reader] = {"opencode": opencode_hooks, "otlp": otlp_exports}
 
 
 class Receiver:
     """Restores one agent's reader, whose state is saved as if it were a log's."""
 
-    def __init__(self, agent: str, store: Store) -> None:
-        self._name, self._reader = f"receiver:{agent}", READERS[agent]
+    def __init__(self, agent: str, reader: Reader, store: Store) -> None:
+        self._name, self._reader = f"receiver:{agent}", reader
         with suppress(DecodeError):
             former = msgpack.decode(store.checkpoint(self._name) or b"", type=type(self._reader))
             for field, value in asdict(former).items():

@@ -26,7 +26,7 @@ from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.outlet import Outlet
 from monitor.sidecar.posted import Posted
 from monitor.sidecar.printer import Printer
-from monitor.sidecar.receivers import READERS, Receiver
+from monitor.sidecar.receivers import Receiver
 from monitor.sidecar.tail import Checkpoint, Tail
 from monitor.sidecar.tails import Tails
 from monitor.sources.discovery import Discovery, locate
@@ -62,7 +62,9 @@ class Sidecar:
         self._store_file = str(store.path.resolve())
         self.judge = Judge(config, store, self.metrics, Printer(out, self.metrics, as_json=as_json))
         self.posted = Posted(self.judge, store)
-        self._receivers = {agent: Receiver(agent, store) for agent in READERS}
+        self._receivers = {
+            name: Receiver(name, agent.receiver, store) for name, agent in AGENTS.items() if agent.receiver
+        }
         self._tails = Tails(store, self.metrics, self.roots)
         self._follower = Follower(self._tails, self.judge, self.metrics, self.roots, recent_only=not paths)
         self._discovery = Discovery(self.roots, store.stamps(), self._changed)

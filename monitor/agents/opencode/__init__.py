@@ -2,7 +2,7 @@
 
 from monitor.agents.base import Agent, Format, Hooks, logs_in
 from monitor.agents.bridges import reply
-from monitor.agents.opencode.hooks import read_hook
+from monitor.agents.opencode.hooks import RECEIVER, read_hook
 from monitor.agents.opencode.records import SHOWS, EventReader, ExportReader, is_event, is_export
 
 _ROWS = """
@@ -28,4 +28,5 @@ AGENT = Agent(
     ),
     hooks=Hooks(read=read_hook, reply=reply),
     log_folders=logs_in("XDG_DATA_HOME", ".local/share", "opencode"),
+    receiver=RECEIVER,
 )

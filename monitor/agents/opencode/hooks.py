@@ -52,20 +52,20 @@ class _Payload(Struct):
 
 _decode = Lenient(_Payload)
 # A part names neither its author nor its session's parent. Earlier events do, so hook calls share a reader.
-_reader = EventReader(path="", view="hook")
+RECEIVER = EventReader(path="", view="hook")
 
 
 def read_hook(body: bytes) -> HookCall:
     payload = _decode(body)
     if event := payload.event:
-        events = list(_reader.events(event, f"{event.type} hook {event.id}"))
-        at = _reader.at(event.properties.session if event.properties else "", "")
+        events = list(RECEIVER.events(event, f"{event.type} hook {event.id}"))
+        at = RECEIVER.at(event.properties.session if event.properties else "", "")
         stopping = any(isinstance(stop, Stop) and not stop.cut_off for stop in events)
         return HookCall(
             name=event.type, session=at["session"], agent=at["agent"], events=events, can_refuse=stopping
         )
     call, output = payload.input, payload.output
-    at = _reader.at(call.session, f"{payload.hook} hook {call.call}")
+    at = RECEIVER.at(call.session, f"{payload.hook} hook {call.call}")
     # An MCP tool's result has another shape, and no text to add to. Its part follows as an event.
     ended = payload.hook == "tool.execute.after" and output.output is not None
     state = State(status="completed", input=call.args, output=output.output or "", metadata=output.metadata)
