@@ -1,12 +1,16 @@
 """The readers of hook calls and traces that remember one request for the next, kept over a restart."""
 
 from contextlib import suppress
+from itertools import islice
 
 from msgspec import DecodeError, msgpack
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from monitor.agents.base import Reader
 from monitor.store import SavedLog, Store
+
+# All of it is written at each change, so only what is likely to be under way is kept.
+_NEWEST = 64
 
 
 class Receiver:
@@ -18,12 +22,19 @@ class Receiver:
             former = msgpack.decode(store.checkpoint(self._name) or b"", type=type(self._reader))
             for field, value in asdict(former).items():
                 setattr(self._reader, field, value)
-        self._state = msgpack.encode(self._reader)
+        self._state = self._encode()
 
     def changed(self) -> bool:
         """Since the last call."""
-        before, self._state = self._state, msgpack.encode(self._reader)
+        before, self._state = self._state, self._encode()
         return self._state != before
 
     def saved(self) -> SavedLog:
         return SavedLog(self._name, 0, 0, self._state)
+
+    def _encode(self) -> bytes:
+        tables = {field: value for field, value in asdict(self._reader).items() if isinstance(value, dict)}
+        newest = {field: list(islice(reversed(table.items()), _NEWEST)) for field, table in tables.items()}
+        return msgpack.encode(
+            replace(self._reader, **{field: dict(rows[::-1]) for field, rows in newest.items()})
+        )
