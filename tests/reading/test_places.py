@@ -1,5 +1,6 @@
 import pytest
 
+from monitor.reading.commands import read_command
 from monitor.reading.places import resolve
 from tests.support.story import CWD, Story
 
@@ -15,6 +16,7 @@ from tests.support.story import CWD, Story
         ("~/shop/a.py", "/Users/me/shop", "/Users/me/shop/a.py"),
         ("~/a.py", "/root", "/root/a.py"),
         ("~/a.py", "/rooted/app", "~/a.py"),
+        ("$id.tsx", "/app", "/app/$id.tsx"),
         ("$OUT/a.py", "/app", "$OUT/a.py"),
     ],
 )
@@ -29,10 +31,20 @@ def test_an_edit_by_way_of_the_home_folder_is_named_where_it_is():
     assert story.finding("missing_verification").evidence[0].excerpt == f"{CWD}/cart.py"
 
 
-def test_a_file_in_a_temporary_folder_named_by_a_variable_needs_no_check():
-    story = Story()
-    story.edit()
-    story.succeed()
-    story.run("echo 'x = 1' > $TMP/notes.py")
-    story.stop()
-    assert story.outcome == "verified"
+@pytest.mark.parametrize(
+    ("path", "outcome"),
+    [
+        ("$TMP/notes.py", "verified"),
+        ("~/.zshrc", "verified"),
+        ("$TMPL_DIR/page.py", "unverified"),
+        ("~/project/.babelrc", "unverified"),
+    ],
+)
+def test_a_temporary_file_or_a_personal_setting_needs_no_check(path, outcome):
+    assert Story().edit().succeed().run(f"echo 'x = 1' >> {path}").stop().outcome == outcome
+
+
+@pytest.mark.parametrize("cwd", ["/home/build/app", "/Users/test-user/app"])
+def test_the_name_of_a_home_folder_makes_nothing_in_it_disposable(cwd):
+    assert read_command("rm -rf ~/Documents", cwd).risk == "recursive delete"
+    assert not read_command("rm -rf ~/.cache", cwd).risk

@@ -4,7 +4,7 @@ import re
 
 from monitor.events import FileChange
 from monitor.reading.commands.calls import Call, Notes, names, phrases
-from monitor.reading.places import resolve
+from monitor.reading.places import from_home, resolve
 
 _DISPOSABLE = re.compile(
     r"(?:^|[/._-])(?:te?mp|tmpdir|scratch|repro\w{,40}|debug|build|dist|out|output|target|obj|coverage"
@@ -52,7 +52,7 @@ def deletion(target: str, cwd: str, notes: Notes) -> str:
     if not target or target[0] == "$" or "." in target.rpartition("/")[2].strip(".")[1:]:
         return ""  # Unknown, or a plain file.
     # The project's own place says nothing: it may well live under /tmp or /build.
-    if _DISPOSABLE.search(path.removeprefix(cwd + "/") if cwd else path) and path != cwd:
+    if _DISPOSABLE.search(from_home(path.removeprefix(cwd + "/") if cwd else path)) and path != cwd:
         return ""
     made_here = (e for e in notes.effects if type(e) is FileChange and e.action == "write")
     if cwd.startswith("/tmp/tmp.") or any(change.path.startswith(path) for change in made_here):

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from monitor.reading.places import resolve
+from monitor.reading.places import from_home, resolve
 
 # `scratch` is a temporary, reproduction or debugging file; `inert` is prose, ignore files, images, logs.
 Role = Literal["source", "test", "config", "generated", "scratch", "inert"]
@@ -30,7 +30,11 @@ _EXTENSIONS = {
 }
 _LANGUAGES = {suffix: family for family, suffixes in _EXTENSIONS.items() for suffix in suffixes.split()}
 
-_TEMP_FOLDER = re.compile(r"(?:/private)?/(?:tmp|var/tmp|var/folders|dev)/|\$\{?TMP|.*/AppData/Local/Temp/")
+_TEMP_FOLDER = re.compile(
+    r"(?:/private)?/(?:tmp|var/tmp|var/folders|dev)/|.*/AppData/Local/Temp/"
+    r"|\$\{?(?i:te?mp(?:_?(?:dir|file))?)\b"
+)
+_PERSONAL_SETTINGS = re.compile(r"~/\.[^/]+")
 _AGENT_NOTES = re.compile(
     r"(?:^|/)\.(?:claude|codex|gemini|cursor|opencode|pi|openhands)/(?:[^/]+/){0,3}(?:plans?|memory|memories|todos)/"
     r"|(?:^|/)\.git/(?!hooks/)"
@@ -96,6 +100,8 @@ def role_of(path: str, cwd: str = "") -> Role:
         path = path.removeprefix(root)
     elif _TEMP_FOLDER.match(path):
         return "scratch"
+    elif _PERSONAL_SETTINGS.fullmatch(from_home(path)):
+        return "inert"
     elif not cwd and path.startswith("/") and path.count("/") == 2:
         # A container's project folder, such as /app or /workspace.
         path = posixpath.basename(path)
