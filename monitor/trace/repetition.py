@@ -136,7 +136,8 @@ def _another_view(trace: Trace, streak: Streak, report: Report, subjects: list[s
         return False
     if report.errors and report.marks.causes == earlier.marks.causes and "ssert" not in report.errors[0]:
         # One exception is one failure whichever test runs into it, unless fewer of them do.
-        return (report.failed or 0) >= (earlier.failed or 0)
+        mended = trace.reworked > streak.step and 0 < len(report.failing) < len(earlier.failing)
+        return not mended and (report.failed or 0) >= (earlier.failed or 0)
     if trace.reworked > streak.step:
         return False
     if earlier.failing and report.failing:

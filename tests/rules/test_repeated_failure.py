@@ -113,3 +113,18 @@ def test_a_script_that_exits_0_can_still_print_the_same_wrong_result():
 
     assert rounds("Expected: 3\nGot: 2") == rounds("The bug still exists") == ["repeated_failure"]
     assert rounds("Expected: 3\nGot: 3.0") == rounds("rejected: password is incorrect") == []
+
+
+def test_one_error_mended_in_file_after_file_is_progress():
+    error = "src/{}.ts(3,7): error TS2322: Type 'string' is not assignable to type 'number'.\n"
+    story = Story()
+    for left in ("abc", "ab", "a"):
+        story.fail(command="npx tsc", output="".join(map(error.format, left))).edit(f"src/{left[-1]}.ts")
+    assert not story.findings
+
+
+def test_bisecting_is_diagnosis():
+    story = Story()
+    for _ in range(4):
+        story.fail().run("git bisect bad")
+    assert not story.nudges

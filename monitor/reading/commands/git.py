@@ -10,7 +10,7 @@ from monitor.reading.places import resolve
 _GLOBAL = names("-C -c --git-dir --work-tree")
 _VALUED = names("-m --message -b -B -c -C --source -s -o")
 _SHOWS = names("diff show log blame grep cat-file reflog range-diff format-patch")
-_MERGES = names("merge rebase cherry-pick revert pull am")
+_MERGES = names("merge rebase cherry-pick revert pull am bisect")
 _CHANGES = _MERGES | names("stash checkout switch restore reset apply rm mv clean push")
 _ANSWERS = names("grep check-ignore --quiet --exit-code --is-ancestor --no-index")
 _FILE = re.compile(r"\.[A-Za-z]\w*$|/$|^\.")
