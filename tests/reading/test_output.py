@@ -138,6 +138,8 @@ def test_no_head_or_tail_of_a_failing_run_is_a_firm_pass(tool):
 @pytest.mark.parametrize(
     ("text", "verdict", "kind", "failing"),
     [
+        ("[ FAIL 0 | WARN 0 | SKIP 1 | PASS 19 ]", "passed", "test", ()),
+        ("[ FAIL 2 | WARN 0 | SKIP 0 | PASS 17 ]", "failed", "test", ()),
         (
             "[ERROR] Tests run: 4, Failures: 1, Errors: 0, Skipped: 0\n[INFO] BUILD FAILURE",
             "failed",
