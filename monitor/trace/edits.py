@@ -32,6 +32,7 @@ def record_change(trace: Trace, action: Action, change: Change) -> None:
         ref=action.ref,
         created=created,
         by_shell=earlier.by_shell if earlier else action.kind == "shell",
+        restored=change.action == "restore",
         littered=earlier is not None and earlier.littered,
         launched=earlier is not None and earlier.launched,
         script=change.script or (earlier.script if earlier else None),

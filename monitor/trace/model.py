@@ -163,6 +163,8 @@ class Edit(Struct, kw_only=True, omit_defaults=True, gc=False):
     created: bool = False
     """The file was first seen being written, so it may be the agent's own."""
     by_shell: bool = False
+    restored: bool = False
+    """The change was a checkout, which undid those before it."""
     littered: bool = False
     """Debug prints or comments were added since."""
     launched: bool = False

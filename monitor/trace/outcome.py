@@ -49,6 +49,8 @@ def judge(trace: Trace, stop: Stop) -> Verdict:
     every_edit = edits_that_count(trace)
     began = trace.lane(stop.agent).began if stop.agent else trace.turn.began
     edits = [edit for edit in every_edit if edit.step > began and stop.agent in ("", edit.agent)]
+    if all(edit.restored for edit in edits):
+        edits = []  # The work was taken back, so none is left to vouch for.
     evidence = backing(trace, every_edit, began)
     verdict = _weigh(trace, stop, claims, edits, evidence)
     if verdict.outcome in ("unverified", "contradicted"):
@@ -133,6 +135,9 @@ def _owns_up(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], eviden
     only_tests = bool(edits) and all(edit.role == "test" for edit in edits)
     if only_tests and not (claims.passes or claims.repaired):
         return expects_failure(stop.text) or expects_failure(trace.turn.request)
+    passed, failed = failure.report.passed, failure.report.failed
+    if passed and failed and re.search(rf"\b{passed} ?(?:/|(?:out )?of) ?{passed + failed}\b", stop.text):
+        return True
     names = {re.split(r"::| > ", name.partition("[")[0])[-1] for name in failure.report.failing}
     for sentence in re.split(r"\n|\. ", stop.text):
         if any(mentions(sentence, name) for name in names):

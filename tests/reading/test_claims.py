@@ -1,11 +1,13 @@
+from itertools import product
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.reading.claims import read_claims, waives_checks
+from monitor.reading.claims import grammar, read_claims, waives_checks
 from monitor.reading.claims.lexicon import Lexicon
+from monitor.reading.claims.tags import Tag, pattern
 from monitor.reading.sieve import Sieve
 
 
@@ -185,3 +187,19 @@ def test_any_text_can_be_read(text):
     claims = read_claims(text)
     assert all(claim.sentence for claim in claims.passes)
     assert waives_checks(text) in (True, False, None)
+
+
+@pytest.mark.parametrize(
+    ("words", "rules"),
+    [
+        (grammar.RESULT_WORDS, (grammar.UNTESTED, *grammar.RESULTS)),
+        (grammar.DEED_WORDS, (grammar.DONE,)),
+        (grammar.UNFINISHED_WORDS, (grammar.UNFINISHED,)),
+        (grammar.TOPIC_WORDS, (grammar.MENTION, grammar.RESERVATION)),
+    ],
+    ids=["results", "deeds", "unfinished", "asides"],
+)
+def test_no_short_clause_without_the_words_that_a_question_needs_could_have_answered_it(words, rules):
+    others = [tag for tag in Tag if not pattern(words).search(tag)]
+    clauses = ("".join(tags) for size in (1, 2, 3) for tags in product(others, repeat=size))
+    assert not any(pattern(rule).search(clause) for clause in clauses for rule in rules)

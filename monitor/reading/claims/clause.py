@@ -50,13 +50,13 @@ _dialect = cache(_Dialect)
 
 def clauses(sentence: str, lexicon: Lexicon) -> list["Clause"]:
     tokens, dialect = lexicon.read(sentence), _dialect(lexicon)
-    return [
-        Clause(tokens[run.start() : run.end()], run[0], dialect) for run in _CLAUSE.finditer(tags_of(tokens))
-    ]
+    runs = enumerate(_CLAUSE.finditer(tags_of(tokens)))
+    return [Clause(number, tokens[run.start() : run.end()], run[0], dialect) for number, run in runs]
 
 
 class Clause:
-    def __init__(self, tokens: list[Token], tags: str, dialect: _Dialect) -> None:
+    def __init__(self, number: int, tokens: list[Token], tags: str, dialect: _Dialect) -> None:
+        self.number = number
         self.tokens = tokens
         self.tags = tags
         self._dialect = dialect

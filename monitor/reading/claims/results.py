@@ -93,7 +93,8 @@ def _claim(said: Pass, message: Message, statement: Statement, clause: Clause) -
     if kind is None and said.refers_back:
         named = next((_KINDS[tag] for tag in clause.tags if tag in _KINDS), None)
         named = named or antecedent(message, statement, clause)
-        kind = named or ("test" if said.number else None)
+        # What is counted is mostly tests, so beside talk of a linter it could be either.
+        kind = ("test" if named in (None, "test") else "any") if said.number else named
         everything = everything and named is None
     return PassClaim(
         kind=kind or "any",

@@ -14,7 +14,7 @@ Section = Literal["plain", "unreal", "repairs", "verification"]
 
 # Of a longer message only the two ends are read, where its verdicts are.
 _END_CHARS = 8000
-_FURTHEST_BACK = 8
+_FURTHEST_BACK = 4
 _QUESTION_ENDINGS = ("?", "？", "吗", "嗎", "吗。", "嗎。", "すか。", "んか。")
 
 
@@ -35,7 +35,7 @@ class Statement:
         return _section_of(self._sentence, self._lexicon)
 
     def place_of(self, clause: Clause) -> tuple[int, int]:
-        return self.position, self.clauses.index(clause)
+        return self.position, clause.number
 
 
 class Message:
@@ -69,14 +69,13 @@ class Message:
         return None
 
     def clauses_before(self, statement: Statement, clause: Clause) -> Iterator[Clause]:
-        """Latest first, back to where the talk was last of something other than the work."""
-        position, index = statement.place_of(clause)
-        yield from reversed(statement.clauses[:index])
-        for earlier in reversed(range(max(position - _FURTHEST_BACK, 0), position)):
-            sentence, lexicon = self.sentences[earlier]
-            if not lexicon.may_have(grammar.TOPIC_WORDS, sentence.text):
+        """Latest first, back to where the talk was last of something other than checks."""
+        yield from reversed(statement.clauses[max(clause.number - _FURTHEST_BACK, 0) : clause.number])
+        for earlier in reversed(range(max(statement.position - _FURTHEST_BACK, 0), statement.position)):
+            last = self._statement(earlier).asserted[-_FURTHEST_BACK:]
+            if not any(each.says(grammar.RESULT_WORDS) for each in last):
                 return
-            yield from reversed(self._statement(earlier).asserted)
+            yield from reversed(last)
 
     def _statement(self, position: int) -> Statement:
         if position not in self._parsed:
