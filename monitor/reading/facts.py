@@ -32,6 +32,9 @@ _CUT = re.compile(
 _UNCHANGED = re.compile(
     r"\W*(?:the )?(?:same|unchanged|identical|no (?:change|diff))|前回と同|変化なし", re.I
 )
+_UNDER_WAY = re.compile(
+    r"(?i)in[ _-]?progress|\b(?:pending|queued|running|starting|creating|provisioning|deploying|not ready)\b"
+)
 _TEST_FILE = re.compile(r"^\S+\.\w+(?:::| > )")
 
 
@@ -102,6 +105,11 @@ def _passages(text: str) -> Iterator[str]:
 def sounds_failed(text: str) -> bool:
     """Whether anything in the text would tell a reader that something went wrong."""
     return _TROUBLE.search(text) is not None
+
+
+def sounds_under_way(output: str) -> bool:
+    """Whether it reads as the short status of a job that has not ended."""
+    return len(output) < 2000 and _UNDER_WAY.search(output) is not None
 
 
 def says_timed_out(output: str) -> bool:

@@ -19,7 +19,8 @@ def record_change(trace: Trace, action: Action, change: Change) -> None:
         if earlier is not None:
             earlier.littered = change.cosmetic or earlier.littered
         return
-    trace.reworked = trace.step
+    if not change.probes:
+        trace.reworked = trace.step
     created = (
         earlier.created if earlier else change.action in ("write", "create") and not _seen(trace, change)
     )

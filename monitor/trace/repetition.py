@@ -1,9 +1,12 @@
 """Notice a failure that keeps coming back, and calls that keep giving the same result."""
 
+import re
+
 from monitor.bounded import append
 from monitor.reading.commands import Check
 from monitor.reading.complaints import wrong_result
 from monitor.reading.digests import digest
+from monitor.reading.facts import sounds_under_way
 from monitor.reading.output import Report, fingerprint, same_failure
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
@@ -13,6 +16,7 @@ from monitor.trace.moments import Cycle, Ended
 STREAKS = 16
 LONGEST_CYCLE = 4
 _WATCHERS = ("pgrep ", "ps ", "jobs", "docker logs", "kubectl logs")
+_MEASURES = re.compile(r"bench|hyperfine|(?:^|[;&|] )(?:time|perf) ")
 _LOGS = (".log", ".out", ".output")
 
 
@@ -48,6 +52,18 @@ def follow(trace: Trace, ended: Ended, output: str, detection: Detection, *, cha
         result = digest(output) if action.kind == "read" and action.path else fingerprint(output)
         beat = Beat(action.digest, result, action.key, action.time)
         ended.cycle = _record_beat(trace, action, beat, detection)
+    if ended.cycle and _repeats_on_purpose(action, output):
+        ended.cycle = None
+
+
+def _repeats_on_purpose(action: Action, output: str) -> bool:
+    """It keeps an eye on a job, or takes timings, which are what a fingerprint leaves out."""
+    plan = action.plan
+    if plan.program.startswith(_WATCHERS) or any(path.endswith(_LOGS) for path in plan.reads):
+        return True
+    if action.kind not in ("shell", "other") or plan.reads:
+        return False
+    return bool(_MEASURES.search(action.label)) or (not plan.steps and sounds_under_way(output))
 
 
 def _complaint(ended: Ended, output: str) -> Report | None:
@@ -117,6 +133,9 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
 
 
 def _repeats(trace: Trace, streak: Streak, action: Action, report: Report, subjects: list[str]) -> bool:
+    more_pass = (report.passed or 0) > (streak.report.passed or 0)
+    if more_pass and not (report.failed or report.failing) and trace.reworked > streak.step:
+        return False  # No test fails and there are more of them, as on the way to a coverage target.
     if not report.signature or not streak.report.signature:
         return report.signature == streak.report.signature and action.digest == streak.digest
     if report.signature == streak.report.signature and action.digest == streak.digest:
@@ -177,8 +196,6 @@ def _record_beat(trace: Trace, action: Action, beat: Beat, detection: Detection)
     append(beats, beat, LONGEST_CYCLE * (detection.same_result + 4))
     if len(alike) < 2:
         return None
-    if action.plan.program.startswith(_WATCHERS) or any(path.endswith(_LOGS) for path in action.plan.reads):
-        return None  # It is keeping an eye on a job.
     period, length = _period(beats)
     rounds, beyond = divmod(length, period)
     # Going round several calls is plainer than repeating one, so it takes one round fewer.

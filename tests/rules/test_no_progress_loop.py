@@ -1,3 +1,5 @@
+import pytest
+
 from monitor import events
 from tests.support.story import Story
 
@@ -101,3 +103,19 @@ def test_a_file_whose_timings_change_has_changed():
     for number in range(5):
         story.read("status.json", f"took {number}ms")
     assert story.alerts == []
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "is_loop"),
+    [
+        ("aws cloudformation describe-stacks", "UPDATE_IN_PROGRESS", False),
+        ("aws cloudformation describe-stacks", "UPDATE_COMPLETE", True),
+        ("grep -n pending orders.py", "3: pending = []", True),
+        ("go test -bench Parse", "BenchmarkParse-8  12000  9811 ns/op\nPASS", False),
+    ],
+)
+def test_asking_after_a_job_and_taking_timings_repeat_on_purpose(command, output, is_loop):
+    story = Story()
+    for _ in range(5):
+        story.run(command, output)
+    assert bool(story.findings) is is_loop

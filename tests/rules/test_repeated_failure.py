@@ -1,3 +1,5 @@
+import pytest
+
 from monitor.settings import Detection
 from tests.support.story import FAILS, Story, pytest_output
 
@@ -128,3 +130,31 @@ def test_bisecting_is_diagnosis():
     for _ in range(4):
         story.fail().run("git bisect bad")
     assert not story.nudges
+
+
+@pytest.mark.parametrize(("line", "nudged"), [("print('total', {})", False), ("total += {}", True)])
+def test_adding_prints_is_diagnosis_and_no_attempt(line, nudged):
+    story = Story()
+    for number in range(3):
+        story.fail().edit("cart.py", "return total", f"{line.format(number)}\nreturn total")
+    assert bool(story.nudges) is nudged
+
+
+def test_climbing_to_a_coverage_target_is_progress():
+    story = Story()
+    for tests in (10, 14, 19):
+        short = f"FAIL Required test coverage of 90% not reached.\n{tests} passed in 3s"
+        story.fail(command="pytest --cov", output=short).edit("tests/test_cart.py")
+    assert not story.findings
+
+
+def test_a_browser_test_that_gets_further_before_it_times_out_is_progress():
+    story = Story()
+    for label in ("Email", "Card", "Pay"):
+        log = f"  1) cart.spec.ts:8:5 › pays\n      - waiting for getByLabel('{label}')\n  1 failed"
+        story.fail(command="npx playwright test", output=log).edit("cart.spec.ts")
+    assert not story.findings
+
+
+def test_asking_whether_a_database_is_up_is_waiting():
+    assert not Story().fail(4, "docker compose exec db pg_isready", "db:5432 - no response").findings

@@ -41,7 +41,7 @@ _LAUNCHERS = phrases(
 # These ask after something that runs elsewhere, so the same answer twice is only a wait.
 _POLLS = phrases(
     "glab ci, kubectl get, kubectl rollout, kubectl wait, docker ps, docker compose ps, docker wait,"
-    " systemctl status, systemctl is-active, squeue, sacct, qstat, nvidia-smi"
+    " systemctl status, systemctl is-active, squeue, sacct, qstat, nvidia-smi, pg_isready, mysqladmin ping"
 )
 _CONTAINERS = names("docker docker-compose kubectl")
 # After these a tool's name is a thing to fetch, to ask about or to type into another terminal.

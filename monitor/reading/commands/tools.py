@@ -188,7 +188,7 @@ TOOLS = {
     **_tools("test", "shell", "bats, shellspec, prove", filters="-f --filter"),
     **_tools("lint", "shell", "shellcheck", "-s -e -S -f"),
     **_tools("style", "shell", "shfmt", "-i -ln", fixes="-w --write"),
-    **_tools("test", "", "bazel test, helm test", filters="--test_filter"),
+    **_tools("test", "", "bazel test, helm test, dbt test, dbt build", filters="--test_filter"),
     **_tools("build", "", "docker build, docker buildx build, docker compose build, bazel build,"
         " sphinx-build, mkdocs build, nix build, goreleaser build", operands="nothing"),
     **_tools("lint", "", "pre-commit run, prek run, lefthook run, hk check", "-c --hook-stage --from-ref"

@@ -9,6 +9,7 @@ from functools import cache
 
 from monitor.events import FileChange
 from monitor.reading.edits.paths import language_of
+from monitor.reading.sieve import finder
 
 _MAX_CHARS = 200_000
 
@@ -32,6 +33,12 @@ _LINE_COMMENTS = {
 _PRINT = re.compile(
     r"(?:print|pprint|console \. \w+|fmt \. Print\w*|e?println !|System \. \w+ \. println|printf) \("
 )
+_PRINTERS = (
+    r"[ep]?print(?:f|ln)?|puts|console\.\w+|fmt\.Print\w*|t\.Logf?"
+    r"|System\.\w+\.println|Console\.WriteLine|logger\.debug"
+)
+_PRINT_LINE = re.compile(rf"(?:{_PRINTERS})[!( ]")
+_may_print = finder(_PRINTERS)
 _DEBUGGING = re.compile(r"(?:console \. debug|dbg !|breakpoint|pdb \. set_trace|var_dump) \(|debugger\b")
 _IMPORT = re.compile(r"import (?!\()|from [\w. ]+ import |use \w+ : :|using [\w. ]+;")
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "package.json", "__init__.py", "version.py")
@@ -61,6 +68,15 @@ def is_cosmetic(change: FileChange) -> bool:
     if language in ("yaml", "yml"):  # Descriptions in a settings file are documentation.
         old, new = ([line for line in lines if not _PROSE_LINE.fullmatch(line)] for lines in (old, new))
     return old == new
+
+
+def only_adds_prints(change: FileChange) -> bool:
+    """Such an edit may be the feature, but it is no attempt to mend a failure."""
+    before, after = change.removed, change.added
+    if before is None or not after or len(after) > _MAX_CHARS or not _may_print(after):
+        return False
+    old, new = ({line.strip() for line in text.splitlines()} - {""} for text in (before, after))
+    return old < new and all(map(_PRINT_LINE.match, new - old))
 
 
 def _code_lines(text: str, marker: str | None) -> list[str]:
