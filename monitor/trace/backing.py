@@ -73,6 +73,8 @@ class Backing(Struct, kw_only=True, gc=False):
             elif _is_of(run, claim) or (claim.kind == "test" and run.improvised):
                 if claim.everything and not run.improvised:
                     return run
+                if claim.kind == run.check.kind == "build" and not self.passed:
+                    return run  # Whatever it printed, the very thing that is said to build did not.
                 if self._related(run) and not any(_speaks_to(other, claim) for other in self.passed):
                     return run
         return None

@@ -9,6 +9,7 @@ SUPPOSED = "^ [AND PAUSE]* IF .* | [IF WHEN] [^COMMA PAUSE]*"
 WISHED = """
     PLAN .* | [HEDGE NEED] [^COMMA PAUSE]*
   | TO [VERIFY CHANGE RUN PASS PROOF WORK TEST SKIPPED] [^COMMA]*       # to make the tests pass
+  | TO BE [DID FIXED]
 """
 WISHED_OR_ORDERED = f"""{WISHED}
   | (?: ^ | (?<=[COMMA PAUSE]) ) AND? [RUN VERIFY CHANGE] (?! [PAUSE BE PASS FAIL] | $ ) .* | ^ PROOF THAT .*
@@ -161,6 +162,7 @@ DONE = """
   | (?: [WORK CHECK NAME] GOOD? | [WORK IT] [AUX]+ ) DID (?: $ | [JOINT TICK] )         # tests added
   | (?: <start> | [ME WORK BE ALL CHANGE] ) [AUX TICK GOOD]* COMPLETE (?! WORD )
   | [NOUN IT] BE? (?: NOW [BE GOOD]* [NOUN DID RAN FAIL FAULT PASS CHANGE ONLY SKIPPED] | NO_LONGER | BE NOW )
+  | [WORK IT] NOW BE (?: $ | [JOINT PREP] )                              # the script now runs
   | ^ NOW [NOUN IT] | [WORK IT ALL] [AUX]* WORKS | WORKS NOW | NOW WORKS | BE WORKS $
 """
 UNFINISHED = """

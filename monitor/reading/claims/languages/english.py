@@ -98,7 +98,8 @@ WORDS = {
     "LOOKED": "checked double-checked confirmed proven can_confirm",
     "TESTED": "tested retested re-tested {smoke,unit,fully}-tested",
     "UNVERIFIED": "unverified unvalidated unconfirmed unchecked unproven",
-    "UNTESTED": "untested unrun uncompiled not-yet-tested {change,changes,fix,edit,it,this}_blind{,ly}",
+    "UNTESTED": """untested unrun uncompiled not-yet-tested {change,changes,fix,edit,it,this}_blind{,ly}
+        {before,predates}_{my,the,that,this}_{last,final,latest}_{edit,change,tweak,fix,adjustment}{,s}""",
     "SKIPPED": """skip{,ped,ping} omitted deferred held_off_{,on_}running aborted interrupted cancel{,l}ed
         stopped killed forgo forwent postponed""",
     "MISSING": f"""unavailable missing absent blocked denied not_found inaccessible command_not_found n/a
