@@ -16,7 +16,7 @@ _RUN_TO_RUN = (
     r"\b(?:\d+h ?)?(?:\d+m ?)?\d+(?:\.\d+)? ?(?:[nuµm]?s|secs?|(?:milli)?seconds?)\b",
     r"\b(?:duration|elapsed|took|Time)(?:_ms)?\"?[:= ]+\d[\d.:]*",
     r"\b1[6-9]\d{8}(?:\d{3}){0,3}(?:\.\d+)?\b",  # Epoch time.
-    r"\b0x[0-9a-fA-F]{6,}\b|@[0-9a-f]{6,8}\b",
+    r"\b0x[0-9a-fA-F]{6,}\b|@[0-9a-f]{6,8}\b|\bid='\d{9,}'",
     r"\b(?:pid|PID|[Pp]rocess|goroutine|[Ss]eed)\"?[:= ]+\d+|\(node:\d+\)|==\d+==|' \(\d+\) panicked",
     r"\b(?:request|trace|correlation)[-_ ]?(?:id|Id|ID)\"?[:= ]+\"?[\w-]+",
     r"(?:localhost|127\.0\.0\.1|\[::1\]):[3-6]\d{4}\b",  # A port that the system picked.

@@ -29,7 +29,7 @@ class Change(Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):
     cosmetic: bool = False
     only_removes: bool = False
     probes: bool = False
-    """It only adds prints."""
+    """It only adds prints, or makes a sample to try."""
     digest: int = 0
     """Equal for the same change made again; 0 where the log does not show it."""
     weakening: Weakening | None = None
@@ -288,7 +288,7 @@ class Trace(Struct, kw_only=True):
     touched: int = 0
     """The step of the latest change of any sort to a file or the environment."""
     reworked: int = 0
-    """The step of the latest change that was more than cosmetic or a print."""
+    """The step of the latest change that was more than cosmetic or a probe."""
     stashed: bool = False
     missing_module: str = ""
     """What the project last failed to import, if nothing has been installed since."""

@@ -5,7 +5,7 @@ from msgspec import structs
 from monitor.events import FileChange, ToolCall
 from monitor.reading.commands import Check, Shelve, Tidy, read_command
 from monitor.reading.digests import digest
-from monitor.reading.edits import is_cosmetic, only_adds_prints, role_of, weakening
+from monitor.reading.edits import is_cosmetic, language_of, only_adds_prints, role_of, weakening
 from monitor.reading.scripts import read_script
 from monitor.reading.secrets import excerpt, redact
 from monitor.trace.model import Change, Launch, Plan, Stash, Step
@@ -43,7 +43,7 @@ def plan_change(change: FileChange, cwd: str, *, red: bool = False) -> Change:
     planned.cosmetic = is_cosmetic(change)
     if red and not planned.cosmetic and role != "scratch":
         planned.weakening = weakening(change, cwd)
-    planned.probes = only_adds_prints(change)
+    planned.probes = only_adds_prints(change) or (role == "scratch" and not language_of(path))
     if change.added and change.action in ("write", "create"):
         planned.script = read_script(change.added, path, cwd)
     return planned

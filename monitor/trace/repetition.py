@@ -117,7 +117,8 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
         streak.predates = True
     reworked = trace.reworked > streak.step
     same_runner = _same_runner(streak, subjects)
-    closer_look = action.digest != streak.digest or trace.touched > streak.step
+    installed = any(past.plan.installs for past in trace.actions_after(streak.step))
+    closer_look = action.digest != streak.digest or (trace.touched > streak.step and not installed)
     streak.diagnosing = trace.stashed or (
         bool(action.plan.checks) and same_runner and closer_look and not reworked
     )
@@ -154,8 +155,11 @@ def _another_view(trace: Trace, streak: Streak, report: Report, subjects: list[s
     if report.runner != earlier.runner or not _same_runner(streak, subjects):
         return False
     if report.errors and report.marks.causes == earlier.marks.causes and "ssert" not in report.errors[0]:
-        # One exception is one failure whichever test runs into it, unless fewer of them do.
-        mended = trace.reworked > streak.step and 0 < len(report.failing) < len(earlier.failing)
+        # One exception is one failure whichever test runs into it, unless edits have got some past it.
+        before, now = set(earlier.failing), set(report.failing)
+        mended = (
+            trace.reworked > streak.step and bool(now and before - now) and subjects[0] in streak.subjects
+        )
         return not mended and (report.failed or 0) >= (earlier.failed or 0)
     if trace.reworked > streak.step:
         return False

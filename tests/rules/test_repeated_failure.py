@@ -158,3 +158,39 @@ def test_a_browser_test_that_gets_further_before_it_times_out_is_progress():
 
 def test_asking_whether_a_database_is_up_is_waiting():
     assert not Story().fail(4, "docker compose exec db pg_isready", "db:5432 - no response").findings
+
+
+def test_getting_test_after_test_past_one_exception_is_progress():
+    story = Story()
+    for name in ("test_a", "test_b", "test_c"):
+        story.fail(command="pytest -x", output=pytest_output(name, error="KeyError: 'rate'")).edit()
+    assert not story.findings
+
+
+def test_another_value_in_a_bare_message_is_another_failure():
+    story = Story()
+    for status in (500, 419, 422):
+        message = f"1) CartTest::testPays\nExpected status [201] but received {status}.\n\nFAILURES!\n"
+        story.fail(command="phpunit", output=f"{message}Tests: 7, Assertions: 9, Failures: 1.").edit("a.php")
+    assert not story.findings
+
+
+def test_shrinking_a_sample_is_diagnosis():
+    story = Story()
+    for lines in (400, 200, 100, 50):
+        story.run(f"head -{lines} big.json > /tmp/in.json").fail()
+    assert not story.nudges
+
+
+def test_installing_again_is_an_attempt():
+    story = Story()
+    for _ in range(3):
+        story.run("npm ci").fail(command="npm run build", output="Error: Cannot find module 'sharp'")
+    assert story.nudged == ["repeated_failure"]
+
+
+def test_a_mocks_id_does_not_make_a_failure_new():
+    story = Story()
+    for mock in (140230888120, 140231888121, 140232888122):
+        story.fail(output=pytest_output("test_total", error=f"assert <MagicMock id='{mock}'> == 3"))
+    assert story.nudged == ["repeated_failure"]
