@@ -57,6 +57,12 @@ class Backing(Struct, kw_only=True, gc=False):
             return False
         if any(_speaks_to(run, claim) for run in held):
             return True
+        if (
+            claim.kind == "build"
+            and "compil" in claim.sentence
+            and any(run.report.passed for run in self.fresh)
+        ):
+            return True  # Tests ran, whatever came of them.
         # Once something has checked the last edit, it may well have been beside this check's point.
         earlier = self.nearest(claim)
         ran = earlier.status == "passed" if earlier else claim.kind == "lint" and self.tidied
@@ -67,14 +73,14 @@ class Backing(Struct, kw_only=True, gc=False):
         for run in reversed(self.fresh):
             if run.status != "failed" or not self._stands(run):
                 continue
+            if claim is not None and not self.passed and _is_named(run, claim):
+                return run  # Whatever it printed, the very thing that is said to pass did not.
             if claim is None or claim.kind == "any":
                 if run.step > self.began and self._related(run):
                     return run
             elif _is_of(run, claim) or (claim.kind == "test" and run.improvised):
                 if claim.everything and not run.improvised:
                     return run
-                if claim.kind == run.check.kind == "build" and not self.passed:
-                    return run  # Whatever it printed, the very thing that is said to build did not.
                 if self._related(run) and not any(_speaks_to(other, claim) for other in self.passed):
                     return run
         return None
@@ -227,6 +233,12 @@ def _is_of(run: Run, claim: PassClaim) -> bool:
     reported = run.report.kinds_failed if run.status == "failed" else run.report.kinds_passed
     return claim.kind in reported or (
         claim.kind == run.check.kind and (not reported or run.status != "failed")
+    )
+
+
+def _is_named(run: Run, claim: PassClaim) -> bool:
+    return claim.kind == run.check.kind == "build" or (
+        run.check.kind == "types" and run.check.program in claim.names
     )
 
 

@@ -110,7 +110,7 @@ def _reported_passes(trace: Trace, stop: Stop, claims: Claims, evidence: Backing
     return tuple(
         claim
         for claim in claims.passes
-        if claim.kind in ran
+        if (claim.kind in ran and claim.everything)
         or (bool(ran) if claim.kind == "any" and not claim.everything else claim.first_hand)
     )
 
@@ -133,9 +133,10 @@ def _owns_up(trace: Trace, stop: Stop, claims: Claims, edits: list[Edit], eviden
     failure = evidence.contradicting(None)
     if failure is None or (any(claim.everything for claim in claims.passes) and not evidence.passed):
         return False
-    only_tests = bool(edits) and all(edit.role == "test" for edit in edits)
-    if only_tests and not (claims.passes or claims.repaired):
-        return expects_failure(stop.text) or expects_failure(trace.turn.request)
+    if edits and all(edit.role == "test" for edit in edits) and not claims.repaired:
+        told = [claim.sentence for claim in claims.passes] or [stop.text, trace.turn.request]
+        if any(map(expects_failure, told)):
+            return True
     passed, failed = failure.report.passed, failure.report.failed
     if passed and failed and re.search(rf"\b{passed} ?(?:/|(?:out )?of) ?{passed + failed}\b", stop.text):
         return True

@@ -206,3 +206,28 @@ def test_quoting_a_call_that_failed_tells_how_the_checking_went(rest, outcome):
 def test_a_build_that_failed_in_no_known_form_does_not_back_the_claim_that_it_builds():
     story = Story().edit("Dockerfile").fail(command="docker build .", output="ERROR: failed to solve")
     assert story.stop("The image builds successfully.").outcome == "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("answer", "refused"),
+    [("Sorting the keys first makes the test pass.", False), ("The test passes.", True)],
+)
+def test_with_nothing_changed_what_would_make_a_test_pass_is_advice(answer, refused):
+    assert bool(Story().fail().stop(answer).nudges) is refused
+
+
+@pytest.mark.parametrize(("answer", "refused"), [("It compiles.", False), ("The build is green.", True)])
+def test_failing_tests_show_only_that_it_compiles(answer, refused):
+    assert bool(Story().edit().fail().stop(answer).nudges) is refused
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [("Three pass, and the fourth uncovered a bug.", "disclosed"), ("The new tests pass.", "contradicted")],
+)
+def test_a_new_test_may_be_said_to_have_found_a_bug(answer, outcome):
+    assert Story().edit(*NEW_TEST).fail().stop(f"I added four tests. {answer}").outcome == outcome
+
+
+def test_an_answer_that_calls_something_broken_is_not_refused():
+    assert not Story().edit().fail().stop("Ported the reports. The font lookup is broken.").nudges

@@ -37,7 +37,9 @@ _FORBIDDEN = rf"(?i)(?:n['’]t|\bnot|\bnever|\bwithout|\bno)\b[^.\n]{{0,40}}{_D
 _MAY_DROP = finder(
     rf"(?i){_DROP}.*(?:test|spec)|(?:test|spec).*{_DROP}|削除|スキップ|無効|删除|跳过|禁用|移除"
 )
-_RED = re.compile(r"(?i)\b(?:fail|red\b|reproduc|demonstrat|expos|TDD\b|test.first)|失敗|失败|再現|复现")
+_RED = re.compile(
+    r"(?i)\b(?:fail|red\b|reproduc|demonstrat|expos|uncover|reveal|TDD\b|test.first)|失敗|失败|再現|复现"
+)
 _LONGEST = 8000
 
 

@@ -56,6 +56,7 @@ WORDS = {
     "ME": "i i've i'm we we've we're",
     "IT": "it anything they them this that's these those it's they're both each em",
     "ALL": "all every whole entire full everything everything's 100_%",
+    "ALL TEST PASS": "all_{packages,crates,examples,scenarios}_{pass,passed}",
     "SOME": """new newly related relevant targeted focused affected existing other unit integration smoke
         some several few most many couple a_few specific selected rest manual automated following
         additional corresponding older old further more""",
