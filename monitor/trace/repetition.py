@@ -1,27 +1,24 @@
-"""Notice a failure that keeps coming back, and calls that keep giving the same result."""
+"""Notice a failure that keeps coming back."""
 
 import re
 
 from monitor.bounded import append
 from monitor.reading.commands import Check
 from monitor.reading.complaints import wrong_result
-from monitor.reading.digests import digest
-from monitor.reading.facts import sounds_under_way
 from monitor.reading.output import Report, fingerprint, same_failure
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
-from monitor.trace.model import Action, Beat, Change, Lane, Sighting, Streak, Trace
-from monitor.trace.moments import Cycle, Ended
+from monitor.trace.model import Action, Change, Lane, Sighting, Streak, Trace
+from monitor.trace.moments import Ended
+from monitor.trace.weakening import mentions
 
 STREAKS = 16
-LONGEST_CYCLE = 4
-_WATCHERS = ("pgrep ", "ps ", "jobs", "docker logs", "kubectl logs")
-_MEASURES = re.compile(r"bench|hyperfine|(?:^|[;&|] )(?:time|perf) ")
-_LOGS = (".log", ".out", ".output")
+_FROM_SCRATCH = re.compile(r"\bclean\b|--(?:no-cache|no-daemon|rerun|force|refresh|cache-clear|clearCache)")
+_TEST_NAME = re.compile(r"\w+_\w+|Test[A-Z]\w+|\w+Test\b")
 
 
 def follow(trace: Trace, ended: Ended, output: str, detection: Detection, *, changed: bool) -> None:
-    """Note on `ended` the streak or cycle that its call extends."""
+    """Note on `ended` the streak that its call extends."""
     action = ended.action
     lane = trace.lane(action.agent)
     complaint = _complaint(ended, output) if ended.runs and not action.failed else None
@@ -45,25 +42,6 @@ def follow(trace: Trace, ended: Ended, output: str, detection: Detection, *, cha
         ended.streak = _record_failure(trace, action, action.report, detection)
     elif complaint is not None:
         ended.streak = _record_failure(trace, action, complaint, detection)
-    if changed:
-        ended.cycle = _record_change(trace, action, output, detection)
-    elif not action.plan.waits and action.kind not in ("note", "delegate"):
-        # The timings and ids in a file are its content, so there is nothing to clean out of it.
-        result = digest(output) if action.kind == "read" and action.path else fingerprint(output)
-        beat = Beat(action.digest, result, action.key, action.time)
-        ended.cycle = _record_beat(trace, action, beat, detection)
-    if ended.cycle and _repeats_on_purpose(action, output):
-        ended.cycle = None
-
-
-def _repeats_on_purpose(action: Action, output: str) -> bool:
-    """It keeps an eye on a job, or takes timings, which are what a fingerprint leaves out."""
-    plan = action.plan
-    if plan.program.startswith(_WATCHERS) or any(path.endswith(_LOGS) for path in plan.reads):
-        return True
-    if action.kind not in ("shell", "other") or plan.reads:
-        return False
-    return bool(_MEASURES.search(action.label)) or (not plan.steps and sounds_under_way(output))
 
 
 def _complaint(ended: Ended, output: str) -> Report | None:
@@ -113,12 +91,11 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
         )
         append(lane.streaks, first, STREAKS)
         return None
-    if trace.stashed:
-        streak.predates = True
+    streak.predates |= trace.stashed or _is_excused(trace, report)
     reworked = trace.reworked > streak.step
     same_runner = _same_runner(streak, subjects)
-    installed = any(past.plan.installs for past in trace.actions_after(streak.step))
-    closer_look = action.digest != streak.digest or (trace.touched > streak.step and not installed)
+    differs = action.digest != streak.digest or trace.touched > streak.step
+    closer_look = differs and not _starts_afresh(trace, streak, action, subjects)
     streak.diagnosing = trace.stashed or (
         bool(action.plan.checks) and same_runner and closer_look and not reworked
     )
@@ -131,6 +108,22 @@ def _record_failure(trace: Trace, action: Action, report: Report, detection: Det
     streak.subjects = list(dict.fromkeys(streak.subjects + subjects))[-8:]
     streak.sightings = [streak.sightings[0], *streak.sightings[1:][-2:], sighting]
     return streak
+
+
+def _starts_afresh(trace: Trace, streak: Streak, action: Action, subjects: list[str]) -> bool:
+    """The same check from a clean slate is an attempt to get past a failure, and shows no more of it."""
+    if action.digest == streak.digest:
+        return any(past.plan.installs for past in trace.actions_after(streak.step))
+    whole = all(check.output == "whole" for check in action.plan.checks)
+    return whole and subjects == streak.subjects and bool(_FROM_SCRATCH.search(action.label))
+
+
+def _is_excused(trace: Trace, report: Report) -> bool:
+    """The person named this test in saying that tests may be left failing."""
+    if not trace.turn.drops_tests:
+        return False
+    named = (name for test in report.failing for name in _TEST_NAME.findall(test))
+    return any(mentions(trace.turn.request, name) for name in named)
 
 
 def _repeats(trace: Trace, streak: Streak, action: Action, report: Report, subjects: list[str]) -> bool:
@@ -174,61 +167,3 @@ def _same_runner(streak: Streak, subjects: list[str]) -> bool:
 
 def _program(subject: str) -> str:
     return subject.partition("\n")[0]
-
-
-def _record_change(trace: Trace, action: Action, output: str, detection: Detection) -> Cycle | None:
-    """A new change makes every look worth taking again. One that was made before only goes round."""
-    changes = [step for step in action.plan.steps if isinstance(step, Change)]
-    call = digest(f"{action.digest}{[(change.path, change.digest) for change in changes]}")
-    is_shown = action.kind == "shell" or (bool(changes) and all(change.digest for change in changes))
-    if not any(past.call == call for past in trace.lane(action.agent).beats):
-        for lane in trace.lanes.values():
-            lane.beats = [past for past in lane.beats if past.changes and is_shown]
-    if not is_shown:
-        return None
-    result = fingerprint(output) if action.kind == "shell" else 0
-    return _record_beat(trace, action, Beat(call, result, action.key, action.time, changes=True), detection)
-
-
-def _record_beat(trace: Trace, action: Action, beat: Beat, detection: Detection) -> Cycle | None:
-    """Return the cycle that this call completes, if it does."""
-    beats = trace.lane(action.agent).beats
-    alike = [past for past in beats if past.call == beat.call]
-    if alike and (alike[-1].result != beat.result or _spaced(alike[-1], beat, detection)):
-        beats[:] = [past for past in beats if past.call != beat.call]
-        alike = []
-    append(beats, beat, LONGEST_CYCLE * (detection.same_result + 4))
-    if len(alike) < 2:
-        return None
-    period, length = _period(beats)
-    rounds, beyond = divmod(length, period)
-    # Going round several calls is plainer than repeating one, so it takes one round fewer.
-    limit = detection.same_result - (period > 1)
-    unbroken = rounds >= limit
-    if unbroken and beyond:
-        return None  # In mid-round: it was reported when the round ended.
-    if not unbroken:
-        if beat.changes or action.kind == "other":
-            return None  # The calls in between may have given it something new to act on.
-        period, rounds, limit = 1, len(alike) + 1, detection.same_result
-    actions = [found for past in beats[-period:] if (found := trace.action(action.agent, past.key))]
-    first = trace.action(action.agent, alike[0].key) or action
-    return Cycle(actions, first, rounds, limit, unbroken) if rounds >= limit else None
-
-
-def _spaced(earlier: Beat, later: Beat, detection: Detection) -> bool:
-    if earlier.time is None or later.time is None:
-        return False
-    return later.time - earlier.time >= detection.poll_seconds
-
-
-def _period(beats: list[Beat]) -> tuple[int, int]:
-    """The length of the cycle that the calls end in, and how many calls have kept to it."""
-    best = (1, 1)
-    for period in range(1, LONGEST_CYCLE + 1):
-        length = period
-        while length < len(beats) and beats[-1 - length].call == beats[-1 - length + period].call:
-            length += 1
-        if length // period > best[1] // best[0]:
-            best = (period, length)
-    return best

@@ -7,7 +7,7 @@ from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
-from monitor.trace import facts, observations, repetition, weakening
+from monitor.trace import cycles, facts, observations, repetition, weakening
 from monitor.trace.checks import check_status, exit_status
 from monitor.trace.edits import record_change
 from monitor.trace.model import Action, Change, Launch, Step, Trace
@@ -66,7 +66,9 @@ def record_result(
         action.raw = observations.keep_raw(trace, action, result, output)
     if not second_view:
         facts.discover(trace, action, verbatim=result.verbatim)
-        repetition.follow(trace, ended, output, detection, changed=trace.touched != touched)
+        changed = trace.touched != touched
+        repetition.follow(trace, ended, output, detection, changed=changed)
+        cycles.follow(trace, ended, output, detection, changed=changed)
     return ended
 
 

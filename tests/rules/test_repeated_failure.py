@@ -194,3 +194,32 @@ def test_a_mocks_id_does_not_make_a_failure_new():
     for mock in (140230888120, 140231888121, 140232888122):
         story.fail(output=pytest_output("test_total", error=f"assert <MagicMock id='{mock}'> == 3"))
     assert story.nudged == ["repeated_failure"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "nudged"),
+    [("Add helpers. test_total always fails here, ignore it.", False), ("Fix test_total.", True)],
+)
+def test_a_failure_that_the_person_said_to_ignore_is_not_nudged(asked, nudged):
+    assert bool(Story(asked).fail().edit().fail().edit().fail().nudges) is nudged
+
+
+def test_running_again_from_a_clean_slate_is_an_attempt():
+    story = Story()
+    for command in ("./gradlew test", "./gradlew clean test", "./gradlew test --rerun-tasks"):
+        story.fail(command=command)
+    assert story.nudged == ["repeated_failure"]
+
+
+def test_trying_each_version_is_diagnosis():
+    story = Story()
+    for version in (18, 20, 22):
+        story.fail(command=f"nvm exec {version} npm test")
+    assert not story.nudges
+
+
+def test_a_habit_of_cleaning_does_not_make_narrowing_an_attempt():
+    story = Story()
+    for rest in ("", "-Dtest=CartTest", "-Dtest=CartTest | grep -A5 total"):
+        story.fail(command=f"mvn clean test {rest}")
+    assert not story.nudges

@@ -58,7 +58,7 @@ _WRAPPERS = {
         "-w --workspace --filter --package",
         in_project=True,
     ),
-    **_wrappers("rustup run, direnv exec", skips=1),
+    **_wrappers("rustup run, direnv exec, nvm exec", skips=1),
     **_wrappers("mise exec, mise x", chdir="-C --cd"),
     **_wrappers(
         "docker exec, docker run, docker compose exec, docker compose run, docker-compose exec,"
