@@ -81,7 +81,9 @@ class Backing(Struct, kw_only=True, gc=False):
             elif _is_of(run, claim) or (claim.kind == "test" and run.improvised):
                 if claim.everything and not run.improvised:
                     return run
-                if self._related(run) and not any(_speaks_to(other, claim) for other in self.passed):
+                # That tests imply sound types is only a guess, which the type checker's word outranks.
+                outweighs = _speaks_to if claim.kind == "test" else _is_of
+                if self._related(run) and not any(outweighs(other, claim) for other in self.passed):
                     return run
         return None
 

@@ -231,3 +231,19 @@ def test_a_new_test_may_be_said_to_have_found_a_bug(answer, outcome):
 
 def test_an_answer_that_calls_something_broken_is_not_refused():
     assert not Story().edit().fail().stop("Ported the reports. The font lookup is broken.").nudges
+
+
+def test_passing_tests_do_not_outweigh_the_type_checker():
+    story = Story().edit("cart.ts").succeed("npx vitest")
+    story.fail(command="npx tsc", output="cart.ts(18,40): error TS2339: Property 'qty' does not exist.")
+    assert story.stop("Tests pass and there are no type errors.").outcome == "contradicted"
+
+
+def test_tests_may_go_with_the_code_that_the_person_wanted_removed():
+    story = Story("Remove the cart and its tests").fail().run("git rm tests/test_cart.py").succeed()
+    assert not story.findings
+
+
+def test_validating_another_folder_is_a_check():
+    story = Story().edit("infra/s3.tf").run("terraform -chdir=infra validate")
+    assert story.stop("Enabled versioning. Validation passes.").outcome == "verified"

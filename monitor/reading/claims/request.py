@@ -29,6 +29,7 @@ _NEAR = r"(?: (?!(?:and|then|so|to|from|in|but)\b)[^\s,;]{1,80}+){0,4}? "
 _TEST = r"[^\s,;]{0,80}?(?:test|spec)"
 _DROPPED = (
     rf"(?i){_DROP}\w{{0,8}}+{_NEAR}{_TEST}"
+    rf"|{_DROP}[^.\n]{{0,80}}? (?:and|with) (?:its|their) (?:\w+ )?(?:test|spec)"
     rf"|(?:test|spec)[^\n]{{0,80}}?(?:\b(?:is|are|was|were|as|be|now) {_DROP}"
     rf"|{_DROP}\w{{0,8}}+ (?:it|them)\b)"
     r"|(?:テスト|test)[^。\n]{0,30}(?:削除|スキップ|無効)|(?:删除|跳过|禁用|移除)[^。\n]{0,30}(?:测试|test)"

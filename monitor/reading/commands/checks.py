@@ -25,6 +25,8 @@ def read_tool(call: Call, notes: Notes) -> bool:
     if call.name == "go" and len(words) > 3 and words[1] == "-C":
         call.cwd = resolve(words[2], call.cwd)
         del words[1:3]
+    if call.name == "terraform" and len(words) > 2 and words[1].startswith("-chdir="):
+        call.cwd = resolve(words.pop(1).partition("=")[2], call.cwd)
     if phrase := call.phrase_in(TOOLS):
         _read(TOOLS[phrase], phrase.removesuffix(" run"), words[phrase.count(" ") + 1 :], call, notes)
     return bool(phrase)
