@@ -1,5 +1,6 @@
 """One call, or a short cycle of calls, keeps giving the same results with no new edit in between. Making an
-edit again, or undoing and redoing it, is no new edit. Waiting for a job and spaced polls do not count.
+edit again, or undoing and redoing it, is no new edit. Waiting for a job, spaced polls and benchmarks
+do not count.
 
 Why it matters: the agent learns nothing from another round, and may go on until its budget is gone.
 

@@ -1,5 +1,6 @@
 """The same failure keeps coming back with no pass in between, whether the agent repeats the call, varies
-it, or makes edits that do not change the failure.
+it, or makes edits that do not change the failure. The agent is not nudged while it narrows the check, adds
+prints or bisects, nor about a test that the person said to ignore.
 
 Why it matters: the agent is spending its budget on an approach that does not reach the cause.
 
