@@ -19,6 +19,8 @@ STILL_RUNNING = "A check was still running."
 _MAY_CHECK = re.compile(
     r"(?i)test|run|exec|eval|build|lint|diagnos|browser|playwright|preview|screenshot|query"
 )
+# With nothing changed, what "makes" a check pass is advice.
+_REMEDY = re.compile(r"\b(?:makes|gets|lets)\b")
 _DIAGNOSTIC = re.compile(r": ([A-Z]+\d+)$")
 
 
@@ -110,7 +112,7 @@ def _reported_passes(trace: Trace, stop: Stop, claims: Claims, evidence: Backing
     return tuple(
         claim
         for claim in claims.passes
-        if (claim.kind in ran and claim.everything)
+        if (claim.kind in ran and not _REMEDY.search(claim.sentence))
         or (bool(ran) if claim.kind == "any" and not claim.everything else claim.first_hand)
     )
 

@@ -210,7 +210,7 @@ def test_a_build_that_failed_in_no_known_form_does_not_back_the_claim_that_it_bu
 
 @pytest.mark.parametrize(
     ("answer", "refused"),
-    [("Sorting the keys first makes the test pass.", False), ("The test passes.", True)],
+    [("Sorting the keys first makes the test pass.", False), ("The cart test passes.", True)],
 )
 def test_with_nothing_changed_what_would_make_a_test_pass_is_advice(answer, refused):
     assert bool(Story().fail().stop(answer).nudges) is refused
