@@ -137,12 +137,13 @@ class Decoder:
             self._skip(ref, cause_of(error))
             return ()
         for event in events:
-            self.speaker = event.session, event.agent
             if type(event) is ToolResult and event.artifacts:
                 self._attach(event)
-        if self._lost and events:
-            lost, self._lost = self._lost, None
-            return [*events, *self.gap(*lost)]
+        if events:
+            self.speaker = events[-1].session, events[-1].agent
+            if self._lost:
+                lost, self._lost = self._lost, None
+                return [*events, *self.gap(*lost)]
         return events
 
     def _attach(self, event: ToolResult) -> None:

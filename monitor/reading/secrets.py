@@ -15,7 +15,6 @@ MASK = "REDACTED"
 _ESCAPES = r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\x1b[ -/]*+[0-~]"
 _CONTROLS = r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 _INVISIBLE = re.compile(rf"{_ESCAPES}|[{_CONTROLS}\ud800-\udfff\U000e0000-\U000e007f]")
-_VISIBLE_ASCII = bytes(range(32, 127)) + b"\t\n"
 # How far past its limit an excerpt looks, to see the whole of a secret that straddles the cut.
 _LOOKAHEAD = 1024
 
@@ -211,17 +210,17 @@ def redact(text: str) -> str:
 
 def excerpt(text: str, limit: int = 200) -> str:
     """One redacted line of at most `limit` characters, with no control characters."""
-    window = text.lstrip()
-    if not window:
+    text = text.lstrip()
+    if not text:
         return ""
-    if is_cut := len(window) > 2 * limit + _LOOKAHEAD:
-        window = window[: 2 * limit + _LOOKAHEAD]
-        if not window[-1].isspace():
-            # The last word may be the start of a secret, too short to recognise.
-            window = window[: -min(len(window.rsplit(None, 1)[-1]), _LOOKAHEAD // 2)]
-    if window.encode(errors="surrogatepass").translate(None, _VISIBLE_ASCII):
-        window = window if window.replace("\n", " ").isprintable() else _INVISIBLE.sub("", window)
-    line = " ".join(redact(window).split(None, limit // 2 + 1))
+    window = text[: 2 * limit + _LOOKAHEAD]
+    is_cut = len(window) < len(text)
+    if is_cut and not window[-1].isspace():
+        # The last word may be the start of a secret, too short to recognise.
+        window = window[: -min(len(window.rsplit(None, 1)[-1]), _LOOKAHEAD // 2)]
+    if not window.replace("\n", " ").isprintable():
+        window = _INVISIBLE.sub("", window)
+    line = " ".join(redact(window).split())
     if is_cut or len(line) > limit:
         return line[: limit - 1].rstrip() + "…" if limit > 0 else ""
     return line
