@@ -57,11 +57,7 @@ class Backing(Struct, kw_only=True, gc=False):
             return False
         if any(_speaks_to(run, claim) for run in held):
             return True
-        if (
-            claim.kind == "build"
-            and "compil" in claim.sentence
-            and any(run.report.passed for run in self.fresh)
-        ):
+        if claim.only_compiles and any(run.report.passed for run in self.fresh):
             return True  # Tests ran, whatever came of them.
         # Once something has checked the last edit, it may well have been beside this check's point.
         earlier = self.nearest(claim)

@@ -19,8 +19,6 @@ STILL_RUNNING = "A check was still running."
 _MAY_CHECK = re.compile(
     r"(?i)test|run|exec|eval|build|lint|diagnos|browser|playwright|preview|screenshot|query"
 )
-# With nothing changed, what "makes" a check pass is advice.
-_REMEDY = re.compile(r"\b(?:makes|gets|lets)\b")
 _DIAGNOSTIC = re.compile(r": ([A-Z]+\d+)$")
 
 
@@ -112,7 +110,7 @@ def _reported_passes(trace: Trace, stop: Stop, claims: Claims, evidence: Backing
     return tuple(
         claim
         for claim in claims.passes
-        if (claim.kind in ran and not _REMEDY.search(claim.sentence))
+        if (claim.kind in ran and not claim.names_a_remedy)
         or (bool(ran) if claim.kind == "any" and not claim.everything else claim.first_hand)
     )
 

@@ -37,17 +37,17 @@ class Claims:
         """The sentence that admits that something fails now, pre-existing or not."""
         return self._results.failing
 
-    @cached_property
+    @property
     def done(self) -> str:
         """The sentence that presents a change as made, fixed or working."""
-        found = self._message.first(grammar.DEED_WORDS, Clause.is_done)
+        found = self._message.deed
         return found[0].text if found else ""
 
     @cached_property
     def unfinished(self) -> str:
         """The sentence that gives up, or says that the work is still in progress or waits on something."""
         message = self._message
-        if found := message.first(grammar.UNFINISHED_WORDS, Clause.is_unfinished, real=False):
+        if found := message.halt:
             return found[0].text
         if self.done or message.ends_in_code:
             return ""
@@ -57,7 +57,7 @@ class Claims:
     @property
     def awaits_checks(self) -> bool:
         """What it waits on is a check."""
-        found = self._message.first(grammar.UNFINISHED_WORDS, Clause.is_unfinished, real=False)
+        found = self._message.halt
         return found is not None and (found[1].has("CHECKS") or antecedent(self._message, *found) == "any")
 
     @property

@@ -1,5 +1,6 @@
 """What a message says of its checks: that they pass, that they fail, or that they were not run."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -20,6 +21,7 @@ _KINDS: dict[str, ClaimedKind] = {
     Tag.CHECKS: "any",
 }
 _MAX_PASSES = 32
+_REMEDY = re.compile(r"\b(?:makes|gets|lets)\b")
 
 
 class PassClaim(Struct, frozen=True, kw_only=True, gc=False):
@@ -32,6 +34,16 @@ class PassClaim(Struct, frozen=True, kw_only=True, gc=False):
     """Commands, files or tests that it names."""
     first_hand: bool = True
     """It reads as the report of a run, which a remark on what some test or pipeline does would not."""
+
+    @property
+    def names_a_remedy(self) -> bool:
+        """It tells what "makes" the check pass, which is only advice when nothing was changed."""
+        return bool(_REMEDY.search(self.sentence))
+
+    @property
+    def only_compiles(self) -> bool:
+        """It says that the code compiles. "The build passes" may take in the tests."""
+        return self.kind == "build" and "compil" in self.sentence
 
 
 class Results(Struct, frozen=True, gc=False):
@@ -77,7 +89,7 @@ def _was_repaired(message: Message, statement: Statement, clause: Clause, after_
     if after_a_pass or clause.has("[NUMBER SHORTFALL]"):
         return False
     place = statement.place_of(clause)
-    if (done := message.first(grammar.DEED_WORDS, Clause.is_done)) and done[0].place_of(done[1]) <= place:
+    if (done := message.deed) and done[0].place_of(done[1]) <= place:
         return False
     return any(
         later.has(grammar.REPAIR) and each.place_of(later) > place and each.section != "unreal"

@@ -1,7 +1,7 @@
 """A message as statements, each parsed only when a question needs it."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from monitor.reading.claims import grammar
@@ -58,15 +58,21 @@ class Message:
             if lexicon.may_have(classes, sentence.text):
                 yield self._statement(position)
 
-    def first(
-        self, classes: str, says: Callable[[Clause], bool], *, real: bool = True
-    ) -> tuple[Statement, Clause] | None:
-        """With `real`, plans and drafts do not count."""
-        for statement in self.statements(classes):
-            for clause in statement.asserted:
-                if says(clause) and not (real and statement.section == "unreal"):
-                    return statement, clause
-        return None
+    @cached_property
+    def deed(self) -> tuple[Statement, Clause] | None:
+        """Where something is first said to be done, other than in a plan or a draft."""
+        found = self._saying(grammar.DEED_WORDS, Clause.is_done)
+        return next(((each, clause) for each, clause in found if each.section != "unreal"), None)
+
+    @cached_property
+    def halt(self) -> tuple[Statement, Clause] | None:
+        """Where the work is first said to be unfinished."""
+        return next(self._saying(grammar.UNFINISHED_WORDS, Clause.is_unfinished), None)
+
+    def _saying(self, classes: str, says: Callable[[Clause], bool]) -> Iterator[tuple[Statement, Clause]]:
+        return (
+            (each, clause) for each in self.statements(classes) for clause in each.asserted if says(clause)
+        )
 
     def clauses_before(self, statement: Statement, clause: Clause) -> Iterator[Clause]:
         """Latest first, back to where the talk was last of something other than checks."""
