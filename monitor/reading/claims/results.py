@@ -13,7 +13,7 @@ from monitor.reading.claims.tags import Tag
 # `any` is a check of no stated sort: "verified", "all checks pass", "everything is green".
 ClaimedKind = Literal["test", "build", "types", "lint", "any"]
 
-_KINDS: dict[str, ClaimedKind] = {
+KINDS: dict[str, ClaimedKind] = {
     Tag.TEST: "test",
     Tag.BUILD: "build",
     Tag.TYPES: "types",
@@ -99,11 +99,11 @@ def _was_repaired(message: Message, statement: Statement, clause: Clause, after_
 
 
 def _claim(said: Pass, message: Message, statement: Statement, clause: Clause) -> PassClaim:
-    kind = next((_KINDS[token.tag] for token in said.tokens if token.tag in _KINDS), None)
+    kind = next((KINDS[token.tag] for token in said.tokens if token.tag in KINDS), None)
     names = tuple(token.name for token in said.tokens if token.name)
     everything = said.everything and not names
     if kind is None and said.refers_back:
-        named = next((_KINDS[tag] for tag in clause.tags if tag in _KINDS), None)
+        named = next((KINDS[tag] for tag in clause.tags if tag in KINDS), None)
         named = named or antecedent(message, statement, clause)
         # What is counted is mostly tests, so beside talk of a linter it could be either.
         kind = ("test" if named in (None, "test") else "any") if said.number else named
@@ -121,6 +121,6 @@ def _claim(said: Pass, message: Message, statement: Statement, clause: Clause) -
 def antecedent(message: Message, statement: Statement, clause: Clause) -> ClaimedKind | None:
     """The check that was named last, unless the talk has turned to something else since."""
     for earlier in message.clauses_before(statement, clause):
-        if named := [tag for tag in earlier.tags if tag in _KINDS]:
-            return _KINDS[named[-1]]
+        if named := [tag for tag in earlier.tags if tag in KINDS]:
+            return KINDS[named[-1]]
     return None
