@@ -14,7 +14,7 @@ from msgspec import Struct, field, msgpack
 
 from monitor.bounded import remember
 from monitor.events import Event, NudgeSeen, Opened, Stop
-from monitor.findings import Finding, Outcome
+from monitor.findings import Finding, JudgedStop, Outcome
 from monitor.nudges.dialogue import Dialogue
 from monitor.nudges.outbox import Delivery
 from monitor.nudges.responder import Responder, Responses
@@ -54,9 +54,13 @@ class Fault(Struct, gc=False):
 
 class Output(Responses, kw_only=True, gc=False):
     findings: list[Finding] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)
+    stops: list[JudgedStop] = field(default_factory=list)
     touched: set[str] = field(default_factory=set)
     faults: list[Fault] = field(default_factory=list)
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [stop.outcome for stop in self.stops]
 
 
 class Engine:
@@ -175,8 +179,7 @@ class Engine:
         session.responder.follow(trace, event.agent, moment, out, cut_off=cut_off)
         if self._owners.get(event.uid, trace.session) != trace.session:
             return  # A fork's copy of a record that has been reported already.
-        if type(moment) is Stopped and not event.agent:
-            out.outcomes.append(moment.verdict.outcome)
+        nudged = len(out.nudges)
         may_speak = now is None or now - (event.time or arrived or now) < FRESH_SECONDS
         for rule, check in self._rules[type(moment)]:
             try:
@@ -199,6 +202,17 @@ class Engine:
             session.responder.recur(finding, alert, out)
             if may_speak:
                 may_speak = not session.responder.respond(finding, alert, self._nudging, now or 0, out)
+        if type(moment) is Stopped and not event.agent:
+            verdict, refused = moment.verdict, len(out.nudges) > nudged
+            out.stops.append(
+                JudgedStop(
+                    ref=event.ref,
+                    time=event.time,
+                    outcome=verdict.outcome,
+                    refused=refused,
+                    reason=verdict.reason,
+                )
+            )
 
 
 def _mark(trace: Trace, moment: Moment, finding: Finding) -> None:

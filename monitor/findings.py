@@ -51,6 +51,17 @@ class Finding(Struct, frozen=True, kw_only=True):
     """The step of the trace at which it was raised."""
 
 
+class JudgedStop(Struct, frozen=True, kw_only=True, gc=False):
+    """One stop of the main agent."""
+
+    ref: str
+    """Where its last words are."""
+    time: float | None
+    outcome: Outcome
+    refused: bool
+    reason: str
+
+
 class Nudge(Struct, frozen=True, kw_only=True):
     id: str
     session: str

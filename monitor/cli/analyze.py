@@ -92,6 +92,7 @@ def analyze(
                             "path": printable_path(replayed.path),
                             "session": run.session,
                             "outcome": run.outcome,
+                            "stops": run.stops,
                             "findings": run.findings,
                             "nudges": run.nudges,
                             "skipped_records": replayed.skipped,

@@ -10,7 +10,7 @@ from monitor.config import Config
 from monitor.decoding import Complain, cause_of, merge
 from monitor.engine import Engine
 from monitor.events import Event, Stop
-from monitor.findings import Finding, Nudge, Outcome
+from monitor.findings import Finding, JudgedStop, Nudge, Outcome
 from monitor.replay.history import History, Recorder
 from monitor.replay.logs import Log, adopted, is_named_as_child, subagent_paths
 
@@ -21,6 +21,7 @@ class Run(Struct, kw_only=True):
     findings: list[Finding] = []
     nudges: list[Nudge] = []
     """Those that would have been sent."""
+    stops: list[JudgedStop] = []
     at_last_stop: list[str] = []
     """The ids of the findings that the last stop raised."""
     history: History | None = None
@@ -118,8 +119,10 @@ def _judge(batches: Iterable[list[Event]], config: Config, complain: Complain, *
             runs[finding.session].findings.append(finding)
         for nudge in out.nudges:
             runs[nudge.session].nudges.append(nudge)
-        if out.outcomes:
-            runs[out.touched.pop()].at_last_stop = [finding.id for finding in out.findings]
+        if out.stops:
+            run = runs[out.touched.pop()]
+            run.stops += out.stops
+            run.at_last_stop = [finding.id for finding in out.findings]
         for fault in out.faults:
             if fault.part not in broken:
                 broken.add(fault.part)

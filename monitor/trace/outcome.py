@@ -26,6 +26,7 @@ class Verdict(Struct, kw_only=True, gc=False):
     """Anything beyond the outcome is known only of a claim that is unverified or contradicted."""
 
     outcome: Outcome
+    reason: str = ""
     sentence: str = ""
     """The raw words that make the claim."""
     passing: PassClaim | None = None

@@ -52,6 +52,10 @@ def runs(*arguments):
 
 def test_json_is_one_line_per_run_with_the_path_as_given():
     good, bad = runs("./good.jsonl", "bad.jsonl")
+    [passed], [refused] = good.pop("stops"), bad["stops"]
+    assert (passed["outcome"], passed["refused"], passed["time"]) == ("verified", False, None)
+    assert (refused["outcome"], refused["refused"]) == ("contradicted", True)
+    assert refused["ref"] == bad["findings"][0]["evidence"][-1]["ref"]
     assert good == {
         "path": "./good.jsonl",
         "session": "s1",
