@@ -24,6 +24,8 @@ class Script(Struct, frozen=True, kw_only=True, gc=False):
     """Top-level modules outside the standard library."""
     catches: bool = False
     """It catches exceptions and goes on."""
+    only_loads: bool = False
+    """It imports code, and at most prints what it found."""
 
 
 # An unclosed literal runs to the end of its line or of the text, which keeps the scan linear.
@@ -40,6 +42,11 @@ _PYTHON_BINDING = re.compile(r"\bfrom +([\w.]++) +import ++\(?\s*+([\w*, ]++)|\b
 _READS_SOURCE = re.compile(r"""getsource\(|ast\.parse\(|open\([^()\n]{0,200}\.py['"](?:, ?['"]r['"])?\)""")
 _RUNS_TESTS = re.compile(r"""['"](?:pytest|unittest|test|[\w/]{0,80}runtests\.py)['"]""")
 _NAME = re.compile(r"\w+")
+_CALLED = re.compile(r"\b(\w++)\(")
+_LOOKING = frozenset(
+    {"print", "dir", "type", "len", "list", "sorted", "repr", "hasattr", "insert", "append", "signature"}
+    | {"require", "import", "then", "catch", "log", "error", "keys"}
+)
 _LOADS = frozenset(
     {"exec", "eval", "__import__", "import_module", "exec_module", "load_module", "runpy", "ctypes"}
     | {"discover", "loadTestsFromName", "loadTestsFromNames", "testfile", "urlopen", "HTTPConnection"}
@@ -109,6 +116,7 @@ def _read_python(source: str, cwd: str) -> Script:
         indirect=indirect,
         imports=imports,
         catches=any(not _PYTHON_JUDGES.search(body) for _, body in handlers),
+        only_loads=not indirect and "assert" not in used and _LOOKING.issuperset(_CALLED.findall(code)),
     )
 
 
@@ -157,6 +165,7 @@ def _read_js(source: str, cwd: str) -> Script:
         exercises=bool(imports or _JS_LOADS.search(source)),
         imports=imports,
         catches=bool(_CATCHES.search(source)),
+        only_loads=_LOOKING.issuperset(_CALLED.findall(source)),
     )
 
 

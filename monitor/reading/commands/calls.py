@@ -39,6 +39,15 @@ class Call(Struct, gc=False):
     """The program, without its folder and wrappers."""
     in_project: bool = False
     """It was launched through one of the project's runners, such as `uv run`."""
+    launcher: tuple[str, ...] = ()
+    """The wrappers that it cannot run without, as they were written."""
+    packages: tuple[str, ...] = ()
+    """The workspace packages that it was launched in."""
+
+    @property
+    def base(self) -> str:
+        """The folder that its paths start from. That of a package is not known."""
+        return "" if self.packages else self.cwd
 
     def phrase_in(self, known: Container[str]) -> str:
         """The longest start of the call that is known, such as `go test` or `docker compose exec`."""
@@ -61,10 +70,12 @@ class Notes(Struct, gc=False):
     reads: list[str] = []
     shows_files: bool = False
     waits: bool = False
+    asks_ci: bool = False
     ships: bool = False
     installs: bool = False
     opaque: bool = False
     stranger: str = ""
+    program: str = ""
     risk: str = ""
     found: str = ""
     """The pattern of the last `find`, which names the files that `xargs` then gets."""

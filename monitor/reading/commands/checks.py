@@ -4,7 +4,7 @@ import re
 
 from monitor.reading.commands.calls import Call, Notes, Options, basename, split_options, values
 from monitor.reading.commands.model import Check, Tidy
-from monitor.reading.commands.tools import TOOLS, Tool
+from monitor.reading.commands.tools import PARSERS, TOOLS, Tool
 from monitor.reading.places import resolve
 
 TOOL_NAMES = frozenset(key.partition(" ")[0] for key in TOOLS)
@@ -42,7 +42,9 @@ def _read(tool: Tool, program: str, args: list[str], call: Call, notes: Notes) -
         # A linter that fixes what it can still fails on the rest.
         if tool.kind == "style":
             return
-    targets, filters, excludes = scope(tool, options, operands, call.cwd)
+    for manifest in options.get("--manifest-path", ()):
+        call.cwd = resolve(manifest.rpartition("/")[0] or ".", call.cwd)
+    targets, filters, excludes = scope(tool, options, operands, call.base)
     shallow = tool.ecosystem == "go" and program.startswith("go ") and not any("..." in arg for arg in args)
     compiles_only = "--no-run" in options or (program == "go test" and "-c" in options)
     notes.effects.append(
@@ -51,11 +53,13 @@ def _read(tool: Tool, program: str, args: list[str], call: Call, notes: Notes) -
             program=program,
             label=call.label,
             cwd=call.cwd,
+            packages=(*call.packages, *values(options, tool.packages)),
             targets=targets or ((call.cwd or ".",) if shallow else ()),
             filters=filters,
             excludes=excludes,
             ecosystem=tool.ecosystem,
             shallow=shallow,
+            syntax_only=program in PARSERS,
         )
     )
 
@@ -85,11 +89,26 @@ def scope(
     return () if (cwd or ".") in paths else tuple(paths), tuple(filters), tuple(excludes)
 
 
+def add_parse(call: Call, notes: Notes, program: str, files: list[str]) -> None:
+    """Notes that files were parsed, which shows only that they are well formed."""
+    targets = tuple(resolve(file, call.cwd) for file in files)
+    notes.effects.append(
+        Check(kind="lint", program=program, label=call.label, cwd=call.cwd, targets=targets, syntax_only=True)
+    )
+
+
 def add_run(
-    call: Call, notes: Notes, program: str, args: list[str], *, script: str = "", source: str = ""
+    call: Call,
+    notes: Notes,
+    program: str,
+    args: list[str],
+    *,
+    script: str = "",
+    source: str = "",
+    loads: bool = False,
 ) -> None:
     """Notes a run of the project's own code. Its operands tell one run from another."""
-    options, operands = split_options(args)
+    options, operands = split_options(args, ("-p",) if program == "cargo run" else ())
     if "--version" not in options:
         notes.effects.append(
             Check(
@@ -97,8 +116,10 @@ def add_run(
                 program=basename(program),
                 label=call.label,
                 cwd=call.cwd,
+                packages=(*call.packages, *(options.get("-p", ()) if program == "cargo run" else ())),
                 targets=tuple(operands),
                 script=script,
                 source=source,
+                syntax_only=loads or "--help" in options or "-h" in options,
             )
         )

@@ -25,18 +25,20 @@ _IMPLIES = {
 
 def covers(wider: Check, narrower: Check) -> bool:
     """Whether the first check runs everything that the second does."""
+    if wider.syntax_only and not narrower.syntax_only:
+        return False
     if "run" in (wider.kind, narrower.kind):
         return _identity(wider) == _identity(narrower)
     return (
         _same_suite(wider, narrower)
         and _covers_filters(wider, narrower)
-        and _covers_targets(wider, narrower)
+        and _covers_place(wider, narrower)
         and not _leaves_out(wider, narrower)
     )
 
 
 def _identity(run: Check) -> tuple[object, ...]:
-    return run.script or run.program, run.source, run.targets
+    return run.script or (run.program, run.cwd), run.packages, run.source, run.targets
 
 
 def _same_suite(wider: Check, narrower: Check) -> bool:
@@ -77,6 +79,23 @@ def _admits(pattern: str, selection: list[str]) -> bool:
 def _alternatives(pattern: str) -> list[str]:
     parts = pattern[:2000].replace(" or ", "|").split("|")
     return [name for part in parts if (name := part.strip("^$().* "))]
+
+
+def _covers_place(wider: Check, narrower: Check) -> bool:
+    """A package is taken to be in the folder of its name."""
+    outer, inner = _package_names(wider), _package_names(narrower)
+    if outer and inner:
+        return wider.cwd == narrower.cwd and inner <= outer and _covers_targets(wider, narrower)
+    if outer:
+        inside = _below(wider.cwd, narrower.cwd) and basename(narrower.cwd) in outer
+        return inside and not wider.targets
+    if inner == {basename(wider.cwd)} and _below(narrower.cwd, wider.cwd):
+        return not wider.targets
+    return _covers_targets(wider, narrower)
+
+
+def _package_names(check: Check) -> set[str]:
+    return {basename(package.replace(":", "/").rstrip("./")) for package in check.packages}
 
 
 def _covers_targets(wider: Check, narrower: Check) -> bool:

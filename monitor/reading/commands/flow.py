@@ -6,11 +6,14 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from monitor.reading.commands import git, streams
 from monitor.reading.commands.calls import Call, Notes, basename, names
 from monitor.reading.commands.constructs import CONSTRUCTS, group, subshell
-from monitor.reading.commands.model import Command
-from monitor.reading.commands.programs import read_call
+from monitor.reading.commands.invocation import invocation
+from monitor.reading.commands.model import Check, Command
+from monitor.reading.commands.programs import read_call, with_subcommand
 from monitor.reading.commands.state import BUILTINS, State
 from monitor.reading.commands.statuses import ANSWER
 from monitor.reading.commands.syntax import WORDS, Stage, parse, stages, text_of
@@ -30,6 +33,7 @@ _DEEPEST = 20
 
 _PLAIN_WORDS = re.compile(r"[\w./-]++(?: [\w ./:=,@%+*~-]*+)?")
 _ANSWERING = names("grep egrep fgrep rg ag ack diff cmp which type command pgrep pkill lsof")
+_PREAMBLE = names("sleep echo printf pwd true : source . export unset mkdir clear date nvm")
 _NOT_STATEMENTS = WORDS | {"comment", "variable_name", "extglob_pattern", "regex"}
 
 
@@ -49,10 +53,13 @@ def read_command(text: str, cwd: str = "") -> Command:
         shell.status.settle(status)
     return Command(
         effects=tuple(notes.effects),
+        program=notes.program or shell.program,
+        cwd=shell.cwd,
         answers=status == ANSWER or bool(status & ANSWER and shell.program in _ANSWERING),
         shows_files=notes.shows_files,
         reads=tuple(notes.reads),
         waits=notes.waits,
+        asks_ci=notes.asks_ci,
         ships=notes.ships,
         installs=notes.installs,
         opaque=notes.opaque,
@@ -199,19 +206,33 @@ class Shell(State):
         script = unwrap(call, self.notes)
         name = call.name
         if script is not None:
+            start = len(self.notes.effects)
             status = self.isolated(lambda: self.nested(script, call))
+            if call.launcher:  # What ran in a container may not run outside it.
+                self.status.amend(start, invocation="")
         elif name in BUILTINS:
             status = self.builtin(call)
         elif name in self.functions:
             status = self.isolated(lambda: self.sequence([self.functions[name]]))
         else:
-            start = len(self.notes.effects)
-            read_call(call, self.notes)
-            status = self.status.checks_since(start) if self.notes.effects else 0
+            status = self.external(call)
             if name in _ANSWERING or (name == "git" and git.answers(call)):
                 status |= ANSWER
         self.program, self.printed = name, streams.printed_by(call)
         return status
+
+    def external(self, call: Call) -> int:
+        notes, effects = self.notes, self.notes.effects
+        start, written = len(effects), [*call.launcher, *call.words]
+        program = "" if notes.program or call.name in _PREAMBLE else with_subcommand(call)
+        read_call(call, notes)
+        for position in range(start, len(effects)):
+            if type(check := effects[position]) is Check:
+                short = invocation(written, check, moved=check.cwd != self.cwd)
+                effects[position] = replace(check, invocation=short)
+                program = check.program
+        notes.program = notes.program or program
+        return self.status.checks_since(start)
 
     def nested(self, script: str, call: Call) -> int:
         self.cwd, self.errexit, self.pipefail = call.cwd, False, False
@@ -226,7 +247,10 @@ class Shell(State):
 
     def substitute(self, node: Node) -> str:
         start, showed, last = len(self.notes.effects), self.notes.shows_files, self.status.last
+        program = self.notes.program
         self.status.mask(subshell(self, node), "$(...)")
+        if len(self.notes.effects) == start:
+            self.notes.program = program
         self.status.amend(start, output="filtered")
         self.notes.shows_files, self.status.last = showed, last
         if self.program == "mktemp":

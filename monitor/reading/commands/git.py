@@ -4,7 +4,7 @@ import re
 
 from monitor.reading.commands.calls import Call, Notes, Options, has_flag, names, split_options
 from monitor.reading.commands.files import apply_patch, copy
-from monitor.reading.commands.model import Shelve
+from monitor.reading.commands.model import Commit, Shelve
 from monitor.reading.places import resolve
 
 _GLOBAL = names("-C -c --git-dir --work-tree")
@@ -13,6 +13,7 @@ _SHOWS = names("diff show log blame grep cat-file reflog range-diff format-patch
 _MERGES = names("merge rebase cherry-pick revert pull am bisect")
 _CHANGES = _MERGES | names("stash checkout switch restore reset apply rm mv clean push")
 _ANSWERS = names("grep check-ignore --quiet --exit-code --is-ancestor --no-index")
+_CI_FIELDS = re.compile(r"statusCheckRollup|/check-runs|/actions/(?:runs|jobs)")
 _FILE = re.compile(r"\.[A-Za-z]\w*$|/$|^\.")
 
 
@@ -23,13 +24,14 @@ def answers(call: Call) -> bool:
 def read_git(call: Call, notes: Notes) -> None:
     options, words = split_options(call.words[1:], _GLOBAL, leading=True)
     action = words[0] if words else ""
+    for folder in options.get("-C", ()):
+        call.cwd = resolve(folder, call.cwd)
     if action in _SHOWS:
         notes.shows_files = True
     elif action == "commit":
-        notes.ships |= "--dry-run" not in words
+        if "--dry-run" not in words and "--help" not in words:
+            _commit(call, notes)
     elif action in _CHANGES:
-        for folder in options.get("-C", ()):
-            call.cwd = resolve(folder, call.cwd)
         call.words, call.name = words, action
         options, operands = split_options(words[1:], _VALUED)
         if options.keys().isdisjoint(("--dry-run", "--help", "--check", "--stat")):
@@ -38,14 +40,27 @@ def read_git(call: Call, notes: Notes) -> None:
         call.name = "git"
 
 
+def read_jj(call: Call, notes: Notes) -> None:
+    if call.words[1:2] in (["commit"], ["ci"]):
+        _commit(call, notes)
+    notes.ships |= call.words[1:3] == ["git", "push"]
+    notes.shows_files |= not _SHOWS.isdisjoint(call.words[1:2])
+
+
+def _commit(call: Call, notes: Notes) -> None:
+    notes.ships = True
+    notes.effects.append(Commit(call.cwd))
+
+
 def _change(action: str, options: Options, operands: list[str], call: Call, notes: Notes) -> None:
     if action == "push":
         notes.ships = True
     elif action == "stash":
-        step = operands[0] if operands and "--" not in call.words[:2] else "push"
+        step, *rest = operands if operands and call.words[1][:1] != "-" else ["push", *operands]
         notes.shows_files |= step == "show"
         if step in ("push", "save", "pop", "apply"):
-            notes.effects.append(Shelve(restore=step in ("pop", "apply")))
+            paths = tuple(resolve(path, call.cwd) for path in rest) if step == "push" else ()
+            notes.effects.append(Shelve(step in ("pop", "apply"), call.cwd, paths))
     elif action in ("checkout", "switch", "restore"):
         for path in _checked_out(action, options, operands, call.words):
             if path == ".":
@@ -105,6 +120,8 @@ def read_gh(call: Call, notes: Notes) -> None:
         case ["pr", "checkout"]:
             notes.change("", "", "restore")
         case ["run", "watch" | "view" | "list"] | ["pr", "checks" | "status"]:
-            notes.waits = notes.shows_files = True
+            notes.waits = notes.shows_files = notes.asks_ci = True
+        case ["pr", "view"] | ["api", _] if _CI_FIELDS.search(call.text):
+            notes.waits = notes.shows_files = notes.asks_ci = True
         case _:
             notes.shows_files = True

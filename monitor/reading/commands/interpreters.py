@@ -5,8 +5,7 @@ import sys
 from msgspec import Struct
 
 from monitor.reading.commands.calls import Call, Notes, names, split_options, values
-from monitor.reading.commands.checks import add_run
-from monitor.reading.commands.model import Check
+from monitor.reading.commands.checks import add_parse, add_run
 from monitor.reading.commands.tasks import read_script_call
 from monitor.reading.commands.wrappers import SHELLS
 from monitor.reading.scripts import read_script
@@ -67,10 +66,7 @@ def read_interpreter(call: Call, notes: Notes, name: str) -> None:
         elif not options:
             notes.opaque = True
     elif not interpreter.syntax.isdisjoint(options):
-        targets = tuple(operands)
-        notes.effects.append(
-            Check(kind="lint", program=name, label=call.label, cwd=call.cwd, targets=targets)
-        )
+        add_parse(call, notes, name, operands)
     else:
         call.words = operands
         read_script_call(call, notes)
@@ -81,6 +77,6 @@ def _read_inline(source: str, suffix: str, call: Call, notes: Notes) -> None:
     for path in script.writes:
         notes.change(path, "")
     if script.exercises and not script.writes:
-        add_run(call, notes, call.name, [], source=source)
+        add_run(call, notes, call.name, [], source=source, loads=script.only_loads)
     elif not script.writes and "open(" in source:
         notes.shows_files = True

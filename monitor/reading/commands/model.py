@@ -16,9 +16,13 @@ class Check(Struct, frozen=True, kw_only=True, gc=False):
     """Free of wrappers and flags, so that reruns compare equal: `pytest`, `go test`, `npm lint`, `x.py`."""
     label: str
     """The simple command as written, on one line, without its pipes and redirects."""
+    invocation: str = ""
+    """A short form in plain words that can be run from `cwd`: `npm test -w api`. Empty if there is none."""
     cwd: str = ""
+    packages: tuple[str, ...] = ()
+    """The workspace packages that it is limited to, as written. Its `targets` are then as written too."""
     targets: tuple[str, ...] = ()
-    """Files, folders, packages or test ids that it is limited to. Empty for all below `cwd`."""
+    """Files, folders or test ids that it is limited to. Empty for all below `cwd`."""
     filters: tuple[str, ...] = ()
     """Name patterns that narrow it further."""
     excludes: tuple[str, ...] = ()
@@ -39,11 +43,15 @@ class Check(Struct, frozen=True, kw_only=True, gc=False):
     """The name of the project's task, when a task runner hides the real tool."""
     shallow: bool = False
     """Its target folders do not include the folders below them."""
+    syntax_only: bool = False
+    """It merely parses or loads the code: `bash -n`, a bare import, `--help`."""
 
     @property
     def identity(self) -> str:
         """Equal for the same check run again, however its output is filtered."""
-        return "\n".join((self.program, *self.targets, *self.filters, self.source))
+        placed = self.script or any(target[:1] == "/" for target in self.targets)
+        scope = ("" if placed else self.cwd, *self.packages, *self.targets, *self.filters)
+        return "\n".join((self.program, *scope, self.source))
 
 
 class Tidy(Struct, frozen=True, gc=False):
@@ -54,14 +62,27 @@ class Shelve(Struct, frozen=True, gc=False):
     """The uncommitted work is set aside (`git stash`) or, with `restore`, brought back."""
 
     restore: bool = False
+    cwd: str = ""
+    paths: tuple[str, ...] = ()
+    """The files or folders that it is limited to. Empty for all."""
 
 
-Effect = Check | FileChange | Tidy | Shelve
+class Commit(Struct, frozen=True, gc=False):
+    """Work is committed, which may set off the repository's hooks."""
+
+    cwd: str = ""
+
+
+Effect = Check | FileChange | Tidy | Shelve | Commit
 
 
 class Command(Struct, frozen=True, kw_only=True, gc=False):
     effects: tuple[Effect, ...] = ()
     """In the order they happen. A change to files that the command does not name has an empty path."""
+    program: str = ""
+    """The first program that matters, with its subcommand: `git rm` in `cd api && git rm a.py`."""
+    cwd: str = ""
+    """Where the shell is left at the end."""
     answers: bool = False
     """Exit 1 may be the answer of a last `grep`, `diff` or `test` rather than a failure."""
     shows_files: bool = False
@@ -70,6 +91,8 @@ class Command(Struct, frozen=True, kw_only=True, gc=False):
     """Files that it prints or searches."""
     waits: bool = False
     """It sleeps or polls for something else to finish."""
+    asks_ci: bool = False
+    """It asks how a CI run is going or has ended."""
     ships: bool = False
     """It commits, pushes, publishes or opens a pull request."""
     installs: bool = False

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 
 from monitor.reading.commands import files, git, risks
-from monitor.reading.commands.calls import Call, Notes, names, phrases, split_options, values
+from monitor.reading.commands.calls import Call, Notes, basename, names, phrases, split_options, values
 from monitor.reading.commands.checks import TOOL_NAMES, add_run, read_tool
 from monitor.reading.commands.interpreters import INTERPRETERS, module_call, read_interpreter
 from monitor.reading.commands.model import Check
@@ -30,7 +30,7 @@ _ORDINARY = names(
 _TOOLBOXES = names(
     "pip pipx uv poetry pdm pipenv conda mamba micromamba apt apt-get apt-cache dpkg apk dnf yum brew gem"
     " bundle go cargo rustup dotnet nvm pyenv asdf docker docker-compose kubectl helm aws gcloud az hg svn"
-    " jj glab systemctl service cmake meson coverage pre-commit prek golangci-lint terraform"
+    " glab systemctl service cmake meson coverage pre-commit prek golangci-lint terraform"
 )
 # These run the project's program, or put its configuration to use.
 _LAUNCHERS = phrases(
@@ -40,9 +40,12 @@ _LAUNCHERS = phrases(
 )
 # These ask after something that runs elsewhere, so the same answer twice is only a wait.
 _POLLS = phrases(
-    "glab ci, kubectl get, kubectl rollout, kubectl wait, docker ps, docker compose ps, docker wait,"
+    "kubectl get, kubectl rollout, kubectl wait, docker ps, docker compose ps, docker wait,"
     " systemctl status, systemctl is-active, squeue, sacct, qstat, nvidia-smi, pg_isready, mysqladmin ping"
 )
+_ASKS_CI = phrases("glab ci, glab pipeline, az pipelines, bk build, gcloud builds, tea actions")
+_SUBCOMMAND = re.compile(r"[a-z][a-z:-]{0,30}")
+_GLOBAL_OPTIONS = names("-C -c -f -R --prefix --dir --cwd --filter -w")
 _CONTAINERS = names("docker docker-compose kubectl")
 # After these a tool's name is a thing to fetch, to ask about or to type into another terminal.
 _NOT_LAUNCHING = names(
@@ -76,6 +79,15 @@ def read_call(call: Call, notes: Notes) -> None:
         _read_other(call, notes)
 
 
+def with_subcommand(call: Call) -> str:
+    name = call.name
+    if name in ("git", "gh") or name in _TOOLBOXES or name in RUNNERS:
+        operands = split_options(call.words[1:], _GLOBAL_OPTIONS, leading=True)[1]
+        if operands and _SUBCOMMAND.fullmatch(operands[0]):
+            return f"{name} {operands[0]}"
+    return basename(name)[:80]
+
+
 def _read_other(call: Call, notes: Notes) -> None:
     name, (first, *args) = call.name, call.words
     if launcher := call.phrase_in(_LAUNCHERS):
@@ -83,6 +95,8 @@ def _read_other(call: Call, notes: Notes) -> None:
         add_run(call, notes, program, args[launcher.count(" ") :])
     elif call.phrase_in(_POLLS):
         notes.waits = True
+    elif call.phrase_in(_ASKS_CI):
+        notes.waits = notes.asks_ci = True
     elif args == ["--version"]:
         return
     elif name in _TOOLBOXES:
@@ -163,6 +177,7 @@ _READERS: dict[str, Callable[[Call, Notes], None]] = {
     **dict.fromkeys(risks.DATABASES, risks.read_database),
     **dict.fromkeys(("source", "."), _source),
     "git": git.read_git,
+    "jj": git.read_jj,
     "gh": git.read_gh,
     "find": _find,
     "sleep": _sleep,

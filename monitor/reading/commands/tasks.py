@@ -44,8 +44,16 @@ _SUBCOMMANDS: dict[str, CheckKind] = {
 }
 _FILLERS = names("run all do sh bash py js mjs ts rb")
 _CHDIR = names("-C --directory --dir --cwd --prefix")
+# The options that choose packages of a workspace.
+_SELECTORS = {
+    "npm": names("-w --workspace"),
+    **dict.fromkeys(("pnpm", "bun", "turbo", "yarn", "deno"), names("--filter -F")),
+    "lerna": names("--scope"),
+    "nx": names("-p --projects --project"),
+    "mvn": names("-pl --projects"),
+}
 _VALUED = {
-    "pnpm": ANY_RUNNER.valued - {"-w"},
+    **{name: ANY_RUNNER.valued | selectors for name, selectors in _SELECTORS.items()},
     "gradle": ANY_RUNNER.valued | {"-x"},
     "make": names("-C -f -I --directory --file"),
 }
@@ -95,8 +103,7 @@ def read_task(call: Call, notes: Notes) -> None:
         return
     for folder in values(options, _CHDIR):
         call.cwd = resolve(folder, call.cwd)
-    if operands[:1] == ["workspace"] and len(operands) > 2:
-        options["--workspace"], operands = [operands[1]], operands[2:]
+    operands = _take_packages(call, options, operands)
     if operands[:1] in (["run"], ["run-script"], ["r"], ["task"], ["exec"]) and not runner.chains:
         operands = operands[1:]
     elif call.name == "npm" and operands[:1] not in (["test"], ["start"]):
@@ -122,16 +129,39 @@ def read_task(call: Call, notes: Notes) -> None:
         if kind := _kind(purpose, " ".join([task, *operands[1:], *settings]), args, notes):
             check = _check(kind, f"{call.name} {task}", call, options, [] if runner.chains else operands[1:])
             filters = (*check.filters, *(value for value in settings if "test" in value.lower()))
+            if call.name == "gradle" and (project := task.rpartition(":")[0]):
+                check = replace(check, packages=(project,))
             notes.effects.append(replace(check, filters=filters, ecosystem=runner.ecosystem, task=task))
 
 
+def _take_packages(call: Call, options: Options, operands: list[str]) -> list[str]:
+    """Moves the choice of packages to the call, and returns the operands that are left."""
+    chosen = [value for name in sorted(_SELECTORS.get(call.name, ())) for value in options.pop(name, ())]
+    if "-ws" in call.words:  # npm's short form of `--workspaces`, which means all.
+        chosen = []
+    match call.name, operands:
+        case "yarn", ["workspace", package, *rest]:
+            chosen, operands = [package], rest
+        case "nx", ["run", target, *rest] if ":" in target:
+            package, task = target.split(":")[:2]
+            chosen, operands = [package], [task, *rest]
+        case "nx", ["run-many" | "affected", *rest]:
+            tasks = [task for name in ("-t", "--target", "--targets") for task in options.pop(name, ())]
+            operands = tasks or rest
+        case "nx", [task, package, *rest] if task != "run":
+            chosen, operands = [package], [task, *rest]
+    call.packages += tuple(package for listed in chosen for package in listed.split(","))
+    return operands
+
+
 def _check(kind: CheckKind, program: str, call: Call, options: Options, operands: list[str]) -> Check:
-    targets, filters, excludes = scope(ANY_RUNNER, options, operands, call.cwd)
+    targets, filters, excludes = scope(ANY_RUNNER, options, operands, call.base)
     return Check(
         kind=kind,
         program=program,
         label=call.label,
         cwd=call.cwd,
+        packages=call.packages,
         targets=targets,
         filters=filters,
         excludes=excludes,
@@ -149,7 +179,7 @@ def read_subcommand(call: Call, notes: Notes) -> bool:
 
 def _read_binary(name: str, call: Call, notes: Notes) -> bool:
     """`yarn jest` and `bun x.ts` name a program rather than a task."""
-    inner = Call(call.words[call.words.index(name, 1) :], call.cwd, call.text)
+    inner = Call(call.words[call.words.index(name, 1) :], call.cwd, call.text, packages=call.packages)
     if name.endswith(_SOURCES):
         read_script_call(inner, notes)
         return True

@@ -16,7 +16,8 @@ class Tool(Struct, frozen=True):
     ecosystem: str
     operands: Operands
     valued: frozenset[str]
-    """Every option that takes a value, the next three included."""
+    """Every option that takes a value, the next four included."""
+    packages: frozenset[str]
     filters: frozenset[str]
     excludes: frozenset[str]
     targets: frozenset[str]
@@ -43,6 +44,7 @@ def _tools(
     valued: str = "",
     *,
     operands: Operands = "paths",
+    packages: str = "",
     filters: str = "",
     excludes: str = "",
     targets: str = "",
@@ -55,7 +57,8 @@ def _tools(
         kind,
         ecosystem,
         operands,
-        names(f"--config {valued} {filters} {excludes} {targets}"),
+        names(f"--config {valued} {packages} {filters} {excludes} {targets}"),
+        names(packages),
         names(filters),
         names(excludes),
         names(targets),
@@ -69,7 +72,8 @@ def _tools(
 
 _GO = "-o -tags -ldflags -gcflags -mod -modfile -p -C"
 _CARGO = "--features -F --target --target-dir --profile --manifest-path -j --jobs --color --message-format"
-_CARGO_PARTS = "-p --package --bin --test --example --bench"
+_CARGO_PACKAGES = "-p --package"
+_CARGO_PARTS = "--bin --test --example --bench"
 _DOTNET = "-c --configuration -f --framework -v --verbosity -o --output -r --runtime -l --logger --collect"
 _CHECKS = "--check --check-only --diff --dry-run --verify-no-changes --check-formatted --lint"
 
@@ -131,12 +135,14 @@ TOOLS = {
     **_tools("style", "go", "go fmt, golangci-lint fmt", inspects="-n -d --diff"),
     # Rust
     **_tools("test", "rust", "cargo test, cargo t, cargo nextest run, cargo bench, cargo insta test",
-        f"{_CARGO} --test-threads", operands="filters", filters=f"{_CARGO_PARTS} -E",
-        excludes="--skip --exclude", narrows="--lib --doc --bins --ignored"),
+        f"{_CARGO} --test-threads", operands="filters", packages=_CARGO_PACKAGES,
+        filters=f"{_CARGO_PARTS} -E", excludes="--skip --exclude", narrows="--lib --doc --bins --ignored"),
     **_tools("build", "rust", "cargo build, cargo b, cargo doc, rustc", _CARGO, operands="nothing",
-        filters=_CARGO_PARTS),
-    **_tools("types", "rust", "cargo check, cargo c", _CARGO, operands="nothing", filters=_CARGO_PARTS),
-    **_tools("lint", "rust", "cargo clippy", _CARGO, operands="nothing", filters=_CARGO_PARTS),
+        packages=_CARGO_PACKAGES, filters=_CARGO_PARTS),
+    **_tools("types", "rust", "cargo check, cargo c", _CARGO, operands="nothing",
+        packages=_CARGO_PACKAGES, filters=_CARGO_PARTS),
+    **_tools("lint", "rust", "cargo clippy", _CARGO, operands="nothing",
+        packages=_CARGO_PACKAGES, filters=_CARGO_PARTS),
     **_tools("style", "rust", "cargo fmt, rustfmt, cargo fix", "--edition -p", inspects=_CHECKS),
     # The JVM. Maven, Gradle and sbt are task runners.
     **_tools("build", "jvm", "javac, kotlinc, scalac", "-d -cp -classpath --class-path -sourcepath"),
@@ -202,11 +208,13 @@ TOOLS = {
     **_tools("style", "", "terraform fmt, taplo fmt, stylua, mdformat, hk fix", inspects=f"{_CHECKS} -check"),
 }
 
+PARSERS = phrases("py_compile, compileall, php -l")
+
 # The options of a runner that hides behind a project's task or script, and so could be any of the above.
 ANY_RUNNER = _tools("test", "", "any",
     "--settings --parallel --verbosity --reporter --timeout --tb -C -f --file -j --dir --cwd --prefix -P"
     " --directory -scheme -destination -project -workspace -configuration -sdk",
     operands="labels", filters="-k -t -g --grep --filter -F --tests -run --testNamePattern --testPathPattern"
-    " -Dtest -pl -w --workspace -p", excludes="--exclude --ignore --deselect --skip --testPathIgnorePatterns",
+    " -Dtest -p", excludes="--exclude --ignore --deselect --skip --testPathIgnorePatterns",
 )["any"]
 # fmt: on

@@ -68,6 +68,11 @@ _WRAPPERS = {
         skips=1,
     ),
 }
+# The command does the same without these.
+_INCIDENTAL = names(
+    "nohup setsid exec command builtin unbuffer caffeinate chronic rtk time nice ionice stdbuf watch strace"
+    " timeout gtimeout flock taskset env cross-env sudo doas xargs"
+)
 _FIRST_WORDS = frozenset(key.partition(" ")[0] for key in _WRAPPERS)
 
 
@@ -114,11 +119,17 @@ def _strip(call: Call, notes: Notes) -> bool:
         start += 1
     if not (inner := inner[start:]):
         return False
+    if name not in _INCIDENTAL:
+        call.launcher += tuple(word for word in words[: -len(inner)] if not _ASSIGNMENT.match(word))
+    if wrapper.in_project:
+        selectors = ("--package",) if name == "uv" else ("-w", "--workspace", "--filter")
+        call.packages += tuple(values(options, selectors))
     if name == "xargs":
         files, slots = notes.found if call.piped_from == "find" else "", options.get("-I")
         inner = [files if word in slots else word for word in inner] if slots else [*inner, files]
         call.piped_from, call.stdin = "", None
     elif name == "uv" and "-m" in options:
+        call.launcher = call.launcher[:-1]
         inner = ["python", "-m", *inner]
     elif inner[0].rfind("@") > 0:  # `npx jest@29`
         inner[0] = inner[0].rpartition("@")[0]

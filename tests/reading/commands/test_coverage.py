@@ -26,6 +26,9 @@ def check(text):
         ("npm test", "npx jest a.test.js"),
         ("npm test", "npm run test:unit"),
         ("make test", "pytest a.py"),
+        ("npm test", "npm test -w api"),
+        ("npm test -w api -w web", "npm test --workspace=web"),
+        ("pnpm --filter api test", "pnpm --filter api exec vitest run src/a.test.ts"),
     ],
 )
 def test_only_the_wider_check_covers_the_other(wider, narrower):
@@ -41,6 +44,7 @@ def test_only_the_wider_check_covers_the_other(wider, narrower):
         ("pytest tests/", "pytest"),
         ("python try.py", "./try.py"),
         ("npm test", "yarn test"),
+        ("pnpm --filter @shop/api test", "cd packages/api && pnpm test"),
     ],
 )
 def test_reruns_cover_each_other(one, other):
@@ -58,6 +62,10 @@ def test_reruns_cover_each_other(one, other):
         ("npm test", "pytest"),
         ("npm test", "npm run test:e2e"),
         ("cd web && npm test", "cd api && npm test"),
+        ("npm test -w web", "npm test -w api"),
+        ("npm test -w web", "cd packages/api && npm test"),
+        ("cargo test -p cart", "cargo test -p cart-cli"),
+        ("cd web && go run .", "cd api && go run ."),
         ("go test .", "go test ./api"),
         ("python a.py", "python b.py"),
         ("python -c 'import a'", "python -c 'import b'"),

@@ -82,4 +82,4 @@ def test_patches_name_their_files(text):
 
 def test_a_baseline_run_sits_between_shelving_and_restoring():
     away, baseline, back = effects("git stash -q && pytest; git stash pop")
-    assert (away, type(baseline), back) == (Shelve(), Check, Shelve(restore=True))
+    assert (away, type(baseline), back) == (Shelve(cwd="/app"), Check, Shelve(restore=True, cwd="/app"))

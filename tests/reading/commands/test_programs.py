@@ -72,7 +72,7 @@ def test_checks(text, kind, program):
         "command -v pytest",
         "echo pytest",
         "grep -rn 'npm test' .",
-        "git commit -m 'run pytest; rm -rf src'",
+        "git tag -m 'run pytest; rm -rf src'",
         "pip list | sort",
         "python -m json.tool a.json",
         "cat a.json | python -c 'import json, sys; print(json.load(sys.stdin))'",
