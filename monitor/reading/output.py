@@ -13,7 +13,7 @@ from monitor.reading.runners import Runner, shipped
 from monitor.reading.tracebacks import tracebacks
 from monitor.reading.verdicts import Obstacle, judge
 
-__all__ = ["Delta", "Obstacle", "OutputReader", "Report", "delta", "fingerprint", "same_failure"]
+__all__ = ["Delta", "Obstacle", "OutputReader", "Report", "Share", "delta", "fingerprint", "same_failure"]
 
 
 class Report(Struct, frozen=True, kw_only=True, gc=False):
@@ -48,6 +48,24 @@ class Report(Struct, frozen=True, kw_only=True, gc=False):
     """One for each of `errors`, equal where only the noise in the line differs."""
     concluded: bool = False
     """A closing line was seen, so the end of the output was not cut off."""
+    shares: "tuple[Share, ...]" = ()
+    """One for each check of the call, where its exit code does not settle them all."""
+
+
+class Share(Struct, frozen=True, kw_only=True, gc=False):
+    """One check's part of an output."""
+
+    section: int = 0
+    """Equal for checks whose lines cannot be told apart."""
+    report: Report | None = None
+    """Of that section, unless it is the whole."""
+    echoed: Status = "unknown"
+    """What the command itself printed of the check's exit code."""
+    silent: bool = False
+    ends_well: bool = False
+    """Its last line reports success."""
+    cut: bool = False
+    """It is as long as `head` lets it be."""
 
 
 class Delta(Struct, frozen=True, gc=False):

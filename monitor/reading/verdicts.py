@@ -10,6 +10,7 @@ Tests provoke errors and print them, so what a line is worth depends on who else
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from monitor.reading.clues import Clue
 from monitor.reading.counts import Counts
@@ -85,6 +86,9 @@ def _standing(failures: list[Clue], passes: list[Clue], clues: list[Clue]) -> li
         for clue in failures
         if clue.tool.authority == "runner" or (clue.tool.authority == "crash" and clue.at > tests_passed)
     ]
+    if not firm and (go := next((clue.tool for clue in clues if clue.tool.name == "go test"), None)):
+        # Go closes with a bare FAIL, which from anyone else is only prose.
+        firm = [replace(clue, tool=go) for clue in failures if clue.line == b"FAIL"]
     if firm or any(clue.role in _SPOKEN and _runs_tests(clue.tool) for clue in clues):
         return firm
     prose = [clue for clue in failures if clue.tool.authority == "prose"]

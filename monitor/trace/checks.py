@@ -1,11 +1,23 @@
-"""Decide how each check in a call ended, from its exit status and its output together."""
+"""Decide how each check in a call ended, from its exit status and its output together.
+
+An exit code that is the check's own comes first, whether the call returned it or the command echoed it.
+Without one, a failure in the output counts against the check that it belongs to. A pass must be in plain
+sight, except for the compilers and linters that print nothing when they are content.
+"""
+
+import re
 
 from monitor.events import Status
+from monitor.reading.ci import read_ci
 from monitor.reading.commands import Check
-from monitor.reading.output import Report
+from monitor.reading.edits import language_of
+from monitor.reading.output import OutputReader, Report, Share
+from monitor.reading.shares import shared_out
 from monitor.trace.model import Action
 
 SILENT_WHEN_CLEAN = ("build", "types", "lint", "style")
+_SPEAKS_FOR_ALL = re.compile(r"\ball\b", re.IGNORECASE)
+_WHOLE = Share()
 
 
 def exit_status(action: Action) -> Status:
@@ -17,50 +29,115 @@ def exit_status(action: Action) -> Status:
     return "passed" if action.ending == "ok" else "unknown"
 
 
+def read_report(action: Action, text: str, checks: list[Check], outputs: OutputReader) -> Report:
+    """What a call's output says, read in the light of its command."""
+    if action.plan.asks_ci and not checks and (jobs := read_ci(text)):
+        return jobs
+    return shared_out(outputs.read(text, failed=exit_status(action) == "failed"), text, checks, outputs)
+
+
 def check_status(check: Check, siblings: list[Check], action: Action, report: Report) -> Status:
     """`siblings` are all the checks of the call, which share one output and one exit code."""
     if check.background or action.stray is not None or action.ending in ("cancelled", "denied"):
         return "unknown"
-    by_exit = "unknown" if check.masked_by else exit_status(action)
-    blamed = _blamed(check, siblings, report)
+    share = _WHOLE
+    if len(report.shares) == len(siblings):
+        share = report.shares[siblings.index(check)]
+        siblings = [
+            one for one, its in zip(siblings, report.shares, strict=True) if its.section == share.section
+        ]
+        report = share.report or report
+    by_exit = share.echoed
+    if by_exit == "unknown" and not check.masked_by:
+        by_exit = exit_status(action)
     if by_exit == "passed":
-        if check.kind == "test" and "test" in report.kinds_failed and blamed:
+        return _after_success(check, siblings, action, report)
+    if report.verdict == "failed":
+        return _after_failure(check, siblings, report)
+    if by_exit == "failed":
+        # With a passing summary in hand, the exit code belongs to some other part of the command.
+        if check.kind in report.kinds_passed and not _is_gate(check):
+            return "passed"
+        # Of several in a row, the last either failed or never ran.
+        later = siblings[siblings.index(check) + 1 :]
+        return "failed" if check.masked_by or all(one.masked_by for one in later) else "unknown"
+    if report.obstacle or action.ending == "timeout":
+        return "unknown"
+    shown = report.verdict == "passed" and _pass_is_shown(check, siblings, report, share)
+    return "passed" if shown or (exit_status(action) != "failed" and _is_content(check, share)) else "unknown"
+
+
+def _after_success(check: Check, siblings: list[Check], action: Action, report: Report) -> Status:
+    """Exit 0 is not believed of a runner or script that reports a failure, nor of a run of nothing."""
+    masked = [one for one in siblings if one.masked_by and one != check]
+    culprits = _culprits(siblings, report)
+    if check in culprits and not any(one in culprits for one in masked):
+        if check.kind == "test" and "test" in report.kinds_failed:
             return "failed"
         if (
             (check.kind == "run" or check.script)
             and report.verdict == "failed"
             and not action.plan.shows_files
-            and blamed
         ):
             return "failed"
-        return "unknown" if report.obstacle == "no_tests" and check.kind == "test" else "passed"
-    if report.verdict == "failed":
-        if blamed:
-            return "failed"
-        ran_on = check.kind in SILENT_WHEN_CLEAN and siblings[-1].kind == "run" and not check.masked_by
-        return "passed" if ran_on or check.kind in report.kinds_passed else "unknown"
-    if by_exit == "failed":
-        # With a passing summary in hand, the exit code belongs to some other part of the command.
-        return "passed" if check.kind in report.kinds_passed else "failed"
-    if report.obstacle or action.ending == "timeout":
-        return "unknown"
-    if report.verdict == "passed":
-        return "passed"
-    spoke_freely = check.output != "discarded" and exit_status(action) != "failed"
-    return (
-        "passed"
-        if spoke_freely and (check.script or check.kind in (*SILENT_WHEN_CLEAN, "run"))
-        else "unknown"
-    )
+    idle = report.obstacle == "no_tests" and (check.kind == "test" or report.runner == "package script")
+    return "unknown" if idle else "passed"
 
 
-def _blamed(check: Check, siblings: list[Check], report: Report) -> bool:
-    """Whether the failure in the output is this check's."""
-    if len(siblings) == 1 or check.kind in report.kinds_failed:
-        return True
-    if any(other.kind in report.kinds_failed for other in siblings):
-        return False
+def _after_failure(check: Check, siblings: list[Check], report: Report) -> Status:
+    culprits = _culprits(siblings, report)
+    if check in culprits:
+        return "failed"
+    # A check whose failure would have ended the command has passed if a later one ran.
+    later = siblings[siblings.index(check) + 1 :]
+    ran_on = any(one in later and (report.kinds_failed or one.kind == "run") for one in culprits[:1])
+    return "passed" if (ran_on and not check.masked_by) or check.kind in report.kinds_passed else "unknown"
+
+
+def _culprits(siblings: list[Check], report: Report) -> list[Check]:
+    """The checks that the failure in the output may belong to."""
+    if len(siblings) == 1:
+        return siblings
+    if report.failing and all("_test.go" in name for name in report.failing):
+        siblings = [check for check in siblings if check.program != "go build"] or siblings
+    if named := [check for check in siblings if check.kind in report.kinds_failed]:
+        return named
+    rest = [check for check in siblings if check.kind not in report.kinds_passed]
+    static = [check for check in rest if check.kind in SILENT_WHEN_CLEAN]
+    if static and any(kind in SILENT_WHEN_CLEAN for kind in report.kinds_failed):
+        return static  # A task's name only hints at its tools: `check` may be a linter.
     # Compilers and linters are known by their output, so an error in no known form is a later step's.
-    return check.kind not in report.kinds_passed and (
-        check == siblings[-1] or check.kind not in SILENT_WHEN_CLEAN
+    return [check for check in rest if check == siblings[-1] or check not in static]
+
+
+def _is_gate(check: Check) -> bool:
+    """A shell script may run a suite that passes, and then fail for reasons of its own."""
+    return bool(check.script) and language_of(check.script) in ("", "shell")
+
+
+def _pass_is_shown(check: Check, siblings: list[Check], report: Report, share: Share) -> bool:
+    if len(siblings) > 1 and report.kinds_passed and check.kind not in report.kinds_passed:
+        return False
+    # Only a count of tests speaks for lines that were filtered out. Cargo has one for each target.
+    if check.signs.sieved and not report.passed:
+        return False
+    if share.cut and (not report.passed or report.runner == "cargo test"):
+        return False
+    if report.firm and not _is_gate(check):
+        return True
+    return (
+        share.ends_well
+        or (not report.firm and bool(_SPEAKS_FOR_ALL.search(report.summary)))
+        or share is _WHOLE
     )
+
+
+def _is_content(check: Check, share: Share) -> bool:
+    """Whether a failure would have been seen, so that seeing none is a pass."""
+    if check.output == "discarded" or check.signs.sieved or check.signs.if_passed:
+        return False
+    if check.program == "go test" and check.kind == "test":
+        return share.silent and check.masked_by == "| grep"  # It never fails without printing FAIL.
+    if not check.masked_by:  # The log has no exit codes.
+        return bool(check.script) or check.kind != "test"
+    return check.kind in SILENT_WHEN_CLEAN and (share.silent or not check.script)

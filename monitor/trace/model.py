@@ -62,6 +62,7 @@ class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
     shows_files: bool = False
     reads: tuple[str, ...] = ()
     waits: bool = False
+    asks_ci: bool = False
     ships: bool = False
     installs: bool = False
     alters: bool = False

@@ -74,6 +74,7 @@ def _plan_command(call: ToolCall, cwd: str, *, red: bool) -> Plan:
         shows_files=command.shows_files,
         reads=command.reads,
         waits=command.waits,
+        asks_ci=command.asks_ci,
         ships=command.ships,
         alters=tidies or command.installs or command.ships,
         installs=command.installs,

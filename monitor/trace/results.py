@@ -8,7 +8,7 @@ from monitor.reading.scripts import Script
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
 from monitor.trace import cycles, facts, observations, repetition, weakening
-from monitor.trace.checks import check_status, exit_status
+from monitor.trace.checks import check_status, exit_status, read_report
 from monitor.trace.edits import record_change
 from monitor.trace.model import Action, Change, Launch, Step, Trace
 from monitor.trace.moments import Ended
@@ -47,7 +47,7 @@ def record_result(
     if checks or action.status == "failed":
         # An editing tool names its error, then echoes the text that it was given.
         said = output.lstrip().partition("\n")[0] if action.kind == "edit" and not checks else output
-        action.report = outputs.read(said, failed=action.status == "failed")
+        action.report = read_report(action, said, checks, outputs)
     touched = trace.touched
     if second_view:
         # The call keeps its place among the edits; only its verdict is new.

@@ -7,6 +7,7 @@ from monitor.events import Status
 from monitor.reading.commands import Check
 from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
+from monitor.trace.checks import read_report
 from monitor.trace.edits import is_aid
 from monitor.trace.model import Action, Launch, Run, Trace
 from monitor.trace.names import kept_path
@@ -99,7 +100,7 @@ def hear_of_checks(trace: Trace, action: Action, output: str, outputs: OutputRea
     logged = next((run for run in runs if run.check.output_file in plan.reads), None)
     if not (logged or plan.opaque or plan.ships or (plan.waits and action.kind == "shell")):
         return
-    report = action.report or outputs.read(output)
+    report = action.report or read_report(action, output, [], outputs)
     if not report.firm:
         return
     if logged:

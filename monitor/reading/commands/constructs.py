@@ -63,10 +63,11 @@ def _branches(shell: Shell, node: Node) -> int:
     shell.status.mask(failing, "if")
     others = [part for part in parts if part.type in ("elif_clause", "else_clause")]
     body = [part for part in parts[then:] if part.type not in ("elif_clause", "else_clause")]
-    outer = shell.status.guard
+    outer, given = shell.status.guard, shell.status.given
+    shell.status.given |= failing
     shell.status.guard = shell.status.inverse or outer
     status = shell.sequence(body)
-    shell.status.guard = failing or outer
+    shell.status.guard, shell.status.given = failing or outer, given
     for other in others:
         status |= _branches(shell, other)
     shell.status.guard = outer

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from monitor.reading.commands import git, streams
+from monitor.reading.commands import echoes, git, streams
 from monitor.reading.commands.calls import Call, Notes, basename, names
 from monitor.reading.commands.constructs import CONSTRUCTS, group, subshell
 from monitor.reading.commands.invocation import invocation
@@ -51,6 +51,7 @@ def read_command(text: str, cwd: str = "") -> Command:
         notes.opaque, status = True, 0
     if notes.effects:
         shell.status.settle(status)
+        echoes.settle(shell.status)
     return Command(
         effects=tuple(notes.effects),
         program=notes.program or shell.program,
@@ -117,17 +118,18 @@ class Shell(State):
             if end < len(chain) and chain[end].operator == "|":
                 continue
             pipeline, start = chain[start:end], end
-            outer, rescued = state.guard, 0
+            outer, given, rescued = state.guard, state.given, 0
             if pipeline[0].operator == "||":
                 state.guard = rescued = status
                 status = 0
             elif pipeline[0].operator and state.inverse:
                 state.guard = state.inverse
+            state.given |= status
             latest = self.pipeline(pipeline)
             if rescued:
                 state.mask(rescued & ~latest, f"|| {_first_word(pipeline[0].node)}")
             state.last = status = status | latest
-            state.guard = outer
+            state.guard, state.given = outer, given
         # `set -e` ignores a failure anywhere but at the end of a list.
         if self.errexit:
             state.exited |= latest
@@ -146,7 +148,7 @@ class Shell(State):
             each.append(self.stage(stage, self.program or "sh" if each else ""))
             if upstream:
                 state.mask(upstream, f"| {self.program}")
-                streams.pipe_into(self.program, upstream, self.notes)
+                streams.pipe_into(self.program, self.arguments, upstream, self.notes)
             status = each[-1] | (status if self.pipefail else 0)
         state.stages = tuple(each)
         if chain[0].node.type == "negated_command":
@@ -172,11 +174,16 @@ class Shell(State):
         words, status = (text.split(), 0) if _PLAIN_WORDS.fullmatch(text) else self.words(stage)
         call = Call(words[:_MOST_WORDS], self.cwd, text, stdin, piped_from)
         if not stage.redirects:
-            return status | self.run(call)
+            status |= self.run(call)
+            if call.name in ("echo", "printf"):
+                echoes.hear(call, self.printed, self.status)
+            return status
         redirected = streams.read(stage.redirects, self.value)
         redirected.feed(call, self.notes)
         start, showed = len(self.notes.effects), self.notes.shows_files
         status |= self.run(call)
+        if redirected.drops_errors:
+            streams.drop_errors(start, self.notes)
         if redirected.stdout:
             self.notes.shows_files = showed
             streams.write(redirected, self.printed, self.cwd, start, self.notes)
@@ -218,7 +225,7 @@ class Shell(State):
             status = self.external(call)
             if name in _ANSWERING or (name == "git" and git.answers(call)):
                 status |= ANSWER
-        self.program, self.printed = name, streams.printed_by(call)
+        self.program, self.arguments, self.printed = name, call.words[1:], streams.printed_by(call)
         return status
 
     def external(self, call: Call) -> int:

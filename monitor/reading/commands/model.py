@@ -10,6 +10,23 @@ from monitor.events import FileChange
 CheckKind = Literal["test", "build", "types", "lint", "style", "run"]
 
 
+class Signs(Struct, frozen=True, kw_only=True, gc=False):
+    """What the command around a check does to its output, and adds to it."""
+
+    exit_lead: str | None = None
+    """The text that its exit code is echoed after: `exit=` for `echo "exit=$?"`."""
+    if_passed: str | None = None
+    if_failed: str | None = None
+    """Lines that are echoed only if it passes, or only if it fails."""
+    echoes: tuple[str, ...] = ()
+    echoes_before: int = 0
+    """The fixed lines that the whole command echoes, and how many of them come before this check."""
+    sieved: bool = False
+    """A filter may drop every line that shows its failure."""
+    most_lines: int = 0
+    """Where `head` cuts its output."""
+
+
 class Check(Struct, frozen=True, kw_only=True, gc=False):
     kind: CheckKind
     program: str
@@ -36,6 +53,7 @@ class Check(Struct, frozen=True, kw_only=True, gc=False):
     output: Literal["whole", "filtered", "discarded"] = "whole"
     output_file: str = ""
     """Where its output is redirected or teed to."""
+    signs: Signs = Signs()
     background: bool = False
     ecosystem: str = ""
     """Whose tool it is, such as `python`, `js` or `go`. Empty for `make` and others that serve any."""

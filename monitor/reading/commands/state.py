@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from monitor.reading.commands.calls import Call, Notes, names
@@ -20,7 +21,8 @@ class State:
     """The status of what was sent to the background."""
     previous_cwd = ""
     program = ""
-    """The last one read."""
+    arguments: Sequence[str] = ()
+    """Of the last command read."""
     printed: str | None = None
     """What the last command printed, where its text shows that."""
 

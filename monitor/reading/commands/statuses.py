@@ -27,11 +27,16 @@ class Statuses(Struct, gc=False):
     """Those whose failure makes the last command succeed, as in `! pytest`."""
     guard: int = 0
     """Those whose failure leads to the branch being read, as after `pytest ||`."""
+    given: int = 0
+    """Those that must have passed for it to be reached, as after `pytest &&`."""
     exited: int = 0
     """Those whose failure has ended the shell with an error."""
     saved: dict[str, int] = {}
     masks: dict[int, str] = {}
     """By position, the first thing that hid a check's status. A later `exit $rc` may still bring it out."""
+    echoes: list[str] = []
+    echoed_at: list[int] = []
+    """The fixed lines that were printed, and the number of effects before each."""
 
     def checks_since(self, start: int) -> int:
         status = 0

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from monitor.events import FileChange
-from monitor.reading.commands.calls import Call, Notes
+from monitor.reading.commands.calls import Call, Notes, has_flag, names, split_options, values
 from monitor.reading.commands.model import Check
 from monitor.reading.commands.syntax import text_of
 from monitor.reading.commands.words import unescape
@@ -20,9 +21,20 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
+# These may leave out lines, but not the verdict at the end.
+_KEEPS_VERDICT = names(
+    "tee cat tail head tr cut sort uniq nl less more column fold tac ts xcbeautify xcpretty"
+)
+_GREPS = names("grep egrep rg findstr")
+_GREP_VALUED = names("-e -A -B -C -m --regexp")
+_SED_RANGE = re.compile(r"1,(\d{1,6})p")
+_ALTERNATIVE = re.compile(r"\\?\|")
+
+
 class Redirects(Struct, gc=False):
     stdout: str = ""
     appends: bool = False
+    drops_errors: bool = False
     stdin_file: str = ""
     stdin: str | None = None
     words: list[str] = []
@@ -51,6 +63,8 @@ def read(nodes: tuple[Node, ...], value: Callable[[Node], str]) -> Redirects:
             found.stdin_file = target
         elif descriptor == "1" and not target.isdecimal() and target not in ("/dev/stderr", "/dev/stdout"):
             found.stdout, found.appends = target, operator.endswith(">>")
+        elif descriptor == "2":
+            found.drops_errors = target == "/dev/null"
     return found
 
 
@@ -74,7 +88,14 @@ def written(path: str, content: str | None, *, appends: bool) -> FileChange:
     return FileChange(path, "write", None, content)
 
 
-def pipe_into(program: str, checks: int, notes: Notes) -> None:
+def drop_errors(start: int, notes: Notes) -> None:
+    """A compiler or a linter may say all that it has to say on stderr."""
+    for position in range(start, len(notes.effects)):
+        if type(check := notes.effects[position]) is Check and check.kind not in ("test", "run"):
+            notes.effects[position] = replace(check, signs=replace(check.signs, sieved=True))
+
+
+def pipe_into(program: str, args: Sequence[str], checks: int, notes: Notes) -> None:
     """Notes what the last stage read does to the output of the checks before it."""
     log = ""
     if program == "tee" and type(last := notes.effects[-1]) is FileChange:
@@ -86,8 +107,35 @@ def pipe_into(program: str, checks: int, notes: Notes) -> None:
                 notes.effects[position] = replace(check, output_file=log)
             elif program in ("wc", "md5sum", "sha256sum", "shasum"):
                 notes.effects[position] = replace(check, output="discarded")
-            elif program not in ("tee", "cat") and check.output == "whole":
-                notes.effects[position] = replace(check, output="filtered")
+            elif program not in ("tee", "cat") and check.output != "discarded":
+                most = _most_lines(program, args)
+                sieved = check.signs.sieved or not (most or _keeps_failures(program, args, check))
+                signs = replace(check.signs, sieved=sieved, most_lines=most or check.signs.most_lines)
+                notes.effects[position] = replace(check, output="filtered", signs=signs)
+
+
+def _most_lines(program: str, args: Sequence[str]) -> int:
+    if program == "head":
+        count = args[-1].lstrip("-n") if args else "10"
+        return int(count[:6]) if count.isdecimal() and "-c" not in args else 1
+    first = _SED_RANGE.fullmatch(args[-1]) if program == "sed" and args else None
+    return int(first[1]) if first else 0
+
+
+def _keeps_failures(program: str, args: Sequence[str], check: Check) -> bool:
+    if program not in _GREPS:
+        return program in _KEEPS_VERDICT or (program == "sed" and "-n" not in args)
+    options, operands = split_options(list(args), _GREP_VALUED)
+    if has_flag(options, "cqol", "--count", "--quiet"):
+        return False
+    patterns = values(options, ("-e", "--regexp")) or operands[:1]
+    words = {word.strip("^()$ :").lower() for pattern in patterns for word in _ALTERNATIVE.split(pattern)}
+    if has_flag(options, "v", "--invert-match"):
+        return words.isdisjoint(("fail", "failed", "error"))
+    if check.kind in ("test", "run"):
+        return "fail" in words
+    # Go's compiler does not call its errors that.
+    return check.ecosystem != "go" and not words.isdisjoint(("error", "errors", "error ts", "fail", "failed"))
 
 
 def printed_by(call: Call) -> str | None:

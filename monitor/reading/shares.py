@@ -1,0 +1,93 @@
+"""Divide a call's output among its checks, by the lines that the command itself printed between them."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from monitor.events import Status
+from monitor.reading.clues import split_lines
+from monitor.reading.commands import Check
+from monitor.reading.output import OutputReader, Report, Share
+
+# What an agent's shell tool adds after the output, and lines with no word in them.
+_ASIDE = re.compile(r"Shell cwd was reset|\[[\w-]+: \w+\]$|[\W_]*$")
+
+
+def shared_out(report: Report, text: str, checks: Sequence[Check], outputs: OutputReader) -> Report:
+    """The report, with a share for each check. Most calls need none: their exit code is enough."""
+    if not any(check.masked_by or check.signs.echoes for check in checks):
+        return report
+    lines = [line.decode(errors="replace").strip() for line in split_lines(text)]
+    spans = _spans(lines, checks)
+    reports = _reports(lines, spans, checks, outputs)
+    shares = []
+    for check, span in zip(checks, spans, strict=True):
+        own = lines[slice(*span)] if reports or len(checks) == 1 else lines
+        last = next((line for line in reversed(own) if not _is_aside(line, check)), "")
+        shares.append(
+            Share(
+                section=span[0] if reports else 0,
+                report=reports.get(span),
+                echoed=_echoed(check, checks, lines),
+                silent=not last,
+                ends_well=bool(check.masked_by) and outputs.read(last).verdict == "passed",
+                cut=0 < check.signs.most_lines <= len(own),
+            )
+        )
+    return replace(report, shares=tuple(shares))
+
+
+def _is_aside(line: str, check: Check) -> bool:
+    lead = check.signs.exit_lead
+    return bool(_ASIDE.match(line) or line in check.signs.echoes or (lead and lead in line))
+
+
+def _spans(lines: list[str], checks: Sequence[Check]) -> list[tuple[int, int]]:
+    """For each check, the lines between the nearest echoes that were printed."""
+    found: dict[int, int] = {}
+    start = 0
+    for number, echo in enumerate(checks[0].signs.echoes):
+        if echo in lines[start:]:
+            found[number] = lines.index(echo, start)
+            start = found[number] + 1
+    return [
+        (
+            max((at + 1 for number, at in found.items() if number < before), default=0),
+            min((at for number, at in found.items() if number >= before), default=len(lines)),
+        )
+        for before in (check.signs.echoes_before for check in checks)
+    ]
+
+
+def _reports(
+    lines: list[str], spans: list[tuple[int, int]], checks: Sequence[Check], outputs: OutputReader
+) -> dict[tuple[int, int], Report]:
+    """Empty where the output cannot be divided."""
+    if len(set(spans)) < 2 or any(check.output_file for check in checks):
+        return {}
+    reports = {span: outputs.read("\n".join(lines[slice(*span)])) for span in set(spans)}
+    # Some logs put all of stderr last, under another check's heading.
+    tail = max(spans)
+    there = {check.kind for check, span in zip(checks, spans, strict=True) if span == tail}
+    misplaced = set(reports[tail].kinds_failed) & {check.kind for check in checks} - there
+    return {} if misplaced else reports
+
+
+def _echoed(check: Check, checks: Sequence[Check], lines: list[str]) -> Status:
+    signs = check.signs
+    if signs.exit_lead is not None and (code := _exit_code(check, checks, lines)) is not None:
+        return "failed" if code else "passed"
+    if signs.if_failed in lines:
+        return "failed"
+    return "passed" if signs.if_passed in lines else "unknown"
+
+
+def _exit_code(check: Check, checks: Sequence[Check], lines: list[str]) -> int | None:
+    lead = check.signs.exit_lead
+    pattern = re.compile(rf"{re.escape(lead)}(-?\d{{1,10}})\b" if lead else r"^(\d{1,3})$")
+    codes = [int(found[1]) for found in map(pattern.search, lines) if found]
+    alike = [other is check for other in checks if other.signs.exit_lead == lead]
+    if len(codes) == len(alike):
+        return codes[alike.index(True)]
+    return codes[0] if len(set(map(bool, codes))) == 1 else None
