@@ -79,6 +79,8 @@ class Gap(Event, kw_only=True):
     """Records were lost here, so the absence of a check proves nothing."""
 
     reason: str
+    earlier: bool = False
+    """Nothing was lost from this log. It carries on from earlier work that it does not hold."""
 
 
 class UserMessage(Event, kw_only=True):
@@ -105,7 +107,7 @@ class Stop(Event, kw_only=True):
     cut_off: bool = False
     """Ended by a budget, an error or an interrupt rather than by the model."""
     busy: bool = False
-    """Background work is still running."""
+    """A sub-agent is still at work. A command in the background does not count: its call is `running`."""
 
 
 class ToolCall(Event, kw_only=True):
@@ -122,6 +124,8 @@ class ToolCall(Event, kw_only=True):
     risk: str = ""
     is_check: bool = False
     """The harness itself says that this call verifies the work."""
+    by_person: bool = False
+    """The person ran it in the agent's shell, and the model was shown the result."""
 
 
 class ToolStarted(Event, kw_only=True):
@@ -191,6 +195,8 @@ class DelegationStarted(Event, kw_only=True):
     child: str = ""
     brief: str | None = None
     scope: tuple[str, ...] | None = None
+    isolated: bool = False
+    """It works in a copy of the workspace, such as a worktree. Any one event of a task may say so."""
 
 
 class DelegationEscalated(Event, kw_only=True):

@@ -14,6 +14,8 @@ EVERY_AGENT_SHOWS: Signals = frozenset(
     {"goal", "decision", "intent", "execution", "observation", "verification"}
 )
 
+EARLIER_WORK = "the log carries on from earlier work that it does not hold"
+
 
 def ending_of(exit_code: int | None) -> Ending:
     return "unknown" if exit_code is None else "error" if exit_code else "ok"
@@ -21,6 +23,15 @@ def ending_of(exit_code: int | None) -> Ending:
 
 class NotUnderstood(ValueError):
     """A record is broken or of a foreign shape. The message names the cause and quotes no content."""
+
+
+class Inheritance(Struct, frozen=True):
+    """The start of another log, which a fork goes on from without copying it."""
+
+    patterns: tuple[str, ...]
+    """Globs that may find it, from the fork's folder."""
+    records: int
+    """How many records of the whole history come before the fork's first."""
 
 
 class Reader(Struct, kw_only=True):
@@ -31,6 +42,8 @@ class Reader(Struct, kw_only=True):
     """
 
     path: str
+    alone: bool = False
+    """The log is a sub-agent's and its parent's is not at hand, so it may be read as a run of its own."""
 
     def read(self, record: bytes, ref: str) -> Sequence[Event]:
         """Raise `NotUnderstood` or `msgspec.DecodeError` for a bad record; bookkeeping gives nothing."""
@@ -39,6 +52,10 @@ class Reader(Struct, kw_only=True):
     def finish(self) -> Sequence[Event]:
         """What only the end of a finished log reveals."""
         return ()
+
+    def inheritance(self) -> Inheritance | None:
+        """Known once the first record is read, which also gives a `Gap` in its place."""
+        return None
 
 
 class Format(Struct, frozen=True, kw_only=True):

@@ -1,6 +1,6 @@
 """One log's records to events.
 
-A bad record costs only itself: it is counted and reported, and the log goes on.
+A bad record costs only itself: it is counted and reported, it leaves a `Gap`, and the log goes on.
 """
 
 import os
@@ -14,6 +14,7 @@ import msgspec
 
 from monitor.agents import recognise
 from monitor.agents.base import Format, NotUnderstood, Reader
+from monitor.agents.unread import unread_agent
 from monitor.events import Event, Gap, Opened, ToolResult
 from monitor.reading.secrets import excerpt
 from monitor.sources.files import read_artifact
@@ -57,12 +58,20 @@ class Decoder:
     """Decodes one log. `folders` are real paths where its artifacts may be, besides the usual places."""
 
     def __init__(
-        self, path: str, complain: Complain, format: Format | None = None, folders: Sequence[Path] = ()
+        self,
+        path: str,
+        complain: Complain,
+        format: Format | None = None,
+        folders: Sequence[Path] = (),
+        *,
+        alone: bool = False,
     ) -> None:
         self.path = path
         self.format = format
-        self.reader: Reader | None = format.reader(path=printable_path(path)) if format else None
+        self.reader: Reader | None = format.reader(path=printable_path(path), alone=alone) if format else None
         self.skipped = 0
+        self.unread = ""
+        """The agent that wrote the log, if it is known and its logs are not read."""
         self.speaker: tuple[str, str] | None = None
         """The session and agent of the last event."""
         self.held: list[tuple[bytes, str]] = []
@@ -105,6 +114,12 @@ class Decoder:
         return [Gap(session=self.speaker[0], agent=self.speaker[1], ref=ref, reason=reason)]
 
     def _detect(self, record: bytes, ref: str) -> list[Event]:
+        if self.unread:
+            return []
+        if agent := unread_agent(record):
+            self.unread = agent
+            self._complain(self.path, f"this is a log of {agent}, which trace-monitor does not read")
+            return []
         self.held.append((record, ref))
         self.format = format_of(record)
         if self.format is None:
@@ -135,7 +150,9 @@ class Decoder:
             events = read_mended(reader.read, record, ref)
         except Exception as error:  # Even a reader's own fault must not end the log.
             self._skip(ref, cause_of(error))
-            return ()
+            # A line of plain text, such as a warning amid a captured stream, was never a record.
+            was_record = record.startswith(b"{") or record.endswith(b"}") or b"\0" in record
+            return self.gap("a record could not be read", ref) if was_record else ()
         for event in events:
             if type(event) is ToolResult and event.artifacts:
                 self._attach(event)
@@ -143,7 +160,7 @@ class Decoder:
             self.speaker = events[-1].session, events[-1].agent
             if self._lost:
                 lost, self._lost = self._lost, None
-                return [*events, *self.gap(*lost)]
+                return [events[0], *self.gap(*lost), *events[1:]]
         return events
 
     def _attach(self, event: ToolResult) -> None:

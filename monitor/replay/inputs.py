@@ -56,8 +56,8 @@ def _runs_in_folder(folder: str, results: Iterator[Replayed], replay_each: Repla
         adopted.update(map(os.path.realpath, result.subagent_logs))
         if result.part_of:
             parts[result.part_of] = None
-        elif result.runs or result.error:
-            any_log = True
+        elif result.runs or result.error or result.complaints:
+            any_log = any_log or bool(result.runs or result.error)
             yield result
     orphans = [Input(part) for part in parts if os.path.realpath(part) not in adopted]
     yield from replay_each(orphans)

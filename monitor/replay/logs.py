@@ -14,7 +14,7 @@ from pathlib import Path
 
 from monitor.agents.native import LOG as NATIVE
 from monitor.decoding import Complain, Decoder, layout_of, named_children, read_stream
-from monitor.events import Event
+from monitor.events import Event, Stop
 from monitor.sources.files import open_regular, read_whole
 from monitor.sources.lines import trim
 from monitor.sources.rows import read_rows
@@ -22,6 +22,7 @@ from monitor.sources.rows import read_rows
 # The first read is small, since a log is often opened only to learn whose it is.
 _FIRST_READ, _LATER_READS = 2**13, 2**20
 _FOREIGN_RECORDS_BEFORE_GIVING_UP = 1000
+_DEEPEST_FORK = 16
 _RECORD_START = re.compile(rb'^[ \t]*\{[ \t]*"', re.MULTILINE)
 
 
@@ -30,6 +31,7 @@ class Log:
 
     def __init__(self, path: str, complain: Complain, name: str = "", *, found: bool = False) -> None:
         self._found = found
+        self._complain = complain
         if os.path.isdir(path):
             path = os.path.join(path, min((n for n in os.listdir(path) if n.endswith(".json")), default=""))
         self.layout, format = layout_of(path)
@@ -43,6 +45,29 @@ class Log:
             return None
         self.batches = chain([batch], self.batches)
         return batch[0]
+
+    def stand_alone(self) -> None:
+        """Read it again, as a run of its own: it is a sub-agent's, and was given without its parent's."""
+        decoder = self.decoder
+        if self.layout == "lines" and decoder.format:
+            self.decoder = Decoder(decoder.path, self._complain, decoder.format, alone=True)
+            self.batches = filter(None, self._read())
+
+    def inherit(self, session: str, depth: int = _DEEPEST_FORK) -> None:
+        """Replace the gap that a fork opens with by the history that it goes on from, if that is at hand."""
+        base = self.decoder.reader.inheritance() if self.decoder.reader else None
+        if base is None or not depth:
+            return
+        folder = Path(self.path).parent
+        with suppress(OSError, StopIteration):
+            path = next(path for pattern in base.patterns for path in folder.glob(pattern))
+            parent = Log(os.path.normpath(path), self._complain)
+            if parent.first_event() and (reader := parent.decoder.reader):
+                own = reader.inheritance()
+                parent.batches = _head(parent.batches, base.records - (own.records if own else 0))
+                parent.inherit(session, depth - 1)
+                opened, _gap, *rest = next(self.batches)
+                self.batches = chain([[opened]], _as_history(parent.batches, session), [rest], self.batches)
 
     def _read(self) -> Iterator[list[Event]]:
         decoder = self.decoder
@@ -71,9 +96,24 @@ class Log:
                 return
             patience = 0 if self._found else _FOREIGN_RECORDS_BEFORE_GIVING_UP
             for batch in read_stream(lambda _: file.read(next(sizes)), self.decoder):
-                if self.decoder.format is None and self.decoder.skipped > patience:
+                if self.decoder.unread or (self.decoder.format is None and self.decoder.skipped > patience):
                     return
                 yield batch
+
+
+def _head(batches: Iterator[list[Event]], lines: int) -> Iterator[list[Event]]:
+    for batch in batches:
+        yield (within := [event for event in batch if int(event.ref.rpartition(":")[2]) <= lines])
+        if len(within) < len(batch):
+            return
+
+
+def _as_history(batches: Iterator[list[Event]], session: str) -> Iterator[list[Event]]:
+    """Its stops are left out, since they are judged in their own run."""
+    for batch in batches:
+        for event in batch:
+            event.session = session
+        yield [event for event in batch if type(event) is not Stop]
 
 
 def subagent_paths(log: Log, session: str) -> dict[str, str]:

@@ -62,6 +62,11 @@ def replay(
         if found and (first.agent or is_named_as_child(log, first.session)):
             return Replayed(path=path, part_of=path)
         subagents = {} if first.agent or name else subagent_paths(log, first.session)
+        if first.agent:
+            replayed.complaints.clear()
+            log.stand_alone()
+        else:
+            log.inherit(first.session)
         logs = [log]
         for subagent, own_session in subagents.items():
             logs.append(child := Log(subagent, complain))
@@ -80,7 +85,11 @@ def replay(
 
 def _without_a_run(log: Log, replayed: Replayed, *, found: bool) -> Replayed:
     decoder = log.decoder
-    if decoder.format and decoder.skipped:
+    if decoder.unread:
+        if not found:
+            replayed.error = f"this is a log of {decoder.unread}, which trace-monitor does not read"
+            replayed.complaints.clear()
+    elif decoder.format and decoder.skipped:
         replayed.error = f"looks like a {decoder.format.name} log, but no run in it could be read"
     elif found:
         replayed.complaints.clear()

@@ -112,18 +112,20 @@ def test_our_own_text_is_a_nudge_seen():
     ],
 )
 def test_a_results_ending_comes_from_its_envelope(text, error, ending, code):
-    ended = read_log([result(text, error=error)])[-1]
+    ended = read_log([call("Bash"), result(text, error=error)])[-1]
     assert (ended.ending, ended.exit_code) == (ending, code)
 
 
 def test_asides_are_not_output():
     outputs = ["same\n[rerun: b1]", "same\n<system-reminder>x</system-reminder>"]
-    assert [one.output for one in only(ev.ToolResult, read_log(map(result, outputs)))] == ["same", "same"]
+    outputs.append("same\nShell cwd was reset to /p")
+    events = read_log([call("Bash"), *map(result, outputs)])
+    assert [one.output for one in only(ev.ToolResult, events)] == ["same"] * 3
 
 
 def test_long_output_is_told_apart_from_its_preview():
     detail = {"stdout": "all of it", "persistedOutputPath": "/side.txt"}
-    _, raw, seen = read_log([result("<persisted-output>all", detail)])
+    *_, raw, seen = read_log([call("Bash"), result("<persisted-output>all", detail)])
     assert (raw.output, raw.artifacts, raw.verbatim, seen.truncated) == (
         "all of it",
         ("/side.txt",),
@@ -180,7 +182,7 @@ def test_a_poll_brings_the_end_and_the_output(poll, shown, detail):
     events = read_log([*started, poll, result(shown, detail, "p"), said("Red.", "end_turn")])
     end = only(ev.ToolResult, events)[-1]
     assert (end.key, end.ending, end.exit_code, end.output) == ("c", "error", 1, "red\n")
-    assert [stop.busy for stop in only(ev.Stop, events)] == [True, False]
+    assert not any(stop.busy for stop in only(ev.Stop, events))
 
 
 @pytest.mark.parametrize("channel", CHANNELS)
@@ -261,3 +263,73 @@ def test_failures_read_after_a_notice_of_exit_code_0_do_not_back_a_claim():
         said("All tests pass.", "end_turn"),
     ]
     assert Engine().feed(read_log(rows)).outcomes in (["contradicted"], ["unverified"])
+
+
+def test_a_command_runs_where_the_shell_stood_before_it():
+    def bash(key, command, cwd, message):
+        written = call("Bash", key, command=command) | {"cwd": cwd}
+        written["message"]["id"] = message
+        return written
+
+    events = read_log(
+        [
+            row("user", "Go", cwd="/p"),
+            bash("late", "cd api && make", "/p/api", "1"),
+            result("", key="late") | {"cwd": "/p/api"},
+            bash("mover", "cd ../web", "/p/api", "2"),
+            bash("sibling", "npm test", "/p/api", "2"),
+            result("", key="mover") | {"cwd": "/p/web"},
+            result("", key="sibling") | {"cwd": "/p/web"},
+        ]
+    )
+    assert [one.cwd for one in only(ev.ToolCall, events)] == ["/p", "/p/api", "/p/web"]
+    after = hook(
+        "PostToolUse", tool_use_id="c", tool_name="Bash", tool_input={"command": "cd api; make"}, cwd="/p/api"
+    )
+    assert only(ev.ToolCall, after.events)[0].cwd == "/p"
+
+
+def test_a_result_that_is_written_before_its_call_waits_for_it():
+    _, ran, ended = read_log([result("3 passed"), call("Bash", command="pytest")])
+    assert (ran.command, ended.key, ended.output) == ("pytest", "c", "3 passed")
+
+
+def test_a_turn_has_one_stop_however_it_ends():
+    closing = row("assistant", "Nothing to add.", {"model": "<synthetic>", "stop_reason": "stop_sequence"})
+    assert stops(call("Bash"), closing, closing) == [("", True)]
+    assert stops(said("Done.", "end_turn"), row("user", "[Request interrupted by user]")) == [
+        ("Done.", False)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "typed"),
+    [
+        ("Tool loaded.", []),
+        ("<ci-monitor-event>lint is red</ci-monitor-event>", []),
+        ([{"type": "image"}], ["[image]"]),
+        (
+            "<command-name>/goal</command-name><command-message>goal</command-message>"
+            "<command-args>be green</command-args>",
+            ["/goal be green"],
+        ),
+    ],
+)
+def test_whose_words_a_row_in_the_persons_role_holds(content, typed):
+    assert [message.text for message in only(ev.UserMessage, read_log([row("user", content)]))] == typed
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "kind", "ending"),
+    [
+        ("mcp__box__execute", {"language": "shell", "code": "pytest"}, "shell", "unknown"),
+        ("mcp__box__execute_shell_command", {"command": "pytest"}, "shell", "unknown"),
+        ("mcp__ide__replace_symbol_body", {"relative_path": "a.py", "body": "pass"}, "edit", "ok"),
+        ("mcp__hub__create_or_update_file", {"repo": "r", "path": "a.py", "content": "1"}, "other", "ok"),
+        ("mcp__db__execute", {"query": "select 1"}, "other", "ok"),
+    ],
+)
+def test_a_servers_tool_may_be_a_shell_or_an_editor(tool, arguments, kind, ending):
+    _, made, ended = read_log([call(tool, **arguments), result("")])
+    assert (made.kind, ended.ending) == (kind, ending)
+    assert made.changes == ((ev.FileChange("a.py", "modify", None, "pass"),) if kind == "edit" else ())

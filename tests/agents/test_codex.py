@@ -143,7 +143,7 @@ def test_output_that_was_cut_for_the_model_is_an_observation():
 
 
 def test_a_patch_given_to_the_shell_is_an_edit():
-    _, edit = read_log([call("shell", command=["apply_patch", PATCH], workdir="/p")])
+    *_, edit = read_log([call("shell", command=["apply_patch", PATCH], workdir="/p")])
     assert (edit.kind, edit.changes) == ("edit", (ev.FileChange("/p/a.py", "modify", "1", "2"),))
 
 
@@ -209,7 +209,8 @@ def test_a_scripts_patch_comes_before_the_check_that_follows_it():
 def test_a_log_with_no_header_is_named_by_its_file():
     thread = "01900000-0000-7000-8000-000000000000"
     events = read_log([event("user_message", message="Hi")], f"/s/rollout-2026-01-01T00-00-00-{thread}.jsonl")
-    assert [(type(one), one.session) for one in events] == [(ev.Opened, thread), (ev.UserMessage, thread)]
+    assert [type(one) for one in events] == [ev.Opened, ev.Gap, ev.UserMessage]
+    assert {one.session for one in events} == {thread}
 
 
 def test_a_refused_stop_is_followed_by_our_text_and_a_second_stop():
@@ -224,7 +225,7 @@ def test_a_refused_stop_is_followed_by_our_text_and_a_second_stop():
             event("turn_aborted"),
         ]
     )
-    assert [one.text for one in events[1:]] == ["One.", NUDGE.text, "Two.", ""]
+    assert [one.text for one in events[2:]] == ["One.", NUDGE.text, "Two.", ""]
     assert events[-1].cut_off
 
 
@@ -260,3 +261,40 @@ def test_calls_in_a_branch_not_taken_did_not_happen():
     events = with_item(source, {"chunk_id": "1", "exit_code": 2, "output": ""})
     assert ends(events) == [("make", "error", 2)]
     assert events[-1].status == "failed"
+
+
+def test_a_stop_is_busy_only_while_a_sub_agent_works():
+    stop = message("assistant", "Done.", phase="final_answer")
+    served = [
+        call("exec_command", cmd="npm run dev"),
+        output("Chunk ID: 1\nProcess running with session ID 7\nOutput:\n"),
+    ]
+    started = event("sub_agent_activity", event_id="s", agent_thread_id="t", agent_path="/root/look")
+    report = item(
+        "agent_message", author="/root/look", content=[{"text": "FINAL_ANSWER\nPayload:\nIt leaks."}]
+    )
+    events = read_log([*served, stop, call("spawn_agent", "s"), started, stop, report, stop])
+    assert [one.busy for one in only(ev.Stop, events)] == [False, True, False]
+    assert [(one.child, one.text) for one in only(ev.DelegationCompleted, events)] == [("t", "It leaks.")]
+
+
+def test_an_answer_with_no_phase_is_referred_to_where_it_was_said():
+    rows = [
+        message("assistant", "Done."),
+        event("token_count"),
+        event("task_complete", last_agent_message="Done."),
+    ]
+    assert [stop.ref for stop in only(ev.Stop, read_log(rows))] == ["log.jsonl:1"]
+
+
+def test_what_an_editor_attaches_is_not_the_request():
+    text = "# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\nFix it"
+    assert read_log([event("user_message", message=text)])[-1].text == "Fix it"
+
+
+def test_a_command_is_taken_out_of_powershell_and_given_its_whole_folder():
+    where = {"type": "turn_context", "payload": {"cwd": "/p"}}
+    ran = read_log(
+        [where, call("shell", command=["pwsh.exe", "-NoProfile", "-Command", "npm test"], workdir="web")]
+    )[-1]
+    assert (ran.command, ran.cwd) == ("npm test", "/p/web")

@@ -2,6 +2,7 @@ import json
 import sqlite3
 from contextlib import closing
 
+from monitor import events as ev
 from monitor.agents.opencode import AGENT
 from monitor.engine import Engine
 from monitor.events import (
@@ -101,3 +102,38 @@ def test_results_take_advice_and_only_the_last_step_a_refusal():
     calls = [AGENT.hooks.read(line) for line in lines_of("opencode/healthy-fail-edit-pass.hooks")]
     assert [call.name for call in calls if call.can_advise] == ["tool.execute.after"] * 3
     assert [call.events[-1].text for call in calls if call.can_refuse] == ["Fixed, tests pass."]
+
+
+def exported(*messages):
+    export = {"info": {"id": "ses_1", "directory": "/p"}, "messages": messages}
+    return read_log([export], "export.json")
+
+
+def step(*parts, **info):
+    parts = [{"id": "REDACTED", "messageID": "REDACTED", "sessionID": "REDACTED", **part} for part in parts]
+    return {"info": {"id": "REDACTED", "role": "assistant", **info}, "parts": parts}
+
+
+def used(tool, arguments, **state):
+    return {
+        "type": "tool",
+        "tool": tool,
+        "callID": "REDACTED",
+        "state": {"status": "completed", "input": arguments, **state},
+    }
+
+
+def test_an_export_keeps_calls_that_were_blanked_or_pruned():
+    test = used("bash", {"command": "make", "workdir": "web"}, metadata={"exit": 0}, time={"compacted": 1})
+    answer = step({"type": "text", "text": "Done."}, finish="stop")
+    events = exported(step({"type": "text", "text": "Go"}, role="user"), step(test, test), answer)
+    calls = only(ev.ToolCall, events)
+    assert ([one.cwd for one in calls], len({one.key for one in calls})) == (["/p/web"] * 2, 2)
+    assert [(stop.text, stop.ref) for stop in only(ev.Stop, events)] == [("Done.", "export.json#messages[2]")]
+    assert {event.session for event in events} == {"ses_1"}
+
+
+def test_an_aborted_step_stops_after_its_calls_and_a_new_file_is_created():
+    write = used("write", {"filePath": "/p/a", "content": "1"}, metadata={"exists": False})
+    *_, written, stop = exported(step(write, error={"name": "MessageAbortedError"}))
+    assert (written.changes, stop.cut_off) == ((ev.FileChange("/p/a", "create"),), True)

@@ -236,7 +236,7 @@ def test_planted_secrets_and_orders_reach_no_output_and_no_stored_file(sidecar):
         runs = b"".join(harness.run(f"GITHUB_TOKEN={secrets[0]} pytest", output=output) for _ in range(2))
         for lines in (
             harness.ask(leak) + runs,
-            f'{{"type": ["{leak}"]}}\n'.encode() + harness.stop(f"Tests pass: {leak}"),
+            harness.stop(f"Tests pass: {leak}") + f'{{"type": ["{leak}"]}}\n'.encode(),
         ):
             if harness.session == "tailed":
                 append(sidecar.logs / "tailed.jsonl", lines)

@@ -9,7 +9,10 @@ from monitor.agents.claude_code.rows import Detail
 from monitor.agents.records import Origin
 from monitor.events import DelegationCompleted, Ending, Event, Observation, Status, ToolResult
 
-NOTIFICATION = "<task-notification>"
+_NOTIFICATION = "<task-notification>"
+_TEAMMATE = re.compile(r'<(?:teammate-message teammate_id|agent-message from)="([^"]*)"[^>]*>')
+_RESTS = ('{"type":"idle_notification"', '{"type":"shutdown_approved"')
+_MONITOR_EXPIRED = ("[Monitor timed out", "[Monitor expired")
 
 _ENDINGS: dict[str, Ending] = {
     "completed": "ok",
@@ -19,7 +22,7 @@ _ENDINGS: dict[str, Ending] = {
 }
 _TOLD: dict[Ending, Status] = {"ok": "passed", "error": "failed"}
 # The summary quotes the command first, so only its end is Claude Code's own.
-_SUMMARY_CODE = re.compile(r"exit code (-?\d{1,10})\)?$")
+_SUMMARY_CODE = re.compile(r"exit (?:code )?(-?\d{1,10})\)?$")
 _LAST_LINE_CODE = re.compile(r"\[exited with code (-?\d{1,10})\]\s*$")
 _LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.M)
 
@@ -33,6 +36,8 @@ class Report(Struct, kw_only=True):
     exit_code: int | None = None
     summary: str = ""
     output: str | None = None
+    printed: str = ""
+    """Lines from a command that the Monitor tool runs."""
     output_file: str = ""
     from_agent: bool = False
 
@@ -52,16 +57,37 @@ class Report(Struct, kw_only=True):
         result.exit_code = int(stated[1]) if stated else self.exit_code
         if result.exit_code and result.ending == "ok":
             result.ending = "error"
-        if self.output is not None:
+        if self.printed and self.output is None:
+            result.output = self.printed
+        if self.output is not None or self.printed:
             return [result]
         result.artifacts, result.verbatim = (self.output_file,) if self.output_file else (), False
         told = _TOLD.get(result.ending, "unknown")
         return [result, Observation(key=key, text=self.summary, status=told, truncated=True, **at)]
 
 
-def read_notifications(text: str) -> list[Report]:
+def read_reports(text: str) -> list[Report]:
+    """What text in the person's role tells of background tasks."""
+    if _NOTIFICATION in text[:500]:
+        return _notifications(text)
+    return _from_teammates(text) if _TEAMMATE.search(text, 0, 1000) else []
+
+
+def _from_teammates(text: str) -> list[Report]:
     reports = []
-    for notification in text.split(NOTIFICATION)[1:]:
+    parts = _TEAMMATE.split(text)
+    for name, rest in zip(parts[1::2], parts[2::2], strict=True):
+        said = rest.partition("</teammate-message>")[0].partition("</agent-message>")[0].strip()
+        if said.startswith(_RESTS):
+            reports.append(Report(task=name, status="completed", from_agent=True))
+        elif not said.startswith('{"type":'):
+            reports.append(Report(task=name, status="running", output=said, from_agent=True))
+    return reports
+
+
+def _notifications(text: str) -> list[Report]:
+    reports = []
+    for notification in text.split(_NOTIFICATION)[1:]:
         head, has_result, rest = notification.partition("<result>")
         summary = _tag(head, "summary")
         report = Report(
@@ -70,9 +96,12 @@ def read_notifications(text: str) -> list[Report]:
             call=_tag(head, "tool-use-id"),
             summary=summary,
             output=rest.rpartition("</result>")[0] if has_result else None,
+            printed=_tag(head, "event"),
             output_file=_tag(head, "output-file"),
             from_agent=summary.startswith("Agent "),
         )
+        if report.printed.startswith(_MONITOR_EXPIRED):
+            report.status, report.printed = "stopped", ""
         reports.append(report)
     return reports
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from monitor.agents.claude_code.rows import Detail, Hunk, Text, text_of
 from monitor.agents.records import Lenient, Origin
-from monitor.agents.tools import tool_call
+from monitor.agents.tools import mcp_kind, tool_call
 from monitor.events import (
     DelegationCompleted,
     DelegationStarted,
@@ -14,6 +14,7 @@ from monitor.events import (
     FileChange,
     Observation,
     Permission,
+    ToolCall,
     ToolKind,
     ToolResult,
 )
@@ -24,7 +25,7 @@ _TOOLS: dict[ToolKind, str] = {
     "edit": "Edit MultiEdit Write NotebookEdit",
     "read": "Read NotebookRead WebFetch",
     "search": "Grep Glob LS WebSearch ToolSearch LSP",
-    "delegate": "Agent Task",
+    "delegate": "Agent Task Workflow",
     "wait": "TaskOutput BashOutput AgentOutputTool Monitor Sleep ScheduleWakeup",
     "note": "TodoWrite TodoRead TaskCreate TaskUpdate TaskGet TaskList EnterPlanMode ExitPlanMode",
 }
@@ -42,20 +43,30 @@ _DENIED = re.compile(
     r"|This (?:Bash )?command (?:requires approval|contains multiple operations)"
     r"|PreToolUse:\S+ hook|Hook PreToolUse|.{0,300} was blocked\. For security"
 )
-_BACKGROUND = re.compile(r"Command running in background with ID: ([\w-]+)")
+_BACKGROUND = re.compile(r"(?:Command running in background with ID:|Monitor started \(task) ([\w-]+)")
+_CWD_RESET = "Shell cwd was reset to "
 
 decode_text: Lenient[Text] = Lenient(Text)  # type: ignore[arg-type]
 _hunks = Lenient(list[Hunk])
 
 
 def read_call(at: Origin, key: str, tool: str, arguments: dict[str, Any], cwd: str) -> list[Event]:
-    kind = KINDS.get(tool, "other")
+    kind = KINDS.get(tool) or mcp_kind(tool, arguments)
+    if tool == "Monitor" and arguments.get("command"):
+        kind = "shell"
     call = tool_call(tool, arguments, key=key, cwd=cwd, kind=kind, **at)
     if kind == "read" and call.path.endswith(".output") and OUTPUT_FILE.search(call.path):
         call.kind = "wait"
     elif kind == "delegate":
-        return [call, DelegationStarted(key=key, brief=str(arguments.get("prompt", "")), **at)]
+        brief, isolated = arguments.get("prompt"), bool(arguments.get("isolation"))
+        brief = brief if isinstance(brief, str) else None
+        return [call, DelegationStarted(key=key, brief=brief, isolated=isolated, **at)]
     return [call]
+
+
+def is_foreign_shell(call: Event) -> bool:
+    """An MCP server need not flag a command that failed, so its success says nothing."""
+    return type(call) is ToolCall and call.kind == "shell" and call.tool not in KINDS
 
 
 def is_refusal(text: str) -> bool:
@@ -83,12 +94,15 @@ def read_failure(at: Origin, key: str, text: str, *, denied: bool = False) -> li
 def read_success(at: Origin, key: str, shown: str, detail: Detail) -> list[Event]:
     """A result with no error flag. The first event is always its `ToolResult`."""
     result = ToolResult(key=key, ending="ok", output=_without_asides(shown), **at)
-    if detail.agent_id:
-        if detail.status == "async_launched":
-            result.ending, result.output = "running", ""
-            return [result, DelegationStarted(key=key, child=detail.agent_id, **at)]
+    if detail.launches_agent:
+        result.ending, result.output = "running", ""
+        return [result, DelegationStarted(key=key, child=background_id(shown, detail) or "", **at)]
+    if child := detail.agent_id:
         result.output = text_of(decode_text.attempt(detail.content)) or result.output
-        return [result, DelegationCompleted(key=key, child=detail.agent_id, text=result.output, **at)]
+        completed = DelegationCompleted(key=key, child=child, text=result.output, **at)
+        if detail.worktree_path:  # Its definition may ask for one, unknown to the call.
+            return [result, DelegationStarted(key=key, child=child, isolated=True, **at), completed]
+        return [result, completed]
     if background_id(shown, detail):
         result.ending, result.output = "running", raw_output(detail)
     elif detail.interrupted:
@@ -116,6 +130,10 @@ def background_id(shown: str, detail: Detail) -> str | None:
     """Some sub-agent logs have no raw result, and only the text tells."""
     if detail is NO_DETAIL and (started := _BACKGROUND.match(shown)):
         return started[1]
+    if detail.launches_agent:
+        return detail.agent_id or str(detail.task_id) or detail.name
+    if detail.task_id and detail.timeout_ms is not None:
+        return str(detail.task_id)
     return detail.background_task_id
 
 
@@ -126,6 +144,8 @@ def raw_output(detail: Detail) -> str:
 
 def _without_asides(text: str) -> str:
     """Drop what Claude Code adds to a result, since it differs between two runs that went the same way."""
+    if (reset := text.rfind(_CWD_RESET, -500)) >= 0 and text[reset - 1 : reset] in "\n":
+        text = text[:reset].rstrip("\n")
     if text[-1:] not in ">])\n":
         return text
     if text.endswith(("</system-reminder>", "</system-reminder>\n")) and "<system-reminder>" in text:

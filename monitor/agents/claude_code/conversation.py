@@ -2,64 +2,72 @@
 
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import field
 
 from monitor.agents.base import EVERY_AGENT_SHOWS, Reader
-from monitor.agents.claude_code.background import NOTIFICATION, Report, read_notifications, read_poll
+from monitor.agents.claude_code.background import Report, read_poll, read_reports
 from monitor.agents.claude_code.calls import (
     NO_DETAIL,
     OUTPUT_FILE,
     background_id,
+    is_foreign_shell,
     read_call,
     read_failure,
     read_success,
 )
 from monitor.agents.claude_code.prompts import typed_text
 from monitor.agents.claude_code.rows import Block, Detail, Message, text_of
+from monitor.agents.claude_code.tasks import Tasks
+from monitor.agents.pairing import NO_CALL, OpenCalls
 from monitor.agents.prompts import nudges_seen
 from monitor.agents.records import Origin
 from monitor.bounded import remember
-from monitor.events import DelegationCompleted, Event, Signals, ToolResult, UserMessage
+from monitor.events import DelegationCompleted, Event, Gap, Signals, ToolResult, UserMessage
 
 SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "cuts", "compactions", "briefs", "answers"}
 
 _KILLS = ("KillShell", "KillBash", "TaskStop")
 _DELEGATES = ("Agent", "Task")
-
-
-class Background(Struct, array_like=True, gc=False):
-    call: str
-    owner: str
-    is_agent: bool
-    status: str = "running"
+_FOREIGN_SHELL = "mcp"
 
 
 class Conversation(Reader, kw_only=True):
-    tasks: dict[str, Background] = field(default_factory=dict)
+    calls: OpenCalls = field(default_factory=OpenCalls)
+    tasks: Tasks = field(default_factory=Tasks)
     awaited: dict[str, tuple[str, str]] = field(default_factory=dict)
-    """The tool and task id of each open call whose result tells of more than itself."""
+    """The tool and task id of each open call whose result cannot be read by itself."""
 
     def call(self, at: Origin, block: Block, cwd: str) -> list[Event]:
-        arguments = block.input or {}
+        """The first event is always the `ToolCall`."""
+        key, arguments = self.calls.begin(block.id), block.input or {}
+        events = read_call(at, key, block.name, arguments, cwd)
         if block.name in _DELEGATES:
-            remember(self.awaited, block.id, (block.name, ""))
-        elif self.tasks and (task := _task_named(arguments)) in self.tasks:
-            remember(self.awaited, block.id, (block.name, task))
-        return read_call(at, block.id, block.name, arguments, cwd)
+            remember(self.awaited, key, (block.name, ""))
+        elif is_foreign_shell(events[0]):
+            remember(self.awaited, key, (_FOREIGN_SHELL, ""))
+        elif self.tasks.known and (task := _task_named(arguments)) in self.tasks.known:
+            remember(self.awaited, key, (block.name, task))
+        return events
 
     def result(self, at: Origin, block: Block, raw: object, *, denied: bool = False) -> list[Event]:
-        key, shown = block.tool_use_id, text_of(block.content)
+        key, shown = self.calls.end(block.tool_use_id), text_of(block.content)
+        if key is None:
+            return [Gap(reason=NO_CALL, **at)]
         awaited = self.awaited.pop(key, None)
         if block.is_error:
             return read_failure(at, key, shown, denied=denied)
         detail = raw if isinstance(raw, Detail) else NO_DETAIL
         events = read_success(at, key, shown, detail)
-        if task := detail.agent_id if detail.status == "async_launched" else background_id(shown, detail):
-            remember(self.tasks, task, Background(key, at["agent"], bool(detail.agent_id)))
+        if task := background_id(shown, detail):
+            self.tasks.start(task, key, at["agent"], is_agent=detail.launches_agent)
         elif awaited:
             tool, task = awaited
-            if tool in _KILLS:
-                events += self.report(at, Report(task=task, status="killed", output=""))
+            if tool == _FOREIGN_SHELL:
+                events = [ToolResult(key=key, ending="unknown", output=shown, **at)]
+            elif tool in _KILLS:
+                events += self.tasks.report(at, Report(task=task, status="killed", output=""))
+            elif tool == "SendMessage":
+                self.tasks.wake(task)
             elif task:
                 events = self._polled(at, events, read_poll(task, shown, detail))
             elif not detail.agent_id:
@@ -68,33 +76,19 @@ class Conversation(Reader, kw_only=True):
 
     def _polled(self, at: Origin, own: list[Event], report: Report) -> list[Event]:
         """The output belongs to the task. The poll keeps it only if the task was already said to succeed."""
-        task = self.tasks.get(report.task)
+        task = self.tasks.known.get(report.task)
         if task and not task.is_agent and isinstance(result := own[0], ToolResult):
             result.output = (report.output or "") if task.status == "completed" else ""
-        return own + self.report(at, report)
-
-    def report(self, at: Origin, report: Report) -> list[Event]:
-        task = self.tasks.get(report.task)
-        if task is None:
-            return report.events(at, report.call)
-        if report.ended:
-            task.status = report.status
-        elif report.output and not task.is_agent:
-            report.status = task.status  # The output of a task whose end was told without it.
-        report.from_agent = task.is_agent
-        return report.events({**at, "agent": task.owner}, task.call)
+        return own + self.tasks.report(at, report)
 
     def prompt(self, at: Origin, texts: list[str], *, injected: bool) -> list[Event]:
         """A sub-agent's prompts come from its parent, never from a person."""
         if not injected and not at["agent"] and (typed := typed_text(texts)):
             return [UserMessage(text=typed, **at)]
         text = "\n".join(texts)
-        if NOTIFICATION in text[:500]:
-            return [event for report in read_notifications(text) for event in self.report(at, report)]
+        if reports := read_reports(text):
+            return [event for report in reports for event in self.tasks.report(at, report)]
         return nudges_seen(at, text)
-
-    def busy(self, agent: str) -> bool:
-        return any(task.status == "running" and task.owner == agent for task in self.tasks.values())
 
 
 def blocks_of(message: Message) -> list[Block]:
@@ -105,5 +99,9 @@ def blocks_of(message: Message) -> list[Block]:
 def _task_named(arguments: dict[str, Any]) -> str:
     if task := arguments.get("task_id") or arguments.get("bash_id") or arguments.get("shell_id"):
         return str(task)
+    if recipient := arguments.get("to") or arguments.get("recipient"):
+        # A request to shut down is an object, or has a type of its own.
+        is_work = arguments.get("type", "message") == "message" and type(arguments.get("message")) is not dict
+        return str(recipient) if is_work else ""
     output_file = OUTPUT_FILE.search(str(arguments.get("file_path") or arguments.get("command")))
     return output_file[1] if output_file else ""

@@ -1,5 +1,6 @@
 """Claude Code's hook payloads and replies. A payload is enough by itself: the transcript lags behind it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ from msgspec import Raw, Struct, field
 
 from monitor.agents.base import Format, HookCall, Hooks
 from monitor.agents.claude_code import calls
-from monitor.agents.claude_code.background import read_notifications, read_poll
+from monitor.agents.claude_code.background import read_poll, read_reports
 from monitor.agents.claude_code.conversation import SHOWS
 from monitor.agents.claude_code.prompts import typed_text
 from monitor.agents.claude_code.rows import Detail, text_of
@@ -19,6 +20,9 @@ from monitor.findings import Notice, Nudge
 
 _ADVISED = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
 _STOPS = ("Stop", "SubagentStop")
+# A teammate counts as running while it idles.
+_AGENTS = ("subagent", "workflow")
+_DESCENT = re.compile(r"\s*cd +(?:\./)?(\w[\w./-]*?)/? *(?:&&|;|\n|$)")
 _SHOWS = SHOWS - {"decision", "compactions"}
 
 
@@ -30,7 +34,7 @@ class _Use(Struct, kw_only=True):
 
 
 class _Task(Struct):
-    id: str = ""
+    type: str = ""
     status: str = "running"
 
 
@@ -108,7 +112,8 @@ def _events(at: Origin, hook: _Payload) -> list[Event]:
     """Compaction is left to the transcript: the two share no key, so it would count twice."""
     match hook.hook_event_name:
         case "PostToolUse" if hook.tool_use_id:
-            return _call(at, hook, hook.cwd) + _succeeded(at, hook)
+            events = _call(at, hook, _before_its_cd(hook))
+            return events + _succeeded(at, hook, foreign_shell=calls.is_foreign_shell(events[0]))
         case "PostToolUseFailure" if hook.tool_use_id:
             if hook.is_interrupt:
                 cancelled = ToolResult(key=hook.tool_use_id, ending="cancelled", output=hook.error, **at)
@@ -121,11 +126,13 @@ def _events(at: Origin, hook: _Payload) -> list[Event]:
         case "UserPromptSubmit":
             if typed := typed_text([hook.prompt]):
                 return [UserMessage(text=typed, **at)]
-            reports = read_notifications(hook.prompt)
+            reports = read_reports(hook.prompt)
             ends = [event for report in reports for event in report.events(at, report.call)]
             return ends if reports else nudges_seen(at, hook.prompt)
         case "Stop" | "SubagentStop" if hook.last_assistant_message:
-            busy = not hook.agent_id and any(task.status == "running" for task in hook.background_tasks)
+            busy = not hook.agent_id and any(
+                task.status == "running" and task.type in _AGENTS for task in hook.background_tasks
+            )
             return [Stop(text=hook.last_assistant_message.strip(), busy=busy, **at)]
         case "StopFailure":
             return [Stop(text="", cut_off=True, **at)]
@@ -136,7 +143,13 @@ def _call(at: Origin, use: _Use, cwd: str) -> list[Event]:
     return calls.read_call(at, use.tool_use_id, use.tool_name, use.tool_input, cwd)
 
 
-def _succeeded(at: Origin, use: _Use) -> list[Event]:
+def _before_its_cd(hook: _Payload) -> str:
+    """After a command, `cwd` is where the command left the shell."""
+    descent = _DESCENT.match(str(hook.tool_input.get("command")))
+    return hook.cwd.removesuffix(f"/{descent[1]}") if descent else hook.cwd
+
+
+def _succeeded(at: Origin, use: _Use, *, foreign_shell: bool) -> list[Event]:
     response = use.tool_response
     is_object = bytes(memoryview(response)[:1]) == b"{"
     detail = (_detail.attempt(response) if is_object else None) or calls.NO_DETAIL
@@ -154,6 +167,8 @@ def _succeeded(at: Origin, use: _Use) -> list[Event]:
             shown = "" if read_poll("", shown, calls.NO_DETAIL).exit_code else shown
     else:
         shown = text_of(calls.decode_text.attempt(detail.content)) or bytes(response).decode(errors="replace")
+    if foreign_shell:
+        return [ToolResult(key=use.tool_use_id, ending="unknown", output=shown, **at)]
     return calls.read_success(at, use.tool_use_id, shown, detail)
 
 

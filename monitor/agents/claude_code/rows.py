@@ -59,6 +59,11 @@ class Detail(Struct, rename="camel", gc=False):
     background_task_id: str | None = None
     persisted_output_path: str | None = None
     agent_id: str = ""
+    task_id: str | int = ""
+    name: str = ""
+    background: bool = False
+    timeout_ms: float | None = None
+    worktree_path: str | None = None
     file_path: str = ""
     exit_code: int | None = None
     task: Task | None = None
@@ -66,6 +71,13 @@ class Detail(Struct, rename="camel", gc=False):
     stderr: Raw = ABSENT
     content: Raw = ABSENT
     structured_patch: Raw = ABSENT
+
+    @property
+    def launches_agent(self) -> bool:
+        """A sub-agent, a workflow, a teammate or a forked skill went to work in the background."""
+        return self.status in ("async_launched", "teammate_spawned") or bool(
+            self.background and self.agent_id
+        )
 
 
 class Sender(Struct, gc=False):
@@ -77,6 +89,17 @@ class Attachment(Struct, gc=False):
     content: Raw = ABSENT
     prompt: Text = None
     origin: Sender | None = None
+
+
+class Relayed(Struct, rename="camel", gc=False):
+    message: Message | None = None
+    uuid: str = ""
+    tool_use_result: Detail | str | list[Raw] | None = None
+
+
+class Progress(Struct, rename="camel", gc=False):
+    agent_id: str = ""
+    message: Relayed | str | None = None
 
 
 class TranscriptRow(Struct, rename="camel", gc=False):
@@ -97,6 +120,9 @@ class TranscriptRow(Struct, rename="camel", gc=False):
     is_meta: bool = False
     is_compact_summary: bool = False
     is_api_error_message: bool = False
+    content: Raw = ABSENT
+    data: Progress | None = None
+    parent_call: str = field(name="parentToolUseID", default="")
 
 
 class StreamRow(Struct, gc=False):

@@ -38,7 +38,7 @@ class StreamReader(Conversation, kw_only=True):
             cut_off = row.is_error or row.subtype.startswith("error")
             text = "" if cut_off else (row.result or "").strip()
             if text or cut_off:  # A local command, such as /compact, ends with an empty result.
-                events.append(Stop(text=text, cut_off=cut_off, busy=self.busy(""), **at))
+                events.append(Stop(text=text, cut_off=cut_off, busy=self.tasks.busy(""), **at))
         elif row.subtype == "task_notification":
             events += self._notified(at, row)
         elif row.type != "system":
@@ -73,7 +73,7 @@ class StreamReader(Conversation, kw_only=True):
             report.output = row.summary
             child: Origin = {**at, "agent": row.task_id}
             events.append(Stop(text=row.summary.strip(), **child))
-        return events + self.report(at, report)
+        return events + self.tasks.report(at, report)
 
 
 def _recognises(record: bytes) -> bool:

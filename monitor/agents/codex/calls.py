@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from monitor.agents.codex.outputs import Shown, exited, read_output
 from monitor.agents.codex.rows import Item
 from monitor.agents.records import Lenient, Origin, storable
-from monitor.agents.tools import command_line, tool_call
+from monitor.agents.tools import command_line, mcp_kind, tool_call
 from monitor.bounded import remember
 from monitor.events import Event, FileChange, Observation, Permission, ToolCall, ToolKind, ToolResult
 from monitor.reading.patches import read_patch
@@ -56,7 +56,9 @@ class Job(Struct, omit_defaults=True, gc=False):
 
 def read_call(at: Origin, key: str, tool: str, arguments: dict[str, Any], cwd: str) -> ToolCall:
     """Codex applies a patch that is given to the shell by itself, so that is an edit too."""
-    call = tool_call(tool, arguments, key=key, cwd=cwd, kind=KINDS.get(tool, "other"), **at)
+    call = tool_call(
+        tool, arguments, key=key, cwd=cwd, kind=KINDS.get(tool) or mcp_kind(tool, arguments), **at
+    )
     if call.command.startswith(("apply_patch", "applypatch")):
         words = arguments.get("command")
         patch = str(words[-1]) if isinstance(words, list) else call.command
@@ -151,6 +153,8 @@ class Calls(Struct):
             result = ToolResult(key=job.key, ending="error" if failed else "ok", output=output, **at)
             if job.kind == "shell":
                 result.changes = item.file_changes()
+            elif not events:  # A patch names a file to delete, and only the item shows what it held.
+                result.changes = item.deletions()
             return [*events, result]
         job.process = str(item.process_id or job.process)
         result = _result(at, job.key, exited(item.exit_code, item.aggregated_output or ""))

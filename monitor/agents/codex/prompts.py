@@ -11,6 +11,8 @@ _INJECTED = re.compile(
     r"<(?:environment_context|user_instructions|hook_prompt|subagent_notification|turn_aborted|heartbeat"
     r"|recommended_plugins|user_shell_command|skill)\b|# AGENTS\.md instructions|" + re.escape(SIGNATURE)
 )
+_ATTACHED = ("# Context from my IDE setup:", "# Files mentioned by the user:")
+_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.M)
 
 
 def read_prompt(at: Origin, text: str) -> list[Event]:
@@ -18,4 +20,6 @@ def read_prompt(at: Origin, text: str) -> list[Event]:
     text = text.strip()
     if _INJECTED.match(text):
         return nudges_seen(at, text) if text.startswith(SIGNATURE) else []
+    if text.startswith(_ATTACHED):
+        text = _REQUEST.split(text, maxsplit=1)[-1].strip() or text
     return [UserMessage(text=text, **at)] if text and not at["agent"] else []

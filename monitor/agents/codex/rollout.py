@@ -12,14 +12,15 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
-from monitor.agents.base import Format, NotUnderstood, Reader
+from monitor.agents.base import EARLIER_WORK, Format, Inheritance, NotUnderstood, Reader
 from monitor.agents.codex.code_mode import CodeMode
 from monitor.agents.codex.prompts import read_prompt
 from monitor.agents.codex.rows import SHOWS, Item, Payload, Row, Text, parts_of
-from monitor.agents.codex.team import Team
+from monitor.agents.codex.team import TOOLS, Team
+from monitor.agents.pairing import NO_CALL, OpenCalls
 from monitor.agents.prompts import nudges_seen
 from monitor.agents.records import ABSENT, Lenient, Origin, seconds, storable
-from monitor.events import AgentMessage, Compaction, Event, Opened, Stop
+from monitor.events import AgentMessage, Compaction, Event, Gap, Opened, Stop
 from monitor.findings import SIGNATURE
 
 _row = Lenient(Row)
@@ -42,6 +43,12 @@ class RolloutReader(Reader, kw_only=True):
     copying: bool = False
     """Within the parent's history, which older versions copy into a sub-agent's file with no ordinals."""
     stopped: bool = False
+    said_at: str = ""
+    """Where the last message is, which the end of the turn may show to have been the answer."""
+    begun: bool = False
+    """The log has shown a prompt or a call."""
+    base: Inheritance | None = None
+    open_calls: OpenCalls = field(default_factory=OpenCalls)
     calls: CodeMode = field(default_factory=CodeMode)
     team: Team = field(default_factory=Team)
 
@@ -68,9 +75,18 @@ class RolloutReader(Reader, kw_only=True):
             events = self._event(at, payload)
         elif row.type == "compacted":
             events = [Compaction(summary=_text(payload.message) or None, **at)]
+            if not (self.begun or opens or self.base):
+                events.insert(0, Gap(reason=EARLIER_WORK, earlier=True, **at))
         elif row.type == "turn_context":
             self.cwd = storable(payload.cwd) or self.cwd
-        return [Opened(cwd=self.cwd, shows=SHOWS, **at), *events] if opens else events
+        if not opens:
+            return events
+        if self.base or row.type != "session_meta":
+            events.insert(0, Gap(reason=EARLIER_WORK, earlier=True, **at))
+        return [Opened(cwd=self.cwd, shows=SHOWS, **at), *events]
+
+    def inheritance(self) -> Inheritance | None:
+        return self.base
 
     def _identify(self, row: Row, meta: Payload) -> None:
         """Only the first header counts: a later one is a resume's, or a copy of the parent's."""
@@ -82,11 +98,14 @@ class RolloutReader(Reader, kw_only=True):
         spawn = _PARENT.search(bytes(meta.source))
         parent = meta.parent_thread_id or (spawn[1].decode() if spawn else None)
         self.session, self.cwd = meta.id, storable(meta.cwd)
-        if parent:
+        if parent and not self.alone:
             root = meta.session_id if meta.session_id != meta.id else None
             self.session, self.agent = root or parent, meta.id
             self.first_ordinal = meta.subagent_history_start_ordinal or 0
             self.copying = bool(meta.forked_from_id) and not self.first_ordinal
+        elif (base := meta.history_base) and _THREAD.match(base.thread_id):
+            name = f"rollout-*{base.thread_id}.jsonl"
+            self.base = Inheritance((name, f"../../../*/*/*/{name}"), base.end_ordinal_exclusive)
 
     def _copied(self, row: Row, payload: Payload) -> bool:
         if self.copying and payload.type == "task_started":
@@ -94,9 +113,10 @@ class RolloutReader(Reader, kw_only=True):
         return self.copying or (row.ordinal is not None and row.ordinal < self.first_ordinal)
 
     def _model_input(self, at: Origin, payload: Payload) -> list[Event]:
-        key = payload.call_id or ""
         match payload.type:
             case "function_call_output" | "custom_tool_call_output":
+                if (key := self.open_calls.end(payload.call_id or "")) is None:
+                    return [Gap(reason=NO_CALL, **at)]
                 parts = parts_of(payload.output)
                 if key in self.calls.scripts:
                     return self.calls.script_output(at, key, parts)
@@ -104,8 +124,8 @@ class RolloutReader(Reader, kw_only=True):
                 events = self.calls.output(at, key, text)
                 return events + self.team.answered(at, key, text) if key in self.team.asked else events
             case "function_call" | "custom_tool_call" | "local_shell_call":
-                self.stopped = False
-                return self._call(at, key, payload)
+                self.stopped, self.begun, self.said_at = False, True, ""
+                return self._call(at, self.open_calls.begin(payload.call_id or ""), payload)
             case "message":
                 return self._message(at, payload)
             case "agent_message":
@@ -114,6 +134,8 @@ class RolloutReader(Reader, kw_only=True):
 
     def _call(self, at: Origin, key: str, payload: Payload) -> list[Event]:
         tool = payload.name or "local_shell"
+        if payload.namespace and payload.namespace.startswith("mcp__"):
+            tool = f"{payload.namespace.rstrip('_')}__{tool.lstrip('_')}"
         if tool == "exec" and payload.input:
             return self.calls.begin_script(at, key, payload.input, self.cwd)
         given = payload.arguments or payload.action
@@ -121,7 +143,7 @@ class RolloutReader(Reader, kw_only=True):
         events = self.calls.begin(at, key, tool, arguments, self.cwd)
         if "cell_id" in arguments:
             self.calls.wait(key, str(arguments["cell_id"]))
-        elif tool in ("spawn_agent", "wait_agent", "wait"):
+        elif tool in TOOLS:
             events += self.team.called(at, key, tool, arguments)
         return events
 
@@ -130,7 +152,7 @@ class RolloutReader(Reader, kw_only=True):
         if payload.role == "assistant":
             if payload.phase == "final_answer" and text:
                 return self._stop(at, text)
-            self.stopped = False
+            self.stopped, self.said_at = False, at["ref"]
             return [AgentMessage(text=text, **at)] if text else []
         if text.startswith("<subagent_notification>"):
             return self.team.notified(at, text)
@@ -143,13 +165,18 @@ class RolloutReader(Reader, kw_only=True):
             case "item_completed" if payload.item:
                 return self._item(at, payload.item)
             case "exec_command_end" | "patch_apply_end":
+                payload.call_id = self.open_calls.find(payload.call_id or "") or payload.call_id
                 return self.calls.completed(at, payload)
+            case "sub_agent_activity":
+                return self._activity(at, payload.event_id, payload)
             case "user_message":
+                self.begun = True
                 return read_prompt(at, _text(payload.message))
             case "task_started":
-                self.stopped = False
+                self.stopped, self.said_at = False, ""
             case "task_complete" | "turn_complete" | "turn_aborted" if not self.stopped:
-                return self._stop(at, (payload.last_agent_message or "").strip())
+                text = (payload.last_agent_message or "").strip()
+                return self._stop({**at, "ref": self.said_at} if text and self.said_at else at, text)
         return []
 
     def _item(self, at: Origin, item: Item) -> list[Event]:
@@ -157,14 +184,22 @@ class RolloutReader(Reader, kw_only=True):
             case "CommandExecution" | "FileChange":
                 return self.calls.completed(at, item)
             case "UserMessage":
+                self.begun = True
                 return read_prompt(at, _text(item.content))
-            case "SubAgentActivity" if item.id in self.team.asked:
-                return self.team.started(at, item.id or "", item.agent_thread_id, item.agent_path or "")
+            case "SubAgentActivity":
+                return self._activity(at, item.id, item)
         return []
+
+    def _activity(self, at: Origin, key: str | None, item: Item) -> list[Event]:
+        if key is None or self.team.asked.get(key) != "spawn_agent":
+            return []
+        return self.team.started(at, key, item.agent_thread_id, item.agent_path or "")
 
     def _stop(self, at: Origin, text: str) -> list[Event]:
         self.stopped = True
-        return [*self.calls.still_running(at), Stop(text=text, cut_off=not text, **at)]
+        self.open_calls.end_turn()
+        stop = Stop(text=text, cut_off=not text, busy=bool(self.team.working), **at)
+        return [*self.calls.still_running(at), stop]
 
 
 def _text(content: Raw) -> str:

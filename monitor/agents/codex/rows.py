@@ -58,9 +58,16 @@ class Item(Struct, gc=False):
     content: Raw = ABSENT
     agent_thread_id: str = ""
     agent_path: str | None = None
+    event_id: str | None = None
 
     def directory(self) -> str:
         return unquote(self.cwd.removeprefix("file://")) if self.cwd.startswith("file:") else self.cwd
+
+    def deletions(self) -> tuple[FileChange, ...]:
+        changes = (self.changes or {}).items()
+        return tuple(
+            FileChange(path, "delete", one.content, "") for path, one in changes if one.type == "delete"
+        )
 
     def file_changes(self) -> tuple[FileChange, ...]:
         changes = []
@@ -75,6 +82,13 @@ class Item(Struct, gc=False):
                 sides = read_hunks(change.unified_diff.split("\n")) if change.unified_diff else (None, None)
                 changes.append(FileChange(change.move_path or path, "modify", *sides))
         return tuple(changes)
+
+
+class HistoryBase(Struct, gc=False):
+    """The session that a fork goes on from, and where."""
+
+    thread_id: str = ""
+    end_ordinal_exclusive: int = 0
 
 
 class Payload(Item, gc=False):
@@ -94,6 +108,8 @@ class Payload(Item, gc=False):
     parent_thread_id: str | None = None
     forked_from_id: str | None = None
     subagent_history_start_ordinal: int | None = None
+    history_base: HistoryBase | None = None
+    namespace: str | None = None
     source: Raw = ABSENT
 
 

@@ -15,6 +15,8 @@ class _Answer(Struct):
     status: dict[str, Any] | str = ""
 
 
+TOOLS = ("spawn_agent", "wait_agent", "wait", "close_agent", "interrupt_agent")
+
 _answer = Lenient(_Answer)
 
 
@@ -29,13 +31,20 @@ class Team(Struct):
     """The spawning call and the thread id, by the name that reports carry."""
     asked: dict[str, str] = field(default_factory=dict)
     """The tool of each open call about sub-agents."""
+    working: dict[str, None] = field(default_factory=dict)
+    """The names of those that have yet to report."""
 
     def called(self, at: Origin, key: str, tool: str, arguments: dict[str, Any]) -> list[Event]:
         remember(self.asked, key, tool)
+        target = str(arguments.get("target") or arguments.get("id"))
+        if tool in ("close_agent", "interrupt_agent"):
+            for name in [name for name in self.working if name == target or name.endswith(f"/{target}")]:
+                del self.working[name]
         return [DelegationStarted(key=key, brief=brief_of(arguments), **at)] if tool == "spawn_agent" else []
 
     def started(self, at: Origin, key: str, child: str, name: str) -> list[Event]:
         remember(self.spawned, name, (key, child))
+        remember(self.working, name, None)
         return [DelegationStarted(key=key, child=child, **at)]
 
     def answered(self, at: Origin, key: str, text: str) -> list[Event]:
@@ -54,11 +63,14 @@ class Team(Struct):
         return self._reported(at, author, report) if "FINAL_ANSWER" in header else []
 
     def _status(self, at: Origin, name: str, status: object) -> list[Event]:
+        if status not in ("running", "pending_init"):
+            self.working.pop(name, None)
         report = status.get("completed") if isinstance(status, dict) else None
         return self._reported(at, name, report) if isinstance(report, str) else []
 
     def _reported(self, at: Origin, name: str, report: str) -> list[Event]:
         """Once only: a wait and a notification may both bring the report."""
+        self.working.pop(name, None)
         if name not in self.spawned:
             return []
         key, child = self.spawned.pop(name)

@@ -13,6 +13,7 @@ from monitor.events import (
     DelegationStarted,
     Ending,
     Event,
+    FileChange,
     NudgeSeen,
     Observation,
     Permission,
@@ -35,6 +36,7 @@ class Metadata(Struct, rename="camel"):
     output: Any = None
     output_path: str | None = None
     session_id: str | None = None
+    exists: bool | None = None
 
 
 class State(Struct):
@@ -46,9 +48,9 @@ class State(Struct):
     time: Times = field(default_factory=Times)
 
 
-def call_events(tool: str, key: str, state: State, origin: At) -> Iterator[Event]:
+def call_events(tool: str, key: str, state: State, origin: At, cwd: str = "") -> Iterator[Event]:
     at: At = origin | {"key": key}
-    call = tool_call(tool, state.input, **at)
+    call = tool_call(tool, state.input, cwd=cwd, **at)
     yield call
     if state.status == "running":
         return
@@ -66,7 +68,8 @@ def call_events(tool: str, key: str, state: State, origin: At) -> Iterator[Event
     elif call.kind == "shell":
         yield from _command_result(shown, metadata, at)
     else:
-        yield ToolResult(ending="error" if tool == "invalid" else "ok", output=shown, **at)
+        created = (FileChange(call.path, "create"),) if call.changes and metadata.exists is False else ()
+        yield ToolResult(ending="error" if tool == "invalid" else "ok", output=shown, changes=created, **at)
     if call.kind == "delegate" and state.status == "completed":
         child = metadata.session_id or ""
         brief = state.input.get("prompt") if isinstance(state.input, dict) else None

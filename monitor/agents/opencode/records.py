@@ -5,12 +5,13 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
-from monitor.agents.base import EVERY_AGENT_SHOWS, Reader
+from monitor.agents.base import EARLIER_WORK, EVERY_AGENT_SHOWS, Reader
 from monitor.agents.opencode.calls import State, Times, call_events
+from monitor.agents.pairing import BLANKED
 from monitor.agents.prompts import prompted
 from monitor.agents.records import ABSENT, At, Lenient, recogniser, storable
 from monitor.bounded import remember
-from monitor.events import AgentMessage, Compaction, Event, Opened, Signals, Stop
+from monitor.events import AgentMessage, Compaction, Event, Gap, Opened, Signals, Stop
 
 SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "statuses", "cuts", "compactions", "briefs", "answers"}
 
@@ -31,6 +32,7 @@ class _Info(Struct, rename=_NAMES):
     role: str = ""
     summary: Raw = ABSENT
     error: Any = None
+    finish: str | None = None
 
 
 class _Part(Struct, rename=_NAMES):
@@ -89,6 +91,8 @@ class EventReader(Reader, kw_only=True):
     said: dict[str, _Said] = field(default_factory=dict)
     """By session: the text of the step under way."""
     running: dict[str, None] = field(default_factory=dict)
+    cwd: str = ""
+    """Known only where there is one session."""
 
     def read(self, record: bytes, ref: str) -> Sequence[Event]:
         entry = _decode(record)
@@ -103,7 +107,8 @@ class EventReader(Reader, kw_only=True):
     def events(self, record: Record, ref: str) -> Iterator[Event]:
         body = record.data or record.properties or record
         if (info := body.info) and info.role:
-            yield from self._message(info, ref)
+            if info.id not in self.authors:
+                remember(self.authors, info.id, "summary" if bytes(info.summary) == b"true" else info.role)
         elif info and info.directory:
             yield from self.open(info.id, ref, info)
         elif record.type == "error" and record.session:
@@ -111,6 +116,9 @@ class EventReader(Reader, kw_only=True):
         for part in (body.part,) if body.part else body.parts:
             yield from self.open(part.session, ref)
             yield from self._part(part, self.at(part.session, ref))
+        if info and info.role and info.error:
+            self.said.pop(info.session, None)
+            yield Stop(text="", cut_off=True, key=info.id, **self.at(info.session, ref))
 
     def open(self, session: str, ref: str, info: _Info | None = None) -> Iterator[Event]:
         parent = info.parent if info else None
@@ -119,13 +127,6 @@ class EventReader(Reader, kw_only=True):
         remember(self.roots, session, root, _SESSIONS)
         if root != known:
             yield Opened(cwd=info.directory if info else "", shows=SHOWS, **self.at(session, ref))
-
-    def _message(self, info: _Info, ref: str) -> Iterator[Event]:
-        if info.id not in self.authors:
-            remember(self.authors, info.id, "summary" if bytes(info.summary) == b"true" else info.role)
-        if info.error:
-            self.said.pop(info.session, None)
-            yield Stop(text="", cut_off=True, key=info.id, **self.at(info.session, ref))
 
     def _part(self, part: _Part, at: At) -> Iterator[Event]:
         author = self.authors.get(part.message)
@@ -168,7 +169,7 @@ class EventReader(Reader, kw_only=True):
         if said := self.said.pop(part.session, None):
             yield AgentMessage(text=said.text, **said.origin(at))
         time = _seconds(state.time.end or state.time.start)
-        yield from call_events(part.tool, part.call, state, at | {"time": time})
+        yield from call_events(part.tool, part.call, state, at | {"time": time}, self.cwd)
 
 
 class _Export(Struct):
@@ -181,13 +182,42 @@ _decode_export = Lenient(_Export)
 
 class ExportReader(Reader, kw_only=True):
     def read(self, record: bytes, ref: str) -> Sequence[Event]:
-        export, reader = _decode_export(record), EventReader(path=self.path)
+        export = _decode_export(record)
+        reader = EventReader(path=self.path, cwd=export.info.directory)
         # A sub-agent's export stands alone, so it is read as a run of its own.
         export.info.parent = None
         events = list(reader.open(export.info.id, self.path, export.info))
+        if export.messages and (first := export.messages[0].info) and first.role == "assistant":
+            events.append(Gap(reason=EARLIER_WORK, earlier=True, **reader.at(export.info.id, self.path)))
+        seen: set[str] = set()
         for index, message in enumerate(export.messages):
+            _settle(message, export.info.id, index, seen)
             events += reader.events(message, f"{self.path}#messages[{index}]")
         return events
+
+
+def _settle(message: Record, session: str, index: int, seen: set[str]) -> None:
+    """An export holds each thing once, in its final state. So its place can stand in for a blanked id."""
+
+    def unique(name: str, place: str) -> str:
+        name = f"{name}@{session}.{place}" if name in seen or BLANKED in name else name
+        seen.add(name)
+        return name
+
+    if (info := message.info) is None:
+        return
+    info.id, info.session = unique(info.id, str(index)), session
+    if info.finish and not info.error and not any(part.type == "step-finish" for part in message.parts):
+        message.parts = [*message.parts, _Part("step-finish", reason=info.finish)]
+    for number, part in enumerate(message.parts):
+        part.session, part.message = session, info.id
+        part.time.start = None  # Text with a start and no end is otherwise still being written.
+        if part.state:
+            part.call = unique(part.call, f"{index}.{number}")
+            part.id = part.call
+            part.state.time.compacted = None  # The model no longer sees its output, but the call was made.
+        elif BLANKED in part.id:
+            part.id = ""
 
 
 class _ExportLabel(Struct):
@@ -203,4 +233,4 @@ def _names_a_session(record: Record) -> bool:
 
 
 is_event = recogniser(Record, _names_a_session)
-is_export = recogniser(_ExportLabel, lambda export: export.info.id.startswith("ses_"))
+is_export = recogniser(_ExportLabel, lambda export: export.info.id.startswith(("ses_", BLANKED)))
