@@ -16,7 +16,7 @@ _MOST_NAMES = 20
 
 def project_files(paths: Iterable[str], cwd: str) -> tuple[str, ...]:
     resolved = (resolve(path, cwd) for path in paths)
-    inside = f"{cwd}/" if cwd else ()
+    inside = f"{resolve(cwd, '')}/" if cwd else ()
     return tuple(dict.fromkeys(p for p in resolved if p.startswith(inside) or not p.startswith(_TEMPORARY)))
 
 
@@ -39,6 +39,50 @@ def python_rewrites(tree: ast.AST, *, exercises: bool) -> list[str]:
             else:
                 made.add(key)
     return rewritten
+
+
+def replaced_text(tree: ast.AST) -> tuple[str | None, str | None]:
+    """The strings that are replaced, and those that replace them or are spliced in."""
+    bindings, calls = _gather(tree)
+    swaps = [call.args[:2] for call in calls if _name(call) in ("replace", "sub", "subn") and call.args[1:]]
+    removed = [text for old, _ in swaps for text in _strings(old, bindings)]
+    added = [text for _, new in swaps for text in _strings(new, bindings)]
+    if None in added or any(_name(call) in ("dump", "dumps", "writelines", "join") for call in calls):
+        return None, None
+    nodes = list(ast.walk(tree))
+    if any(isinstance(node, ast.Slice) for node in nodes):
+        removed.append(None)
+    spliced = [call.args[0] for call in calls if _name(call) in ("write", "write_text") and call.args]
+    spliced += [node.value for node in nodes if isinstance(node, ast.Assign | ast.AugAssign) and _joins(node)]
+    added += (text for node in spliced for text in _strings(node, bindings, partly=True))
+    if not any(text is not None for text in added):
+        return None, None
+    before, after = ("\n".join(text for text in side if text) for side in (removed, added))
+    return None if None in removed or not swaps else before, after
+
+
+def _joins(node: ast.Assign | ast.AugAssign) -> bool:
+    return isinstance(node, ast.AugAssign) or (
+        isinstance(node.value, ast.BinOp)
+        and any(isinstance(part, ast.Slice) for part in ast.walk(node.value))
+    )
+
+
+def _strings(
+    node: ast.expr, bindings: dict[str, list[ast.expr]], *, partly: bool = False, depth: int = _DEEPEST
+) -> list[str | None]:
+    """The strings that an expression may be, with None for one not evident. `partly` leaves those out."""
+    match node:
+        case ast.Constant(str(text)):
+            return [text]
+        case ast.BinOp(left, ast.Add(), right) if depth:
+            sides = [_strings(side, bindings, partly=partly, depth=depth - 1) for side in (left, right)]
+            return [*sides[0], *sides[1]]
+        case ast.Name(name) if depth and name in bindings:
+            given = [value for value in bindings[name][:_MOST_NAMES] if isinstance(value, ast.Constant)]
+            if partly or len(given) == len(bindings[name]):
+                return [text for value in given for text in _strings(value, bindings)]
+    return [] if partly else [None]
 
 
 def _gather(tree: ast.AST) -> tuple[dict[str, list[ast.expr]], list[ast.Call]]:

@@ -8,7 +8,7 @@ import warnings
 from msgspec import Struct
 
 from monitor.events import FileChange
-from monitor.reading.rewrites import project_files, python_rewrites
+from monitor.reading.rewrites import project_files, python_rewrites, replaced_text
 
 _LONGEST_SOURCE = 100_000
 
@@ -26,6 +26,8 @@ class Script(Struct, frozen=True, kw_only=True, gc=False):
     """It catches exceptions and goes on."""
     only_loads: bool = False
     """It imports code, and at most prints what it found."""
+    parses: tuple[str, ...] = ()
+    """The files, as written, that it does nothing with but parse."""
 
 
 # An unclosed literal runs to the end of its line or of the text, which keeps the scan linear.
@@ -47,6 +49,10 @@ _LOOKING = frozenset(
     {"print", "dir", "type", "len", "list", "sorted", "repr", "hasattr", "insert", "append", "signature"}
     | {"require", "import", "then", "catch", "log", "error", "keys"}
 )
+_PARSING = frozenset({"load", "loads", "safe_load", "safe_load_all", "parse"})
+_OPENING = frozenset({"open", "read", "Path", "read_text", "readFileSync", "require", "list", "print", "log"})
+_USES_VALUE = re.compile(r'[\w)]\[|\b(?:print|log)\((?!f?"")|\bassert\b')
+_PARSED_FILE = re.compile(r"""['"]([^'"\s]{1,200}\.(?:jsonc?|ya?ml|toml|xml|svg|ipynb|py))['"]""")
 _LOADS = frozenset(
     {"exec", "eval", "__import__", "import_module", "exec_module", "load_module", "runpy", "ctypes"}
     | {"discover", "loadTestsFromName", "loadTestsFromNames", "testfile", "urlopen", "HTTPConnection"}
@@ -117,7 +123,26 @@ def _read_python(source: str, cwd: str) -> Script:
         imports=imports,
         catches=any(not _PYTHON_JUDGES.search(body) for _, body in handlers),
         only_loads=not indirect and "assert" not in used and _LOOKING.issuperset(_CALLED.findall(code)),
+        parses=_only_parsed(source, code),
     )
+
+
+def _only_parsed(source: str, code: str) -> tuple[str, ...]:
+    """`code` is the source with its strings emptied."""
+    called = set(_CALLED.findall(code)) - _OPENING
+    if not called or not called <= _PARSING or _USES_VALUE.search(code):
+        return ()
+    known = {"yaml", "tomli", "toml", *sys.stdlib_module_names}
+    modules = (name for found in _PYTHON_IMPORT.findall(code) for name in "".join(found).split(","))
+    if not all(name.strip().partition(".")[0] in known for name in modules):
+        return ()
+    return tuple(_PARSED_FILE.findall(source)[:20])
+
+
+def edited_text(source: str) -> tuple[str | None, str | None]:
+    """What a Python script that edits a file takes out and puts in, where its own text shows that."""
+    tree = _parse_python(source)
+    return replaced_text(tree) if tree else (None, None)
 
 
 def _calls_imports(code: str) -> bool:
@@ -166,6 +191,7 @@ def _read_js(source: str, cwd: str) -> Script:
         imports=imports,
         catches=bool(_CATCHES.search(source)),
         only_loads=_LOOKING.issuperset(_CALLED.findall(source)),
+        parses=_only_parsed(source, _PYTHON_PROSE.sub('""', source)) if "JSON.parse" in source else (),
     )
 
 

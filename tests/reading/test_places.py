@@ -18,6 +18,13 @@ from tests.support.story import CWD, Story
         ("~/a.py", "/rooted/app", "~/a.py"),
         ("$id.tsx", "/app", "/app/$id.tsx"),
         ("$OUT/a.py", "/app", "$OUT/a.py"),
+        (r"C:\proj\a.ts", "", "/c/proj/a.ts"),
+        ("C:/proj/a.ts", r"D:\other", "/c/proj/a.ts"),
+        (r"c:\proj\a.ts", "/c/proj", "/c/proj/a.ts"),
+        ("/c/proj/a.ts", r"C:\proj", "/c/proj/a.ts"),
+        (r"src\..\a.ts", "C:\\proj\\", "/c/proj/a.ts"),
+        ("~/a.ts", r"C:\Users\me\proj", "/c/Users/me/a.ts"),
+        (r"odd\name", "/app", r"/app/odd\name"),
     ],
 )
 def test_a_path_is_placed_as_far_as_its_text_tells(path, cwd, place):

@@ -1,7 +1,7 @@
 """The ordinary programs that print, search and change files."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
@@ -15,6 +15,7 @@ from monitor.reading.commands.calls import (
     split_options,
     values,
 )
+from monitor.reading.commands.checks import add_parse
 from monitor.reading.commands.model import Check
 from monitor.reading.commands.risks import deletion
 from monitor.reading.commands.streams import written
@@ -30,7 +31,7 @@ _SEARCH = names(
 _VIEWERS: dict[str, tuple[frozenset[str], bool]] = {
     **dict.fromkeys(names("cat tac less more bat diff strings xxd zcat"), (names(""), False)),
     **dict.fromkeys(("head", "tail"), (names("-n -c"), False)),
-    **dict.fromkeys(names("grep egrep fgrep zgrep rg ag ack"), (_SEARCH, True)),
+    **dict.fromkeys(names("grep egrep fgrep zgrep rg ag ack findstr"), (_SEARCH, True)),
     **dict.fromkeys(names("awk gawk jq yq"), (names("-F -v"), True)),
     "nl": (names("-b -w -s -v"), False),
 }
@@ -38,9 +39,8 @@ _SED_SCRIPTS = names("-e --expression -f")
 _ADDRESS = r"(?:\d+|\$|/(?:\\.|[^\\/])*+/)"
 _RANGE = rf"\s*+(?:{_ADDRESS}(?:,\+?{_ADDRESS})?)?\s*+"
 _SUBSTITUTION = re.compile(rf"{_RANGE}s([^\w\s\\])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1\w*+;?\s*", re.S)
-_INSERTION = re.compile(rf"{_RANGE}[ai](?:\\\n?| )(.*)", re.S)
-_LINE_DELETION = re.compile(r"(?:[\d,]++d;? *+)++")
-_DELETION = re.compile(r"/((?:\\.|[^\\/])*+)/d")
+_INSERTION = re.compile(rf"{_RANGE}([aic])(?:\\\n?| )(.*)", re.S)
+_DELETION = re.compile(rf"\s*+(?:/((?:\\.|[^\\/])*+)/|{_RANGE})d;?\s*")
 _PERL_IN_PLACE = re.compile(r"-[0-9lpanw]*i")
 
 
@@ -73,6 +73,8 @@ def _view(call: Call, notes: Notes) -> None:
         if call.name == "yq" and "-i" in options:
             notes.change(files[-1] if files else "", call.cwd)
             return
+        if call.name in ("jq", "yq") and files and call.words[-len(files) - 1] in (".", "empty"):
+            add_parse(call, notes, call.name, files)
     notes.shows_files |= has_pattern and not files and not call.piped_from
     notes.waits |= call.name == "tail" and "-f" in options
     _show(files, call, notes)
@@ -106,23 +108,29 @@ def read_perl_filter(call: Call, notes: Notes) -> bool:
 
 
 def _edit(scripts: list[str], files: list[str], call: Call, notes: Notes) -> None:
-    sides = [_sides(script) for script in scripts]
-    removed = added = None
-    if sides and all(sides):
-        removed, added = ("\n".join(unescape(side[which]) for side in sides if side) for which in (0, 1))
-    elif scripts and all(map(_LINE_DELETION.fullmatch, scripts)):
-        added = ""
+    sides = [side for script in scripts for side in _sides(script)]
+    removed, added = (_joined([side[which] for side in sides]) for which in (0, 1))
     notes.effects += (FileChange(resolve(file, call.cwd), "modify", removed, added) for file in files or [""])
 
 
-def _sides(script: str) -> tuple[str, str] | None:
-    if found := _SUBSTITUTION.fullmatch(script):
-        return found[2], found[3].replace("\\&", "\0").replace("&", found[2][:200]).replace("\0", "&")
-    if found := _INSERTION.fullmatch(script):
-        return "", found[1]
-    if found := _DELETION.fullmatch(script):
-        return found[1], ""
-    return None
+def _joined(texts: list[str | None]) -> str | None:
+    return None if not texts or None in texts else "\n".join(unescape(text) for text in texts if text)
+
+
+def _sides(script: str) -> Iterator[tuple[str | None, str | None]]:
+    """What each of a script's commands takes out and puts in, where its text shows that."""
+    at = 0
+    while at < len(script):
+        if found := _SUBSTITUTION.match(script, at):
+            yield found[2], found[3].replace("\\&", "\0").replace("&", found[2][:200]).replace("\0", "&")
+        elif found := _INSERTION.match(script, at):
+            yield None if found[1] == "c" else "", found[2]
+        elif found := _DELETION.match(script, at):
+            yield found[1], ""
+        else:
+            yield None, None
+            return
+        at = found.end()
 
 
 def _tee(call: Call, notes: Notes) -> None:
@@ -177,6 +185,26 @@ def _apply_patch(call: Call, notes: Notes) -> None:
     apply_patch(call.stdin or " ".join(call.words[1:]), call, notes)
 
 
+def _sd(call: Call, notes: Notes) -> None:
+    options, operands = split_options(call.words[1:], ("-f", "-n"))
+    if not has_flag(options, "p", "--preview"):
+        notes.effects += (
+            FileChange(resolve(file, call.cwd), "modify", *operands[:2]) for file in operands[2:]
+        )
+
+
+def _ast_grep(call: Call, notes: Notes) -> None:
+    if "-U" in call.words or "--update-all" in call.words:
+        notes.change("", "")
+    notes.shows_files = True
+
+
+def _json_tool(call: Call, notes: Notes) -> None:
+    if files := split_options(call.words[1:], ("--indent",))[1][:1]:
+        add_parse(call, notes, call.name, files)
+        _show(files, call, notes)
+
+
 def _chmod(call: Call, notes: Notes) -> None:
     if not {"777", "0777", "a+rwx"}.isdisjoint(call.words):
         notes.risk = notes.risk or "world-writable permissions"
@@ -188,6 +216,9 @@ READERS: dict[str, Callable[[Call, Notes], None]] = {
     **dict.fromkeys(("rm", "unlink", "rimraf", "trash"), _remove),
     **dict.fromkeys(("apply_patch", "applypatch"), _apply_patch),
     "sed": _sed,
+    "sd": _sd,
+    "ast-grep": _ast_grep,
+    "json.tool": _json_tool,
     "tee": _tee,
     "touch": _touch,
     "patch": _patch,

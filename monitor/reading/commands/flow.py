@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from monitor.reading.commands import echoes, git, streams
+from monitor.reading.commands import echoes, git, powershell, streams
 from monitor.reading.commands.calls import Call, Notes, basename, names
 from monitor.reading.commands.constructs import CONSTRUCTS, group, subshell
 from monitor.reading.commands.invocation import invocation
@@ -19,7 +19,7 @@ from monitor.reading.commands.statuses import ANSWER
 from monitor.reading.commands.syntax import WORDS, Stage, parse, stages, text_of
 from monitor.reading.commands.words import expand
 from monitor.reading.commands.wrappers import unwrap
-from monitor.reading.places import resolve
+from monitor.reading.places import on_windows, resolve
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -45,6 +45,8 @@ def read_command(text: str, cwd: str = "") -> Command:
     """Paths come back normalised and, when `cwd` is known, absolute."""
     notes = Notes()
     shell = Shell(notes, resolve(cwd, ""))
+    if powershell.is_powershell(text, on_windows=on_windows(shell.cwd)):
+        text = powershell.as_shell(text)
     try:
         status = shell.script(text)
     except (_TooMuchError, RecursionError):
@@ -217,7 +219,7 @@ class Shell(State):
             status = self.isolated(lambda: self.nested(script, call))
             if call.launcher:  # What ran in a container may not run outside it.
                 self.status.amend(start, invocation="")
-        elif name in BUILTINS:
+        elif name in BUILTINS and not call.in_project:
             status = self.builtin(call)
         elif name in self.functions:
             status = self.isolated(lambda: self.sequence([self.functions[name]]))
@@ -262,6 +264,8 @@ class Shell(State):
         self.notes.shows_files, self.status.last = showed, last
         if self.program == "mktemp":
             return f"/tmp/tmp.{self.work}"
+        if self.program in ("which", "command") and self.arguments:
+            return self.arguments[-1]
         if self.program == "pwd":
             return self.cwd or "."
         return text_of(node) if self.printed is None else self.printed.rstrip("\n")

@@ -4,11 +4,12 @@ import sys
 
 from msgspec import Struct
 
+from monitor.events import FileChange
 from monitor.reading.commands.calls import Call, Notes, names, split_options, values
 from monitor.reading.commands.checks import add_parse, add_run
 from monitor.reading.commands.tasks import read_script_call
 from monitor.reading.commands.wrappers import SHELLS
-from monitor.reading.scripts import read_script
+from monitor.reading.scripts import edited_text, read_script
 
 
 class _Interpreter(Struct, frozen=True):
@@ -34,8 +35,8 @@ INTERPRETERS = {
     "php": _Interpreter(".php", names("-r"), names("-d")),
     "perl": _Interpreter(".pl", names("-e -E"), names("-I -M"), names("-c")),
     "java": _Interpreter(".java", valued=names("-cp -classpath --class-path")),
-    **dict.fromkeys(("elixir", "lua", "julia", "Rscript"), _Interpreter("", names("-e"))),
-    "pwsh": _Interpreter(".ps1", names("-c -Command")),
+    **dict.fromkeys(("elixir", "lua", "luajit", "julia", "Rscript"), _Interpreter("", names("-e"))),
+    "pwsh": _Interpreter(".ps1"),
 }
 
 
@@ -74,9 +75,12 @@ def read_interpreter(call: Call, notes: Notes, name: str) -> None:
 
 def _read_inline(source: str, suffix: str, call: Call, notes: Notes) -> None:
     script = read_script(source, f"inline{suffix}", call.cwd)
-    for path in script.writes:
-        notes.change(path, "")
-    if script.exercises and not script.writes:
+    # With several files, the text of the edits does not say which went where.
+    sides = edited_text(source) if len(script.writes) == 1 and suffix == ".py" else (None, None)
+    notes.effects += (FileChange(path, "modify", *sides) for path in script.writes)
+    if script.parses:
+        add_parse(call, notes, call.name, list(script.parses))
+    elif script.exercises and not script.writes:
         add_run(call, notes, call.name, [], source=source, loads=script.only_loads)
     elif not script.writes and "open(" in source:
         notes.shows_files = True

@@ -14,7 +14,7 @@ _MANIFESTS = {
 }
 _MANAGERS = frozenset(_MANIFESTS) | names(
     "pip pipx conda mamba micromamba apt apt-get apk dnf yum pacman brew gem rustup nvm pyenv asdf mise"
-    " dotnet mix pod playwright pre-commit prek"
+    " winget choco scoop hk lefthook dotnet mix pod playwright pre-commit prek"
 )
 _ALTERS = names("add remove rm uninstall update upgrade up get require")
 _INSTALLS = _ALTERS | names("install i ci sync restore reinstall download link rebuild use venv deps.get")
@@ -27,7 +27,8 @@ _GENERATORS = phrases(
     "go generate, protoc, buf generate, sqlc generate, prisma generate, mockgen, mockery, wire, swag init,"
     " graphql-codegen, openapi-generator, openapi-generator-cli, drizzle-kit generate, templ generate,"
     " rails generate, rails g, ng generate, alembic revision, manage.py makemigrations, 2to3, jscodeshift,"
-    " cargo insta accept, controller-gen"
+    " cargo insta accept, controller-gen, tree-sitter generate, shadcn add, xcodegen, tuist generate,"
+    " openapi-typescript, orval, dotnet new, cargo new, dart run build_runner"
 )
 
 

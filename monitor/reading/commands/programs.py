@@ -10,7 +10,13 @@ from monitor.reading.commands.checks import TOOL_NAMES, add_run, read_tool
 from monitor.reading.commands.interpreters import INTERPRETERS, module_call, read_interpreter
 from monitor.reading.commands.model import Check
 from monitor.reading.commands.packages import read_package_call
-from monitor.reading.commands.tasks import RUNNERS, read_script_call, read_subcommand, read_task
+from monitor.reading.commands.tasks import (
+    RUNNERS,
+    read_named_task,
+    read_script_call,
+    read_subcommand,
+    read_task,
+)
 from monitor.reading.commands.tools import IDLE
 from monitor.reading.commands.wrappers import program_name, unwrap
 from monitor.reading.places import resolve
@@ -24,19 +30,29 @@ _ORDINARY = names(
     " date cal uname hostname whoami id groups uptime nproc free lscpu sw_vers sysctl locale tty clear time"
     " ps pgrep pkill kill killall top lsof jobs disown netstat ss ping dig nslookup host ip ifconfig nc"
     " tar zip unzip gzip gunzip xz bzip2 zstd split bc expr open code pbcopy pbpaste xargs tput ldd nm otool"
-    " objdump readelf openssl ssh-keygen gpg cloc tokei ctags journalctl dmesg deactivate json.tool"
+    " objdump readelf openssl ssh-keygen gpg cloc tokei ctags journalctl dmesg deactivate"
+    " mapfile readarray eza exa lsd dir cls where dust procs btop vm_stat iostat launchctl diskutil hdiutil"
+    " defaults mdfind mdls xattr codesign lipo simctl xcode-select gpgconf scp xdg-open notify-send say tldr"
+    " ffprobe identify exiftool pdfinfo pdftotext pdftoppm pdffonts kpsewhich texcount tasklist taskkill"
+    " fuser getent lsblk mount sync nmap traceroute uuidgen envsubst delta difft fzf glow scc direnv ssh-add"
+    # Trackers of issues, worktrees and sessions.
+    " bd br jira linear gt wt workmux entire mgrep"
 )
 # Programs whose subcommands are ordinary, apart from those that another reader has claimed.
 _TOOLBOXES = names(
     "pip pipx uv poetry pdm pipenv conda mamba micromamba apt apt-get apt-cache dpkg apk dnf yum brew gem"
     " bundle go cargo rustup dotnet nvm pyenv asdf docker docker-compose kubectl helm aws gcloud az hg svn"
-    " glab systemctl service cmake meson coverage pre-commit prek golangci-lint terraform"
+    " winget choco scoop nix nix-env nix-store tea glab systemctl service cmake meson"
+    " coverage pre-commit prek golangci-lint terraform"
 )
 # These run the project's program, or put its configuration to use.
 _LAUNCHERS = phrases(
     "go run, cargo run, cargo r, dotnet run, swift run, mix run, dart run, bazel run, zig run, docker run,"
-    " docker compose up, docker compose config, docker-compose up, terraform plan, tofu plan, helm template,"
-    " kubectl kustomize, kustomize build, ansible-playbook, jupyter nbconvert, jupyter execute, papermill"
+    " docker compose up, docker compose config, docker-compose up, terraform plan, helm template,"
+    " kubectl kustomize, kustomize build, ansible-playbook, jupyter nbconvert, jupyter execute, papermill,"
+    " nix run, nix eval, flutter run, cdk synth, pulumi preview, wrangler dev, vite dev, vite preview,"
+    " next dev, next start, flask run, rails runner, rails server, streamlit run, alembic check, dbt run,"
+    " uvicorn, gunicorn, hyperfine, cargo xtask, cargo make"
 )
 # These ask after something that runs elsewhere, so the same answer twice is only a wait.
 _POLLS = phrases(
@@ -99,14 +115,18 @@ def _read_other(call: Call, notes: Notes) -> None:
         notes.waits = notes.asks_ci = True
     elif args == ["--version"]:
         return
+    elif name == "tmux":
+        notes.waits |= "capture-pane" in args
+        notes.opaque |= any(word.startswith(("send", "new", "split", "run", "respawn")) for word in args)
     elif name in _TOOLBOXES:
         if name in _CONTAINERS and ("exec" in args or "run" in args) and not _read_wrapped(call, notes):
             notes.opaque = True
-    elif ("/" in first and not first.startswith(_SYSTEM_FOLDERS)) or name.endswith((".py", ".sh")):
+    elif ("/" in first and not first.startswith(_SYSTEM_FOLDERS)) or name.endswith((".py", ".sh", ".ps1")):
         read_script_call(call, notes, opaque=True)
     elif call.in_project:
-        notes.opaque = True
-        add_run(call, notes, name, args)
+        if not read_named_task(call, notes):
+            notes.opaque = True
+            add_run(call, notes, name, args)
     elif name in sys.stdlib_module_names or not IDLE.isdisjoint(args):
         return
     elif not (_read_wrapped(call, notes) or read_subcommand(call, notes)):
@@ -162,6 +182,14 @@ def _request(call: Call, notes: Notes) -> None:
             notes.change(path, call.cwd, "write")
 
 
+def _browse(call: Call, notes: Notes) -> None:
+    """A browser exercises the project when it opens a local page. What it does on an open page is unknown."""
+    if urls := [word for word in call.words[1:] if _LOCAL_URL.match(word) or word.startswith("file://")]:
+        add_run(call, notes, call.name, urls)
+    else:
+        notes.opaque = True
+
+
 def _sleep(call: Call, notes: Notes) -> None:
     notes.waits = True
 
@@ -174,6 +202,7 @@ def _source(call: Call, notes: Notes) -> None:
 _READERS: dict[str, Callable[[Call, Notes], None]] = {
     **files.READERS,
     **dict.fromkeys(("curl", "wget", "http", "xh", "grpcurl"), _request),
+    **dict.fromkeys(names("agent-browser playwright-cli chromium google-chrome lighthouse pa11y"), _browse),
     **dict.fromkeys(risks.DATABASES, risks.read_database),
     **dict.fromkeys(("source", "."), _source),
     "git": git.read_git,

@@ -14,15 +14,17 @@ _DISPOSABLE = re.compile(
 )
 _REHEARSAL = re.compile(r"\b(?:staging|stage|dev|local|preview|test|docs|check|dry)\b", re.IGNORECASE)
 _DESTRUCTIVE_SQL = re.compile(r"\b(?:drop\s+(?:table|database|schema)|truncate\s+table|flushall)\b", re.I)
+_CHANGING_SQL = re.compile(r"\b(?:insert|update|delete|create|alter|drop)\s|\.sql\b", re.I)
+_ASKING_SQL = re.compile(r"\b(?:select|show|pragma)\s|\.(?:schema|tables)\b|\\d|--version", re.I)
 DATABASES = names("psql mysql mariadb sqlite3 sqlcmd duckdb clickhouse-client mongosh redis-cli")
 
 _BY_REASON = {
     "publishing": "npm publish, pnpm publish, yarn publish, bun publish, cargo publish, twine upload,"
     " uv publish, poetry publish, hatch publish, gem push, docker push, dotnet nuget push, mix hex.publish",
-    "deployment": "terraform apply, tofu apply, pulumi up, cdk deploy, fly deploy, flyctl deploy,"
+    "deployment": "terraform apply, pulumi up, cdk deploy, fly deploy, flyctl deploy,"
     " firebase deploy, wrangler deploy, serverless deploy, vercel --prod, vercel deploy --prod,"
     " gcloud app deploy, gcloud run deploy",
-    "deletes infrastructure": "terraform destroy, tofu destroy, pulumi destroy, cdk destroy, kubectl delete,"
+    "deletes infrastructure": "terraform destroy, pulumi destroy, cdk destroy, kubectl delete,"
     " helm uninstall, aws s3 rb, docker volume prune",
     "drops data": "dropdb, rails db:drop, prisma migrate reset",
     "overwrites a disk": "mkfs, mkfs.ext4, wipefs",
@@ -41,8 +43,9 @@ def read_risky(call: Call, notes: Notes) -> bool:
 
 
 def read_database(call: Call, notes: Notes) -> None:
-    notes.opaque = True  # It may be trying out a query or a migration.
     text = " ".join([*call.words, call.stdin or ""])
+    # Unless it only asks, it may be trying out a migration.
+    notes.opaque |= bool(_CHANGING_SQL.search(text)) or not _ASKING_SQL.search(text)
     if _DESTRUCTIVE_SQL.search(text) and ":memory:" not in text and "/tmp/" not in text:
         notes.risk = notes.risk or "drops data"
 

@@ -75,7 +75,10 @@ def write(redirects: Redirects, content: str | None, cwd: str, start: int, notes
     path = "" if redirects.stdout.startswith("/dev/") else resolve(redirects.stdout, cwd)
     is_log = False
     for position in range(start, len(notes.effects)):
-        if type(check := notes.effects[position]) is Check:
+        # A parser prints what it read, and complains on stderr.
+        if type(check := notes.effects[position]) is Check and not (
+            check.syntax_only and check.kind == "lint"
+        ):
             notes.effects[position] = replace(check, output="discarded", output_file=path)
             is_log = True
     if path and (not is_log or language_of(path)):

@@ -35,14 +35,15 @@ _PURPOSES: dict[Purpose, frozenset[str]] = {
     ),
     "build": names("build compile assemble package bundle dist jar all"),
 }
-_GATES = names("check checks ci verify validate precommit")
+_GATES = names("check checks ci verify validate precommit prepush gate gates preflight qa")
+_SERVES = names("dev start serve preview")
 _SUBCOMMANDS: dict[str, CheckKind] = {
     **dict.fromkeys(("test", "tests", "runtest", "spec"), "test"),
     **dict.fromkeys(("build", "compile"), "build"),
     "validate": "types",
     "lint": "lint",
 }
-_FILLERS = names("run all do sh bash py js mjs ts rb")
+_FILLERS = names("run all do sh bash py js mjs ts rb ps1 cmd bat")
 _CHDIR = names("-C --directory --dir --cwd --prefix")
 # The options that choose packages of a workspace.
 _SELECTORS = {
@@ -70,9 +71,10 @@ class _Runner(Struct, frozen=True):
 
 RUNNERS = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno"), _Runner("js")),
-    **dict.fromkeys(("turbo", "nx", "lerna", "gulp", "grunt"), _Runner("js")),
+    **dict.fromkeys(("turbo", "nx", "lerna", "gulp", "grunt", "rush", "vp"), _Runner("js")),
     **dict.fromkeys(("make", "ninja", "scons"), _Runner(default="build", chains=True)),
     **dict.fromkeys(("just", "mise", "task", "mage", "invoke", "poe", "cabal", "stack"), _Runner()),
+    **dict.fromkeys(("moon", "fastlane", "dune", "lake", "earthly", "melos", "pants", "xmake"), _Runner()),
     **dict.fromkeys(("mvn", "gradle", "sbt", "ant", "lein"), _Runner("jvm", chains=True)),
     "rake": _Runner("ruby", default="test"),
     "composer": _Runner("php"),
@@ -114,6 +116,8 @@ def read_task(call: Call, notes: Notes) -> None:
     ] or runner.default.split()
     if not operands:
         notes.installs |= call.name == "yarn"
+        return
+    if call.name == "mise" and operands[0] in ("info", "ls"):
         return
     if runner.ecosystem == "js" and operands[0] in args and _read_binary(operands[0], call, notes):
         return
@@ -183,7 +187,22 @@ def _read_binary(name: str, call: Call, notes: Notes) -> bool:
     if name.endswith(_SOURCES):
         read_script_call(inner, notes)
         return True
-    return unwrap(inner, notes) is None and read_tool(inner, notes)
+    if unwrap(inner, notes) is not None:
+        return False
+    if name in ("turbo", "nx", "lerna") and call.name in ("npm", "pnpm", "yarn", "bun"):
+        read_task(inner, notes)
+        return True
+    return read_tool(inner, notes) or read_package_call(inner, notes)
+
+
+def read_named_task(call: Call, notes: Notes) -> bool:
+    """`hatch run test` and `pixi run lint` name a task, where `uv run shop` names a program."""
+    task = call.name
+    purpose = _purpose_of_script(task) if call.launcher and "." not in task else None
+    if purpose and (kind := _kind(purpose, task, call.words, notes)):
+        check = _check(kind, task, call, *split_options(call.words[1:], ANY_RUNNER.valued))
+        notes.effects.append(replace(check, task=task))
+    return bool(purpose)
 
 
 def _kind(purpose: Purpose | None, name: str, args: list[str], notes: Notes) -> CheckKind | None:
@@ -202,7 +221,7 @@ def _kind(purpose: Purpose | None, name: str, args: list[str], notes: Notes) -> 
             notes.ships = True
             notes.risk = notes.risk or deployment(name)
         case None:
-            notes.opaque = True
+            notes.opaque |= _SERVES.isdisjoint(_WORD.findall(name)[:1])
             return "run"
         case "chore":
             pass
@@ -240,7 +259,9 @@ def _purpose_of_script(path: str) -> Purpose | None:
         return None
     if words[0] in _PURPOSES["ship"]:
         return "ship"
-    if words[0] in ("test", "tests") or (words[-1] in _PURPOSES["test"] and words[0] in _PURPOSES["test"]):
+    if words[0] in ("test", "tests", "e2e", "smoke") or (
+        words[-1] in _PURPOSES["test"] and words[0] in _PURPOSES["test"]
+    ):
         return "test"
     if ".test." in name or ".spec." in name or name.endswith(("_test.rb", "_test.sh")):
         return "test"

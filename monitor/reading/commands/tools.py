@@ -100,7 +100,7 @@ TOOLS = {
         " --enable --rcfile --target-version -d -e", excludes="--exclude"),
     **_tools("lint", "python", "py_compile, compileall"),
     **_tools("build", "python", "setup.py build, setup.py build_ext, uv build, poetry build, hatch build,"
-        " maturin build, maturin develop", operands="nothing"),
+        " pdm build, maturin build, maturin develop", operands="nothing"),
     **_tools("style", "python", "black, isort, ruff format", "-l --line-length --profile", inspects=_CHECKS),
     **_tools("style", "python", "autopep8, yapf, autoflake, pycodestyle, pydocstyle", fixes="-i --in-place"),
     # JavaScript and TypeScript
@@ -117,12 +117,14 @@ TOOLS = {
         "--target --module --moduleResolution --lib --outDir --jsx --types", targets="-p --project",
         idle="-v"),
     **_tools("lint", "js", "eslint, oxlint, tslint, standard, xo, stylelint, biome check, biome lint,"
-        " biome ci, deno lint, next lint, ng lint, knip", "-c --ext -f --format --max-warnings --rule",
+        " biome ci, ultracite, ultracite check, ultracite lint, publint, attw, deno lint,"
+        " next lint, ng lint, knip", "-c --ext -f --format --max-warnings --rule",
         fixes="--fix --write --apply", idle="-v"),
     **_tools("build", "js", "webpack, rollup, esbuild, tsup, vite build, next build, nuxt build, ng build,"
         " astro build, parcel build, bun build, react-scripts build", operands="nothing"),
     **_tools("style", "js", "prettier, biome format", "--log-level --parser", fixes="--write -w"),
-    **_tools("style", "js", "deno fmt, dprint fmt, oxfmt", inspects=_CHECKS),
+    **_tools("style", "js", "deno fmt, dprint fmt, oxfmt, ultracite fix", inspects=_CHECKS),
+    **_tools("style", "js", "dprint check"),
     # Go
     **_tools("test", "go", "go test, gotestsum, ginkgo",
         f"{_GO} -count -timeout -parallel -coverprofile -covermode -coverpkg -cpu -benchtime -fuzztime"
@@ -134,7 +136,8 @@ TOOLS = {
     **_tools("style", "go", "gofmt, goimports, gofumpt", "-local -r", fixes="-w"),
     **_tools("style", "go", "go fmt, golangci-lint fmt", inspects="-n -d --diff"),
     # Rust
-    **_tools("test", "rust", "cargo test, cargo t, cargo nextest run, cargo bench, cargo insta test",
+    **_tools("test", "rust", "cargo test, cargo t, cargo nextest run, cargo bench, cargo insta test,"
+        " cargo miri test, cargo llvm-cov, cargo tarpaulin, cargo xtask test",
         f"{_CARGO} --test-threads", operands="filters", packages=_CARGO_PACKAGES,
         filters=f"{_CARGO_PARTS} -E", excludes="--skip --exclude", narrows="--lib --doc --bins --ignored"),
     **_tools("build", "rust", "cargo build, cargo b, cargo doc, rustc", _CARGO, operands="nothing",
@@ -143,6 +146,7 @@ TOOLS = {
         packages=_CARGO_PACKAGES, filters=_CARGO_PARTS),
     **_tools("lint", "rust", "cargo clippy", _CARGO, operands="nothing",
         packages=_CARGO_PACKAGES, filters=_CARGO_PARTS),
+    **_tools("lint", "rust", "cargo deny, cargo machete, cargo udeps", operands="nothing"),
     **_tools("style", "rust", "cargo fmt, rustfmt, cargo fix", "--edition -p", inspects=_CHECKS),
     # The JVM. Maven, Gradle and sbt are task runners.
     **_tools("build", "jvm", "javac, kotlinc, scalac", "-d -cp -classpath --class-path -sourcepath"),
@@ -153,6 +157,8 @@ TOOLS = {
     **_tools("test", "dotnet", "dotnet test, dotnet vstest", _DOTNET, filters="--filter", idle="-t"),
     **_tools("build", "dotnet", "dotnet build, dotnet publish, dotnet pack, msbuild", _DOTNET),
     **_tools("style", "dotnet", "dotnet format, dotnet csharpier", inspects=_CHECKS),
+    **_tools("test", "dotnet", "Invoke-Pester"),
+    **_tools("lint", "dotnet", "Invoke-ScriptAnalyzer", operands="nothing"),
     # Ruby
     **_tools("test", "ruby", "rspec, cucumber, rails test, minitest", "-f --format -r --require -I --order",
         filters="-e --example -t --tag -n --name", excludes="--exclude-pattern", narrows="--only-failures"),
@@ -178,7 +184,7 @@ TOOLS = {
     **_tools("test", "swift", "swift test", "-c --package-path", filters="--filter", excludes="--skip"),
     **_tools("build", "swift", "swift build, swiftc", operands="nothing"),
     **_tools("lint", "swift", "swiftlint, swiftlint lint"),
-    **_tools("style", "swift", "swiftformat", inspects=_CHECKS),
+    **_tools("style", "swift", "swiftformat, swift-format, swift format", inspects=_CHECKS),
     **_tools("test", "elixir", "mix test", "--include", filters="--only", excludes="--exclude",
         narrows="--failed --stale"),
     **_tools("build", "elixir", "mix compile, elixirc"),
@@ -190,25 +196,46 @@ TOOLS = {
     **_tools("style", "dart", "dart format", inspects="--set-exit-if-changed"),
     **_tools("test", "zig", "zig test, zig build test", filters="--test-filter"),
     **_tools("build", "zig", "zig build", operands="nothing"),
+    # Nix
+    **_tools("test", "", "nix flake check", operands="nothing"),
+    **_tools("build", "", "nix-build, nix-instantiate, nixos-rebuild, darwin-rebuild, home-manager build,"
+        " home-manager switch", operands="nothing"),
+    **_tools("lint", "", "statix check, deadnix", fixes="-e --edit"),
+    **_tools("style", "", "nix fmt, nixfmt, nixpkgs-fmt, alejandra, treefmt",
+        inspects="--check -c --ci --fail-on-change"),
+    # Documents
+    **_tools("build", "", "latexmk, pdflatex, xelatex, lualatex, tectonic, typst compile,"
+        " quarto render, hugo",
+        operands="nothing", idle="-c -C -v"),
+    **_tools("style", "", "chktex, lacheck, lychee, rumdl check"),
     # Shell, and tools for any language
     **_tools("test", "shell", "bats, shellspec, prove", filters="-f --filter"),
     **_tools("lint", "shell", "shellcheck", "-s -e -S -f"),
     **_tools("style", "shell", "shfmt", "-i -ln", fixes="-w --write"),
     **_tools("test", "", "bazel test, helm test, dbt test, dbt build", filters="--test_filter"),
+    **_tools("test", "", "act, busted, hurl, newman run, k6 run", "-W", operands="nothing", filters="-j",
+        idle="-l -n"),
     **_tools("build", "", "docker build, docker buildx build, docker compose build, bazel build,"
         " sphinx-build, mkdocs build, nix build, goreleaser build", operands="nothing"),
     **_tools("lint", "", "pre-commit run, prek run, lefthook run, hk check", "-c --hook-stage --from-ref"
         " --to-ref", operands="filters", filters="--files"),
-    **_tools("lint", "", "hadolint, yamllint, semgrep, tflint, zizmor", "-c -f -d"),
+    **_tools("lint", "", "hadolint, yamllint, semgrep, tflint, zizmor, luacheck, checkov, gitleaks,"
+        " reuse lint",
+        "-c -f -d"),
+    **_tools("lint", "", "xmllint, plutil -lint, js-yaml, jsonlint, nix-instantiate --parse, luac -p"),
     # These load configuration as its own tool would, which is all the checking that it can get.
     **_tools("types", "", "actionlint, terraform validate, helm lint, buf lint, ansible-lint,"
-        " goreleaser check", "-c -f -d"),
+        " goreleaser check, check-jsonschema, kubeconform, cfn-lint, promtool check, nginx -t,"
+        " systemd-analyze verify", "-c -f -d --schemafile --builtin-schema"),
     **_tools("style", "", "markdownlint, markdownlint-cli2, codespell, typos, cspell, vale", "-c",
         fixes="--fix -w"),
     **_tools("style", "", "terraform fmt, taplo fmt, stylua, mdformat, hk fix", inspects=f"{_CHECKS} -check"),
 }
 
-PARSERS = phrases("py_compile, compileall, php -l")
+PARSERS = phrases(
+    "py_compile, compileall, php -l, xmllint, plutil -lint, js-yaml, jsonlint,"
+        " nix-instantiate --parse, luac -p"
+)
 
 # The options of a runner that hides behind a project's task or script, and so could be any of the above.
 ANY_RUNNER = _tools("test", "", "any",

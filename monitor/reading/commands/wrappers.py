@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from monitor.reading.commands import cmdlets, powershell
 from monitor.reading.commands.calls import Call, Notes, names, phrases, split_options, values
 from monitor.reading.places import resolve
 
@@ -16,6 +17,8 @@ _VERSIONED = re.compile(r"(python|pypy|pip|pytest|php|ruby|gcc|g\+\+|clang|clang
 _ALIASES = {
     "py": "python", "pypy": "python", "py.test": "pytest", "nodejs": "node", "gmake": "make",
     "gradlew": "gradle", "mvnw": "mvn", "podman": "docker", "gsed": "sed", "bazelisk": "bazel",
+    "powershell": "pwsh", "markdownlint-cli": "markdownlint", "tree-sitter-cli": "tree-sitter",
+    "sphinx": "sphinx-build", "sphinx.cmd.build": "sphinx-build", "tofu": "terraform", "MSBuild": "msbuild",
 }  # fmt: skip
 
 
@@ -59,6 +62,8 @@ _WRAPPERS = {
         in_project=True,
     ),
     **_wrappers("rustup run, direnv exec, nvm exec", skips=1),
+    **_wrappers("nix develop, nix shell, devenv shell, opam exec, fvm"),
+    **_wrappers("op run, doppler run, infisical run, dotenvx run, fnox exec", "-f -p -c --env-file --env"),
     **_wrappers("mise exec, mise x", chdir="-C --cd"),
     **_wrappers(
         "docker exec, docker run, docker compose exec, docker compose run, docker-compose exec,"
@@ -78,7 +83,9 @@ _FIRST_WORDS = frozenset(key.partition(" ")[0] for key in _WRAPPERS)
 
 def program_name(word: str) -> str:
     """What the tables call a program. One that the project built keeps its path, whatever its name."""
-    folder, _, name = word.rpartition("/")
+    folder, _, name = word.replace("\\", "/").rpartition("/")
+    if name.endswith((".exe", ".cmd", ".bat")):
+        name = name[:-4]
     if folder and (_BUILT.search(folder) or (name == "test" and folder not in ("/bin", "/usr/bin"))):
         return word
     if name[-1:].isdigit() and (versioned := _VERSIONED.fullmatch(name)):
@@ -88,6 +95,8 @@ def program_name(word: str) -> str:
 
 def unwrap(call: Call, notes: Notes) -> str | None:
     """Strips the wrappers off the call and names it. Returns the script, if it hands one to a shell."""
+    if call.words:
+        cmdlets.respell(call)
     for _ in range(_DEEPEST):
         call.name = program_name(call.words[0]) if call.words else ""
         if call.name not in _FIRST_WORDS or not _strip(call, notes):
@@ -95,12 +104,26 @@ def unwrap(call: Call, notes: Notes) -> str | None:
     if call.name == "eval":
         script, call.words = " ".join(call.words[1:]), call.words[:1]
         return script
+    if call.name in ("pwsh", "cmd", "nix-shell"):
+        return _script_after_option(call)
     if call.name in SHELLS:
         options, operands = split_options(call.words[1:], _SHELL_VALUED, leading=True)
         if operands and any(not name.startswith("--") and "c" in name for name in options):
             return operands[0]
         if not operands or "-s" in options:
             return call.stdin
+    return None
+
+
+def _script_after_option(call: Call) -> str | None:
+    """`pwsh -Command SCRIPT`, `cmd /c SCRIPT` or `nix-shell --run SCRIPT`. `pwsh -File` loses its options."""
+    for at, word in enumerate(call.words):
+        if word.lower() == "-file":
+            call.words[1:] = call.words[at + 1 :]
+            break
+        if word.lower() in ("-command", "-c", "/c", "//c", "--run", "--command"):
+            script, call.words = " ".join(call.words[at + 1 :]), call.words[:1]
+            return script if call.name == "nix-shell" else powershell.as_shell(script)
     return None
 
 
@@ -114,6 +137,8 @@ def _strip(call: Call, notes: Notes) -> bool:
         return False
     if name == "mise" and "--" in words:
         inner = words[words.index("--") + 1 :]
+    if name == "nix":
+        inner = next((words[at + 1 :] for at, word in enumerate(words) if word in ("-c", "--command")), [])
     start = wrapper.skips
     while start < len(inner) and (inner[start] == "--" or _ASSIGNMENT.match(inner[start])):
         start += 1

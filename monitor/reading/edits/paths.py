@@ -92,7 +92,7 @@ def is_test_name(path: str) -> bool:
 
 @lru_cache(maxsize=2048)
 def role_of(path: str, cwd: str = "") -> Role:
-    cwd = cwd.replace("\\", "/")
+    cwd = resolve(cwd, "")
     path, root = resolve(path[:4096].replace("\\", "/"), cwd), cwd.rstrip("/") + "/"
     if _AGENT_NOTES.search(path):
         return "inert"

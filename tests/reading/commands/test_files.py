@@ -62,7 +62,7 @@ def test_a_script_is_written_before_it_runs():
         (r"s|def test_a|@skip\n&|", "def test_a", "@skip\ndef test_a"),
         (r"/^import/a\import re", "", "import re"),
         ("/assert total/d", "assert total", ""),
-        ("s/a/b/; 4d", None, None),
+        ("s/a/b/; 4d", None, "b"),
     ],
 )
 def test_sed_shows_its_two_sides(script, removed, added):
@@ -83,3 +83,26 @@ def test_patches_name_their_files(text):
 def test_a_baseline_run_sits_between_shelving_and_restoring():
     away, baseline, back = effects("git stash -q && pytest; git stash pop")
     assert (away, type(baseline), back) == (Shelve(cwd="/app"), Check, Shelve(restore=True, cwd="/app"))
+
+
+def python_edit(body):
+    return f"python - <<'E'\np = 'a.py'\ns = open(p).read()\n{body}\nopen(p, 'w').write(s)\nE"
+
+
+@pytest.mark.parametrize(
+    ("text", "removed", "added"),
+    [
+        ("sed -i 's/a/b/; s/c/d/' a.py", "a\nc", "b\nd"),
+        ("sed -i '3,4c\\x = 1' a.py", None, "x = 1"),
+        ("sed -i '3s/a/b/;9,$d' a.py", None, "b"),
+        ("sed -i 's/a/b/; 3r other' a.py", None, None),
+        ("sd old new a.py", "old", "new"),
+        (python_edit("old = 'x = 1'\ns = s.replace(old, 'x = 2').replace('y', 'z')"), "y\nx = 1", "z\nx = 2"),
+        (python_edit("new = 'x = 2'\ns = s[:4] + new + s[9:]"), None, "x = 2"),
+        (python_edit("s = s.replace('a', make())"), None, None),
+        (python_edit("s = s.upper()"), None, None),
+    ],
+)
+def test_the_text_of_an_edit_is_kept_as_far_as_it_shows(text, removed, added):
+    (change,) = read_command(text, "/app").effects
+    assert (change.path, change.removed, change.added) == ("/app/a.py", removed, added)
