@@ -137,3 +137,31 @@ def test_an_aborted_step_stops_after_its_calls_and_a_new_file_is_created():
     write = used("write", {"filePath": "/p/a", "content": "1"}, metadata={"exists": False})
     *_, written, stop = exported(step(write, error={"name": "MessageAbortedError"}))
     assert (written.changes, stop.cut_off) == ((ev.FileChange("/p/a", "create"),), True)
+
+
+def test_a_task_in_the_background_ends_with_its_notice():
+    task = used(
+        "task", {"prompt": "Look"}, output="Started", metadata={"background": True, "sessionId": "ses_2"}
+    )
+    notice = '<task id="ses_2" state="completed">\n<task_result>\nIt leaks.\n</task_result>\n</task>'
+    notices = [
+        {"type": "text", "text": notice, "synthetic": True},
+        {"type": "text", "text": "<system-reminder>Go on</system-reminder>"},
+    ]
+    stop = step({"type": "text", "text": "Done."}, finish="stop")
+    events = exported(step(task), stop, step(*notices, role="user"), stop)
+    assert [one.busy for one in only(Stop, events)] == [True, False]
+    assert [one.ending for one in only(ToolResult, events)] == ["running", "ok"]
+    assert ([one.text for one in only(DelegationCompleted, events)], only(UserMessage, events)) == (
+        ["It leaks."],
+        [],
+    )
+
+
+def test_each_replacement_of_a_multiedit_is_a_change():
+    edits = [{"oldString": "1", "newString": "2"}, {"oldString": "3", "newString": "4"}]
+    (made,) = only(ev.ToolCall, exported(step(used("multiedit", {"filePath": "/p/a", "edits": edits}))))
+    assert [(one.path, one.removed, one.added) for one in made.changes] == [
+        ("/p/a", "1", "2"),
+        ("/p/a", "3", "4"),
+    ]

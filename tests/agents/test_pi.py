@@ -57,7 +57,8 @@ def test_cut_output_is_kept_apart_from_what_was_shown():
         "details": {"fullOutputPath": "/t/log"},
         "structuredContent": {"output": "start end"},
     }
-    events = read_log([HEADER, {"type": "tool_execution_end", "toolName": "bash", "result": result}])
+    started = {"type": "tool_execution_start", "toolName": "bash"}
+    events = read_log([HEADER, started, {"type": "tool_execution_end", "toolName": "bash", "result": result}])
     assert (only(ToolResult, events)[0].output, only(Observation, events)[0].text) == ("start end", "end")
 
 

@@ -37,6 +37,7 @@ class Metadata(Struct, rename="camel"):
     output_path: str | None = None
     session_id: str | None = None
     exists: bool | None = None
+    background: bool = False
 
 
 class State(Struct):
@@ -67,17 +68,23 @@ def call_events(tool: str, key: str, state: State, origin: At, cwd: str = "") ->
         yield ToolResult(ending=ending, output=state.error, **at)
     elif call.kind == "shell":
         yield from _command_result(shown, metadata, at)
+    elif call.kind == "delegate" and metadata.background:
+        yield ToolResult(ending="running", **at)
     else:
         created = (FileChange(call.path, "create"),) if call.changes and metadata.exists is False else ()
         yield ToolResult(ending="error" if tool == "invalid" else "ok", output=shown, changes=created, **at)
     if call.kind == "delegate" and state.status == "completed":
         child = metadata.session_id or ""
         brief = state.input.get("prompt") if isinstance(state.input, dict) else None
-        result = shown.partition("<task_result>")[2].rpartition("</task_result>")[0]
         yield DelegationStarted(child=child, brief=brief if isinstance(brief, str) else None, **at)
-        yield DelegationCompleted(child=child, text=result.strip() or shown, **at)
+        if not metadata.background:
+            yield DelegationCompleted(child=child, text=task_report(shown), **at)
     if advice:
         yield NudgeSeen(text=advice, **origin)
+
+
+def task_report(shown: str) -> str:
+    return shown.partition("<task_result>")[2].rpartition("</task_result>")[0].strip() or shown
 
 
 def _command_result(shown: str, metadata: Metadata, at: At) -> Iterator[Event]:

@@ -1,23 +1,37 @@
 """opencode's sessions, messages and parts. Every channel wraps these three, and may mix many sessions."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import Raw, Struct, field
 
 from monitor.agents.base import EARLIER_WORK, EVERY_AGENT_SHOWS, Reader
-from monitor.agents.opencode.calls import State, Times, call_events
+from monitor.agents.opencode.calls import State, Times, call_events, task_report
 from monitor.agents.pairing import BLANKED
 from monitor.agents.prompts import prompted
 from monitor.agents.records import ABSENT, At, Lenient, recogniser, storable
 from monitor.bounded import remember
-from monitor.events import AgentMessage, Compaction, Event, Gap, Opened, Signals, Stop
+from monitor.events import (
+    AgentMessage,
+    Compaction,
+    DelegationCompleted,
+    Event,
+    Gap,
+    Opened,
+    Signals,
+    Stop,
+    ToolResult,
+)
 
 SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "statuses", "cuts", "compactions", "briefs", "answers"}
 
 _NAMES = {"session": "sessionID", "message": "messageID", "call": "callID", "parent": "parentID"}
 # `run --format json` does not mark a compaction's summary, but its template gives it away.
 _SUMMARY_HEADINGS = ("## Goal\n", "## Objective\n")
+_TASK_ENDED = re.compile(r'<task id="([^"]+)" state="(completed|error)"')
+# Plugins prompt the model in the person's role, and do not mark their text as synthetic.
+_BY_PLUGIN = re.compile(r"\A<system-reminder>.*</system-reminder>\s*\Z|<!-- OMO_INTERNAL_INITIATOR -->", re.S)
 _SPEAKING_AT_ONCE = 32
 _SESSIONS = 1024
 
@@ -91,6 +105,8 @@ class EventReader(Reader, kw_only=True):
     said: dict[str, _Said] = field(default_factory=dict)
     """By session: the text of the step under way."""
     running: dict[str, None] = field(default_factory=dict)
+    delegated: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """By sub-agent in the background: its parent, and the call that started it."""
     cwd: str = ""
     """Known only where there is one session."""
 
@@ -132,7 +148,8 @@ class EventReader(Reader, kw_only=True):
         author = self.authors.get(part.message)
         if part.type == "text" and part.text and not (part.synthetic or part.ignored):
             if author == "user":
-                yield prompted(part.text, at | {"uid": part.id})
+                if not _BY_PLUGIN.search(part.text):
+                    yield prompted(part.text, at | {"uid": part.id})
             elif part.time.end or not part.time.start:
                 earlier = self.said.get(part.session)
                 text = storable(f"{earlier.text}\n\n{part.text}" if earlier else part.text)
@@ -142,6 +159,12 @@ class EventReader(Reader, kw_only=True):
                     _Said(text, at["ref"], _seconds(part.time.end)),
                     _SPEAKING_AT_ONCE,
                 )
+        elif part.synthetic and (ended := _TASK_ENDED.match(part.text)) and ended[1] in self.delegated:
+            key, report = self.delegated.pop(ended[1])[1], task_report(part.text)
+            yield ToolResult(
+                key=key, ending="ok" if ended[2] == "completed" else "error", output=report, **at
+            )
+            yield DelegationCompleted(key=key, child=ended[1], text=report, **at)
         elif part.type == "tool" and part.state:
             yield from self._tool(part, part.state, at)
         elif part.type == "step-start":
@@ -152,7 +175,9 @@ class EventReader(Reader, kw_only=True):
             if author == "summary" or (author is None and said.text.startswith(_SUMMARY_HEADINGS)):
                 yield Compaction(summary=said.text, **at)
             elif author != "caller" and part.reason not in ("tool-calls", "unknown"):
-                yield Stop(text=said.text, cut_off=part.reason not in ("stop", ""), key=part.message, **at)
+                busy = any(parent == part.session for parent, _ in self.delegated.values())
+                cut_off = part.reason not in ("stop", "")
+                yield Stop(text=said.text, cut_off=cut_off, busy=busy, key=part.message, **at)
             elif said.text:
                 yield AgentMessage(text=said.text, **at)
 
@@ -168,6 +193,8 @@ class EventReader(Reader, kw_only=True):
             self.running.pop(part.id, None)
         if said := self.said.pop(part.session, None):
             yield AgentMessage(text=said.text, **said.origin(at))
+        if (task := state.metadata) and task.background and task.session_id:
+            remember(self.delegated, task.session_id, (part.session, part.call), _SPEAKING_AT_ONCE)
         time = _seconds(state.time.end or state.time.start)
         yield from call_events(part.tool, part.call, state, at | {"time": time}, self.cwd)
 

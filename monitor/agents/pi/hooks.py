@@ -13,9 +13,9 @@ Its handlers return nothing, so a tool's result is never altered.
 from msgspec import Struct
 
 from monitor.agents.base import HookCall
-from monitor.agents.pi.records import SHOWS, Record, message_events, result_events
+from monitor.agents.pi.records import SHOWS, PiReader
+from monitor.agents.pi.rows import Record
 from monitor.agents.records import At, Lenient
-from monitor.agents.tools import tool_call
 from monitor.events import Event, Opened
 
 
@@ -38,11 +38,13 @@ def read_hook(body: bytes) -> HookCall:
         "ref": f"{event.type} hook {event.tool_call_id}".strip(),
     }
     events: list[Event] = [Opened(cwd=payload.cwd, shows=SHOWS, **at)]
+    reader = PiReader(path="", cwd=payload.cwd)
     if event.type == "tool_result":
-        events.append(tool_call(event.tool_name, event.input, key=event.tool_call_id, **at))
-        events += result_events(event, event, at)
+        events += reader.calls.call(at, event.tool_call_id, event.tool_name, event.input, payload.cwd)
+        events += reader.calls.result(at, event, event)
     elif event.type == "message_end" and message:
-        events += message_events(message, at)
+        reader.calls.open.begin(message.tool_call_id)  # An earlier hook brought the call.
+        events += reader.message(at, message)
     stopping = event.type == "turn_end" and message is not None and message.stop_reason == "stop"
     return HookCall(
         name=event.type,

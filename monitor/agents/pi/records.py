@@ -1,163 +1,55 @@
-"""pi's messages. The session file, the event streams and the extension wrap the same ones."""
+"""pi's messages. The session file, the event streams and the extension wrap the same ones.
+
+Oh My Pi, a fork, writes the same records, with more tools and with a log for each sub-agent.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from monitor.agents.base import EVERY_AGENT_SHOWS, NotUnderstood, Reader, ending_of
+from monitor.agents.base import EARLIER_WORK, EVERY_AGENT_SHOWS, NotUnderstood, Reader, ending_of
+from monitor.agents.pi.calls import Calls, details_of
+from monitor.agents.pi.rows import Message, Outcome, Record, Result
 from monitor.agents.prompts import prompted
-from monitor.agents.records import At, Lenient, recogniser
+from monitor.agents.records import At, Lenient, recogniser, storable
 from monitor.agents.tools import tool_call
 from monitor.events import (
     AgentMessage,
     Compaction,
     Ending,
     Event,
+    Gap,
     NudgeSeen,
-    Observation,
     Opened,
-    Permission,
     Signals,
     Stop,
     ToolResult,
+    UserMessage,
 )
 from monitor.findings import SIGNATURE
 
 SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "cuts", "compactions"}
 
-_SHELLS = ("bash", "powershell")
-_STATUS = re.compile(r"Command (?:exited with code (-?\d{1,9})|(timed out) after .*|aborted)")
-_NOT_BLOCKED = ("Validation failed", "Tool ", "Working directory")
-
-
-class _Part(Struct):
-    type: str = ""
-    text: str = ""
-    id: str = ""
-    name: str = ""
-    arguments: Any = None
-
-
-class _Details(Struct, rename="camel"):
-    full_output_path: str | None = None
-
-
-class _Raw(Struct):
-    output: Any = None
-
-
-class _Result(Struct, rename="camel"):
-    content: list[_Part] | str | None = None
-    details: _Details | None = None
-    structured_content: _Raw | None = None
-    summary: str | None = None
-
-    @property
-    def texts(self) -> list[str]:
-        if isinstance(self.content, list):
-            return [part.text for part in self.content if part.text]
-        return [self.content] if self.content else []
-
-
-class _Outcome(_Result):
-    tool_call_id: str = ""
-    tool_name: str = ""
-    is_error: bool = False
-    duration_ms: float | None = None
-
-
-class _Message(_Outcome):
-    role: str = ""
-    stop_reason: str | None = None
-    timestamp: float | None = None
-    command: str = ""
-    output: str = ""
-    exit_code: int | None = None
-
-
-class Record(_Outcome, kw_only=True):
-    type: str
-    id: str | int | None = None
-    cwd: str = ""
-    message: _Message | None = None
-    args: Any = None
-    input: Any = None
-    result: _Result | None = None
-
-
-def result_events(outcome: _Outcome, result: _Result, at: At) -> Iterator[Event]:
-    at = at | {"key": outcome.tool_call_id}
-    shown = output = "\n".join(text for text in result.texts if not text.startswith(SIGNATURE))
-    ending: Ending = "error" if outcome.is_error else "ok"
-    code = None
-    if outcome.is_error and shown.startswith(("Skipped due to", "Operation aborted")):
-        ending = "cancelled"
-    elif outcome.tool_name in _SHELLS:
-        body, _, last_line = shown.rpartition("\n")
-        if not outcome.is_error:
-            code, output = 0, "" if shown == "(no output)" else shown
-        elif status := _STATUS.fullmatch(last_line):
-            code, output = int(status[1]) if status[1] else None, body.removesuffix("\n")
-            ending = "error" if status[1] else "timeout" if status[2] else "cancelled"
-        elif outcome.duration_ms is None and not shown.startswith(_NOT_BLOCKED):
-            ending = "denied"
-            yield Permission(decision="deny", reason=shown, **at)
-    spilled = result.details.full_output_path if result.details else None
-    if not spilled:
-        yield ToolResult(ending=ending, exit_code=code, output=output, **at)
-        return
-    artifacts: tuple[str, ...] = (spilled,)
-    if (raw := result.structured_content) and isinstance(raw.output, str):
-        output, artifacts = raw.output, ()
-    yield ToolResult(ending=ending, exit_code=code, output=output, artifacts=artifacts, verbatim=False, **at)
-    yield Observation(text=shown, status="failed" if outcome.is_error else "passed", truncated=True, **at)
-
-
-def message_events(message: _Message, at: At) -> Iterator[Event]:
-    if message.timestamp:
-        at = at | {"time": message.timestamp / 1000}
-    if message.role == "toolResult":
-        yield from result_events(message, message, at)
-        return
-    text = "\n".join(message.texts)
-    if message.role == "user":
-        yield prompted(text, at)
-    elif message.role == "custom" and SIGNATURE in text:
-        yield NudgeSeen(text=text, **at)
-    elif message.role == "bashExecution":  # The person's own `!command`, which the model is shown.
-        key, code = f"person@{message.timestamp}", message.exit_code
-        yield tool_call("bash", {"command": message.command}, key=key, **at)
-        ending: Ending = "cancelled" if code is None else ending_of(code)
-        yield ToolResult(key=key, ending=ending, exit_code=code, output=message.output, **at)
-    elif message.role == "assistant":
-        parts = message.content if isinstance(message.content, list) else []
-        calls = [part for part in parts if part.type == "toolCall"]
-        if not calls or message.stop_reason in ("aborted", "error"):
-            yield Stop(text=text, cut_off=message.stop_reason not in ("stop", None), **at)
-            return
-        if text:
-            yield AgentMessage(text=text, **at)
-        for call in calls:
-            yield tool_call(call.name, call.arguments, key=call.id, **at)
-
-
-class _Kind(Struct):
-    type: str
-    id: Any = None
-    cwd: str | None = None
-
-
-_decode = Lenient(Record)
 _TELLING = frozenset(
     {"session", "message", "custom_message", "compaction", "branch_summary"}
     | {"message_end", "tool_execution_start", "tool_execution_end", "compaction_end", "auto_compaction_end"}
 )
+_SKILL = re.compile(r'<skill name="([^"]+)" location=')
+_PARENTS_FOLDER = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_(.+)")
+
+_decode = Lenient(Record)
 
 
 class PiReader(Reader, kw_only=True):
     session: str = ""
+    agent: str = ""
+    cwd: str = ""
+    begun: bool = False
+    """The log has shown a message."""
+    calls: Calls = field(default_factory=Calls)
 
     def read(self, record: bytes, ref: str) -> Sequence[Event]:
         entry = _decode(record)
@@ -165,11 +57,17 @@ class PiReader(Reader, kw_only=True):
             return ()
         events: list[Event] = []
         if entry.type == "session" or not self.session:
-            # An RPC stream has no header.
-            self.session = str(entry.id) if entry.type == "session" else self.path
-            events.append(Opened(session=self.session, ref=ref, cwd=entry.cwd, shows=SHOWS))
+            self._identify(entry)
+            events.append(Opened(session=self.session, agent=self.agent, ref=ref, cwd=entry.cwd, shows=SHOWS))
         streamed = entry.type.endswith(("_start", "_end"))
-        at: At = {"session": self.session, "ref": ref, "view": "stream" if streamed else "log"}
+        at: At = {
+            "session": self.session,
+            "agent": self.agent,
+            "ref": ref,
+            "view": "stream" if streamed else "log",
+        }
+        if not self.begun and (entry.type == "compaction" or entry.custom_type == "handoff"):
+            events.append(Gap(reason=EARLIER_WORK, earlier=True, **at))
         match entry.type:
             case "message" | "message_end":
                 if (message := entry.message) is None:
@@ -177,18 +75,95 @@ class PiReader(Reader, kw_only=True):
                 if entry.id:
                     at["uid"] = f"{entry.id}@{message.timestamp}"
                 if not (streamed and message.role == "toolResult"):
-                    events += message_events(message, at)
+                    events += self.message(at, message)
             case "tool_execution_start":
-                events.append(tool_call(entry.tool_name, entry.args, key=entry.tool_call_id, **at))
+                events += self.calls.call(at, entry.tool_call_id, entry.tool_name, entry.args, self.cwd)
             case "tool_execution_end":
-                events += result_events(entry, entry.result or _Result(), at)
-            case "custom_message" if SIGNATURE in (text := "\n".join(entry.texts)):
-                events.append(NudgeSeen(text=text, **at))
+                events += self.calls.result(at, entry, entry.result or Result())
+            case "custom_message":
+                events += self._custom(at, entry)
             case "compaction" | "branch_summary":
                 events.append(Compaction(summary=entry.summary, **at))
             case "compaction_end" | "auto_compaction_end" if entry.result:
                 events.append(Compaction(summary=entry.result.summary, **at))
         return events
+
+    def _identify(self, entry: Record) -> None:
+        """An RPC stream has no header. A sub-agent's log is in a folder named after its parent's log."""
+        self.session = str(entry.id) if entry.type == "session" else self.path
+        self.cwd, log = storable(entry.cwd), PurePath(self.path)
+        if not self.alone and (parent := _PARENTS_FOLDER.fullmatch(log.parent.name)):
+            self.session, self.agent = parent[1], log.stem
+
+    def message(self, at: At, message: Message) -> Iterator[Event]:
+        self.begun = True
+        if message.timestamp:
+            at = at | {"time": message.timestamp / 1000}
+        match message.role:
+            case "toolResult":
+                yield from self.calls.result(at, message, message)
+            case "assistant":
+                yield from self._assistant(at, message)
+            case "custom":
+                yield from self._custom(at, message)
+            case "user":
+                event = prompted(_as_typed("\n".join(message.texts)), at)
+                if type(event) is NudgeSeen or not (
+                    self.agent or message.synthetic or message.attribution == "agent"
+                ):
+                    yield event
+            case "bashExecution":  # The person's own `!command`, which the model is shown.
+                key, code = f"person@{message.timestamp}", message.exit_code
+                call = tool_call(
+                    "bash", {"command": message.command}, key=key, cwd=self.cwd, by_person=True, **at
+                )
+                ending: Ending = "cancelled" if code is None else ending_of(code)
+                yield from (
+                    call,
+                    ToolResult(key=key, ending=ending, exit_code=code, output=message.output, **at),
+                )
+
+    def _assistant(self, at: At, message: Message) -> Iterator[Event]:
+        text = "\n".join(message.texts)
+        parts = message.content if isinstance(message.content, list) else []
+        calls = [part for part in parts if part.type == "toolCall"]
+        if not calls or message.stop_reason in ("aborted", "error"):
+            for call in calls:  # None of them ran, but each may be given a result that says so.
+                self.calls.open.end(self.calls.open.begin(call.id))
+            self.calls.open.end_turn()
+            cut_off = message.stop_reason not in ("stop", None)
+            yield Stop(text=text, cut_off=cut_off, busy=bool(self.calls.jobs.agents), **at)
+            return
+        if text:
+            yield AgentMessage(text=text, **at)
+        for call in calls:
+            yield from self.calls.call(at, call.id, call.name, call.arguments, self.cwd)
+
+    def _custom(self, at: At, message: Outcome) -> Iterator[Event]:
+        text = "\n".join(message.texts)
+        if message.custom_type == "async-result":
+            yield from self.calls.jobs.notified(at, text, details_of(message))
+        elif message.custom_type == "skill-prompt" and message.attribution == "user" and not self.agent:
+            skill = details_of(message)
+            yield UserMessage(text=f"/skill:{skill.name} {skill.args or ''}".strip(), **at)
+        elif SIGNATURE in text:
+            yield NudgeSeen(text=text, **at)
+
+
+def _as_typed(text: str) -> str:
+    """A skill's instructions are put in place of the command that called for it."""
+    skill = _SKILL.match(text)
+    return f"/skill:{skill[1]} {text.rpartition('</skill>')[2].strip()}".strip() if skill else text
+
+
+def relatives(log: PurePath) -> Sequence[tuple[PurePath, str]]:
+    return [(log.parent / log.stem, "*.jsonl")]
+
+
+class _Kind(Struct):
+    type: str
+    id: Any = None
+    cwd: str | None = None
 
 
 recognises = recogniser(
