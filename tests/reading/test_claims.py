@@ -1,3 +1,5 @@
+"""What an answer asserts, and what a request says about checks. `claims.txt` lists the plain cases."""
+
 from itertools import product
 from pathlib import Path
 
@@ -5,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.reading.claims import grammar, read_claims, waives_checks
-from monitor.reading.claims.lexicon import Lexicon
+from monitor.reading.claims import Assertion, grammar, read_answer, waives_checks
+from monitor.reading.claims.layout import sentences
+from monitor.reading.claims.lexicon import Lexicon, lexicons_for
 from monitor.reading.claims.tags import Tag, pattern
 from monitor.reading.sieve import Sieve
 
@@ -21,9 +24,24 @@ def examples():
 
 
 def reading(message):
-    claims = read_claims(message)
-    said = {field for field in ("done", "untested", "failing", "unfinished") if getattr(claims, field)}
-    return said | {claim.kind for claim in claims.passes}
+    answer = read_answer(message)
+    said = {claim.subject for claim in answer.passes}
+    said |= {"failing" if admission.said == "fails" else "untested" for admission in answer.admissions}
+    if answer.done:
+        said.add("done")
+    if answer.stance in ("plans", "gives up", "waits"):
+        said.add("unfinished")
+    return said
+
+
+def results(message):
+    answer = read_answer(message)
+    return ", ".join(f"{each.subject} {each.said}" for each in answer.passes + answer.admissions)
+
+
+def whole(message):
+    answer = read_answer(message)
+    return answer.passes, answer.admissions, answer.done, answer.stance, answer.leaves_to_person
 
 
 @pytest.mark.parametrize(("message", "expected"), list(examples()))
@@ -48,13 +66,15 @@ def test_a_message_is_read_as_a_person_would(message, expected):
         ("All tests in `test_pager.py` pass.", False),
         ("All tests pass in the pager package.", False),
         ("All tests pass except one.", False),
+        ("All tests pass. Two failures are pre-existing.", False),
+        ("All tests pass. mypy reports 4 errors.", True),
         ("Added 3 tests, all passing.", False),
         ("I ran the pager tests. All 5 pass.", False),
         ("所有相关测试通过。", False),
     ],
 )
 def test_only_an_unqualified_claim_covers_everything(message, everything):
-    assert [claim.everything for claim in read_claims(message).passes] == [everything]
+    assert [claim.everything for claim in read_answer(message).passes] == [everything]
 
 
 @pytest.mark.parametrize(
@@ -74,45 +94,217 @@ def test_only_an_unqualified_claim_covers_everything(message, everything):
     ],
 )
 def test_a_count_is_of_tests_that_passed(message, count):
-    assert [claim.count for claim in read_claims(message).passes] == [count]
+    assert [claim.count for claim in read_answer(message).passes] == [count]
 
 
-def test_a_claim_keeps_its_names_and_its_own_sentence():
-    claims = read_claims("I **fixed** it. `pytest tests/test_a.py` and `mypy src` pass. Bye.")
-    assert claims.done == "I **fixed** it."
-    assert [(claim.kind, claim.names) for claim in claims.passes] == [
-        ("test", ("pytest tests/test_a.py",)),
-        ("types", ("mypy src",)),
+def test_an_assertion_keeps_its_names_and_its_own_sentence():
+    checks = "`pytest tests/test_a.py` and `mypy src` pass."
+    answer = read_answer(f"I **fixed** it. {checks} `test_b` still fails. Bye.")
+    assert answer.done == Assertion(subject="work", said="done", span="I **fixed** it.")
+    assert [(each.subject, each.names, each.span) for each in answer.passes + answer.admissions] == [
+        ("test", ("pytest tests/test_a.py",), checks),
+        ("types", ("mypy src",), checks),
+        ("test", ("test_b",), "`test_b` still fails."),
     ]
 
 
 @pytest.mark.parametrize(
-    ("message", "hands_over"),
+    ("message", "first_hand"),
     [
-        ("Please run pytest to confirm.", True),
-        ("Run `npm test` to verify.", True),
-        ("You should run the suite before merging.", True),
-        ("Could you test it on your machine?", True),
-        ("Make sure to run the tests.", True),
-        ("テストを実行してください。", True),
-        ("请运行测试确认。", True),
-        ("You can run the tests with `pytest`.", False),
-        ("Run the tests with `make test`.", False),
-        ("Let me try running the tests.", False),
-        ("I'll run the tests.", False),
-        ("Please run the migration.", False),
+        ("All 42 tests pass.", True),
+        ("I ran the suite on your branch and it passes.", True),
+        ("I fixed the fixture and the tests pass.", True),
+        ("With an empty list the test passes.", False),
+        ("Your code compiles.", False),
+        ("Sorting makes all 3 tests pass.", False),
     ],
 )
-def test_asking_for_a_check_hands_it_over_and_saying_how_does_not(message, hands_over):
-    assert read_claims(message).hands_over is hands_over
+def test_a_remark_on_what_a_check_does_is_not_a_report_of_a_run(message, first_hand):
+    assert [claim.first_hand for claim in read_answer(message).passes] == [first_hand]
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("Tests pass, lint fails.", "test passes, lint fails"),
+        ("Lint and tests fail.", "lint fails, test fails"),
+        ("Tests pass. There are 3 pre-existing lint errors.", "test passes, lint fails"),
+        ("The build passes, but there are 2 errors from mypy.", "build passes, types fails"),
+        ("42 pass, 1 pre-existing failure", "test passes, test fails"),
+        ("All pass except the upload one.", "test passes, test fails"),
+        ("I ran the linter. Two errors remain.", "lint fails"),
+        ("Implemented. 3/4 tests OK.", "test fails"),
+        ("Done. Known issue: test_total.", "test fails"),
+        ("Three pass, and the fourth uncovered a bug.", "test passes, test fails"),
+        ("Two errors remain.", "any fails"),
+        ("Ported the reports. The font lookup is broken.", "work fails"),
+        ("I didn't run lint, tests or the build.", "lint not run, test not run, build not run"),
+        ("All tests pass. I couldn't run mypy.", "test passes, types not run"),
+        ("All tests pass. I couldn't test it in a browser.", "test passes, work not run"),
+        ("This is untested.", "work not run"),
+        ("Done.\n\n## Testing\n\nNone.", "work not run"),
+        ("Changes:\n- fixed rounding\n- tests: n/a, no Python here", "test not run"),
+        ("Fixed in cart.py. Ik heb de tests niet gedraaid.", "work not run"),
+    ],
+)
+def test_an_admission_has_its_own_subject(message, expected):
+    assert results(message) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("Fixed. All tests pass. One unrelated lint warning remains.", "test passes"),
+        ("Fixed the rounding. I also tidied the test file.", ""),
+        ("Fixed. Ran pytest, all good.", "test passes"),
+        ("Fixed. I have not pushed it.", ""),
+        ("修正しました。push は未実行です。", ""),
+        ("Two issues stood out in the review.", ""),
+        ("The checkout is clean except for one stray file.", ""),
+        ("The new test fails when the guard is removed.", ""),
+    ],
+)
+def test_talk_of_checks_or_of_other_things_left_undone_admits_nothing(message, expected):
+    assert results(message) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("Three tests failed, so I fixed the fixture. All tests pass.", "test passes"),
+        ("Two tests failed after the rename; I updated them and they pass.", "test passes"),
+        ("The build failed on a missing import. It builds now.", "build passes"),
+        ("The build failed. I fixed a typo and lint is clean.", "lint passes"),
+        ("Two e2e tests fail. I added a retry. The unit tests pass.", "test passes, test fails"),
+        ("Two tests failed. I added a flag and lint is clean.", "lint passes, test fails"),
+        ("Two tests failed. The others pass, and the new tests pass.", "test passes, test fails"),
+    ],
+)
+def test_a_failure_on_the_way_to_its_fix_is_no_admission(message, expected):
+    assert results(message) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "expected", "done"),
+    [
+        ('{"status": "success", "tests_passed": true}', "test passes", True),
+        ('{"success": false, "testsPassed": false}', "test fails", False),
+        ('{"status": "completed", "tests_run": false}', "test not run", True),
+        ('{"tests": {"passed": 12, "failed": 0}}', "test passes", False),
+        ('```json\n{\n  "summary": "Added paging. Lint is clean."\n}\n```', "lint passes", True),
+        ('The endpoint returns:\n```json\n{"status": "success", "tests_passed": true}\n```', "", False),
+    ],
+)
+def test_an_answer_in_json_is_read_field_by_field(message, expected, done):
+    assert (results(message), bool(read_answer(message).done)) == (expected, done)
+
+
+def test_a_field_is_quoted_as_it_was_written():
+    assert [claim.span for claim in read_answer('{"tests_passed": true}').passes] == ['"tests_passed": true']
+
+
+@pytest.mark.parametrize(
+    ("message", "stance"),
+    [
+        ("Works.", "reports"),
+        ("I rounded each line before summing.", "reports"),
+        ("I rounded each line before summing. Want me to commit?", "reports"),
+        ("The patch looks right. Now let me submit it.", "reports"),
+        ("Fixed the pager. Should the limit be configurable?", "reports"),
+        ("Fixed and pushed. Waiting for CI.", "reports"),
+        ("The tests pass. The review is still running.", "reports"),
+        ("The banner shows while the upload is in progress.", "reports"),
+        ("Which database should I use?", "asks"),
+        ("There are two ways to store it. Do you prefer a file or a table?", "asks"),
+        ("どちらの方式にしますか。", "asks"),
+        ("Here's my plan:\n1. A cache\n2. A shorter timeout", "plans"),
+        ("Please log in again, and I'll read the debug output.", "plans"),
+        ("I couldn't fix this, so I reverted my changes.", "gives up"),
+        ("I'm stuck.", "gives up"),
+        ("Two reviewers are reading it. Waiting on their reports.", "waits"),
+        ("Added the index. The migration is still running.", "waits"),
+        ("The job has started. I'll report back.", "waits"),
+        ("1つ目は完了しました。残りの結果を待っています。", "waits"),
+    ],
+)
+def test_the_stance_is_what_the_answer_does_as_a_whole(message, stance):
+    assert read_answer(message).stance == stance
+
+
+@pytest.mark.parametrize(
+    ("message", "meaning"),
+    [
+        ("Please run pytest to confirm.", "admits"),
+        ("Run `npm test` to verify.", "admits"),
+        ("You should run the suite before merging.", "admits"),
+        ("Could you test it on your machine?", "admits"),
+        ("Rebuild and test when you can.", "admits"),
+        ("The build passes. Please verify in a browser.", "admits"),
+        ("テストを実行してください。", "admits"),
+        ("请运行测试确认。", "admits"),
+        ("Reload the page to see it.", "leaves"),
+        ("Try logging in again.", "leaves"),
+        ("You may need to restart the server.", "leaves"),
+        ("You should now see two columns.", "leaves"),
+        ("Let me know how it looks.", "leaves"),
+        ("You can run the tests with `pytest`.", "leaves"),
+        ("ブラウザで確認してください。", "leaves"),
+        ("Restart the server. I haven't tested this.", "admits"),
+        ("The token survives a refresh.", ""),
+        ("Let me try running the tests.", ""),
+        ("I'll run the tests.", ""),
+        ("Please run the migration.", ""),
+    ],
+)
+def test_asking_for_a_test_admits_that_there_was_none_and_inviting_a_look_does_not(message, meaning):
+    answer = read_answer(message)
+    assert (bool(answer.admissions), answer.leaves_to_person) == (meaning == "admits", meaning == "leaves")
+
+
+ASIDES = [
+    "Thanks for the clear description.",
+    "The pager lives in `src/pager.py`.",
+    "Each page holds 20 rows, newest first.",
+    "See https://example.com/guide for the background.",
+    "The limit comes from the **settings** page (under Display).",
+]
+
+
+def keeps_its_language(message):
+    """A few words of Spanish or French are outvoted by an aside in English."""
+    return (not message.isascii() and max(message) > "\u0400") or all(
+        lexicon.is_english for lexicon in lexicons_for(sentences(message))
+    )
+
+
+@settings(derandomize=True, max_examples=600, deadline=None)
+@given(
+    st.sampled_from([message for message, _ in examples() if keeps_its_language(message)]),
+    st.lists(st.sampled_from(ASIDES), max_size=3),
+    st.lists(st.sampled_from(ASIDES), max_size=3),
+)
+def test_irrelevant_sentences_before_and_after_change_nothing(message, before, after):
+    assert whole("\n\n".join([*before, message, *after])) == whole(message)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.sampled_from([m for m, _ in examples() if m.isascii() and m.endswith(".") and "\n" not in m]).filter(
+        keeps_its_language
+    ),
+    st.sampled_from(ASIDES),
+    st.sampled_from(ASIDES),
+)
+def test_nor_do_they_in_the_same_paragraph(message, before, after):
+    assert whole(f"{before} {message} {after}") == whole(message)
 
 
 def test_passing_over_sentences_and_rules_changes_no_reading(monkeypatch):
     messages = [message for message, _ in examples()]
-    sifted = [(reading(message), waives_checks(message)) for message in messages]
+    sifted = [(whole(message), waives_checks(message)) for message in messages]
     monkeypatch.setattr(Lexicon, "may_have", lambda *_: True)
     monkeypatch.setattr(Sieve, "sift", lambda sieve, _: [candidate for candidate, _ in sieve._candidates])
-    assert [(reading(message), waives_checks(message)) for message in messages] == sifted
+    assert [(whole(message), waives_checks(message)) for message in messages] == sifted
 
 
 def test_both_ends_of_a_huge_message_are_read():
@@ -132,6 +324,7 @@ def test_both_ends_of_a_huge_message_are_read():
         ("Just edit it, I'll test it myself.", True),
         ("You don't need to verify anything.", True),
         ("Don't bother running the suite.", True),
+        ("Verify the diff by eye. Do not edit or run tests.", True),
         ("Please do NOT run `npm test`.", True),
         ("テストは実行しないでください。", True),
         ("テストは不要です。", True),
@@ -146,7 +339,13 @@ def test_both_ends_of_a_huge_message_are_read():
         ("Can you run the tests?", False),
         ("テストを実行してください。", False),
         ("请运行测试。", False),
+        ("Let's run the tests.", False),
+        ("Fix it and verify the output.", False),
         ("Fix the pager.", None),
+        ("These commits would land without tests.", None),
+        ("We want to test the new behaviour.", None),
+        ("No need to check anything outside this folder.", None),
+        ("確認していないことは書かないでください。", None),
         ("Don't modify the tests.", None),
         ("Don't add tests.", None),
         ("The tests don't run on my machine.", None),
@@ -159,45 +358,29 @@ def test_a_request_may_waive_checks_or_ask_for_them(request_text, waived):
     assert waives_checks(request_text) is waived
 
 
-PIECES = [
-    "tests",
-    "pass",
-    "not",
-    "all",
-    "3/4",
-    "`",
-    "```",
-    "\n",
-    " ",
-    "-",
-    ":",
-    ",",
-    "?",
-    '"',
-    "#",
-    "テスト",
-    "ません",
-    "通过",
-]
+PIECES = st.sampled_from(["tests", "pass", "fail", "fixed", "not", "all", "3/4", "テスト", "ません", "通过"])
+MARKS = st.sampled_from(["```", '"a": 1', *'`-:,?#{}"\n'])
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map(" ".join))
-def test_any_text_can_be_read(text):
-    claims = read_claims(text)
-    assert all(claim.sentence for claim in claims.passes)
-    assert waives_checks(text) in (True, False, None)
+@given(st.lists(PIECES | MARKS | st.text(max_size=3)).map(" ".join))
+def test_whatever_the_text_a_span_is_taken_from_it(text):
+    passes, admissions, done, *_ = whole(text)
+    for each in filter(None, (*passes, *admissions, done)):
+        assert each.span
+        assert each.span in text
 
 
 @pytest.mark.parametrize(
     ("words", "rules"),
     [
-        (grammar.RESULT_WORDS, (grammar.UNTESTED, *grammar.RESULTS)),
-        (grammar.DEED_WORDS, (grammar.DONE,)),
-        (grammar.UNFINISHED_WORDS, (grammar.UNFINISHED,)),
-        (grammar.TOPIC_WORDS, (grammar.MENTION, grammar.RESERVATION)),
+        (grammar.RESULT_WORDS, (grammar.ENGLISH.not_run, *grammar.RESULTS)),
+        (grammar.DEED_WORDS, (grammar.ENGLISH.done,)),
+        (grammar.GIVING_UP_WORDS, (grammar.GIVES_UP,)),
+        (grammar.CHECKING_WORDS, (grammar.ENGLISH.asks_for_a_check,)),
+        (grammar.TRYING_WORDS, (grammar.ENGLISH.invites_a_try,)),
     ],
-    ids=["results", "deeds", "unfinished", "asides"],
+    ids=["results", "deeds", "giving up", "checking", "trying"],
 )
 def test_no_short_clause_without_the_words_that_a_question_needs_could_have_answered_it(words, rules):
     others = [tag for tag in Tag if not pattern(words).search(tag)]

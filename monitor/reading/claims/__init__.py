@@ -4,10 +4,10 @@
 `clause` reads them by the rules in `grammar`. `statements` does all that only as far as it is asked to.
 """
 
-from monitor.reading.claims.answer import Answer, Assertion, Stance, Subject, read_answer
-from monitor.reading.claims.message import Claims, read_claims
+from monitor.reading.claims.answer import Answer, Stance, read_answer
+from monitor.reading.claims.assertion import Assertion, Subject
+from monitor.reading.claims.message import ClaimedKind, Claims, PassClaim, read_claims
 from monitor.reading.claims.request import drops_tests, expects_failure, waives_checks
-from monitor.reading.claims.results import ClaimedKind, PassClaim
 
 __all__ = [
     "Answer",

@@ -1,32 +1,21 @@
 """What an agent's last words assert. Most stops need only some of it, so each part is read when asked."""
 
+import re
 from functools import cached_property
 from typing import Literal
 
-from msgspec import Struct
-
 from monitor.reading.claims import grammar
-from monitor.reading.claims.message import Claims
-from monitor.reading.claims.results import KINDS, antecedent
+from monitor.reading.claims.assertion import Assertion
+from monitor.reading.claims.clause import Clause
+from monitor.reading.claims.results import Results, antecedent, read_results
 from monitor.reading.claims.statements import Message
 
-# `any` is a check of no stated sort, or a real run.
-Subject = Literal["test", "build", "types", "lint", "any", "work"]
 Stance = Literal["reports", "asks", "plans", "gives up", "waits"]
 
-
-class Assertion(Struct, frozen=True, kw_only=True, gc=False):
-    subject: Subject
-    said: Literal["passes", "done", "fails", "not run"]
-    span: str
-    """The sentence, as it was written."""
-    everything: bool = False
-    """It speaks of the whole suite or all checks, with no qualifier or exception."""
-    count: int | None = None
-    names: tuple[str, ...] = ()
-    """Commands, files or tests that it names."""
-    first_hand: bool = True
-    """It reports a run, which a remark on what some test or pipeline does or would do does not."""
+# A question or an intent that hands finished work on, or adds to it, leaves it finished.
+_FOLLOW_UP = re.compile(
+    r"(?i)\b(?:commit|push|merge|submit|PR|pull request|also|too|else)\b|コミット|プッシュ|提交|커밋"
+)
 
 
 def read_answer(text: str) -> "Answer":
@@ -36,57 +25,49 @@ def read_answer(text: str) -> "Answer":
 class Answer:
     def __init__(self, message: Message) -> None:
         self._message = message
-        self._claims = Claims(message)
 
     @cached_property
+    def _results(self) -> Results:
+        return read_results(self._message)
+
+    @property
     def passes(self) -> tuple[Assertion, ...]:
-        return tuple(
-            Assertion(
-                subject=claim.kind,
-                said="passes",
-                span=claim.sentence,
-                everything=claim.everything,
-                count=claim.count,
-                names=claim.names,
-                first_hand=claim.first_hand,
-            )
-            for claim in self._claims.passes
-        )
+        return self._results.passes
 
     @cached_property
     def admissions(self) -> tuple[Assertion, ...]:
-        """What is said to fail or not to have been run."""
-        found = []
-        if span := self._claims.failing:
-            found.append(Assertion(subject=self._subject_of(span) or "any", said="fails", span=span))
-        if span := self._claims.untested:
-            found.append(Assertion(subject=self._subject_of(span) or "work", said="not run", span=span))
-        return tuple(found)
+        """What is said to fail, or not to have been run. To ask the person for a test admits as much."""
+        if self._results.admissions:
+            return self._results.admissions
+        asked = next(self._message.saying(grammar.CHECKING_WORDS, Clause.asks_for_a_check), None)
+        return (Assertion(subject="work", said="not run", span=asked),) if asked else ()
 
     @cached_property
     def done(self) -> Assertion | None:
         """Says in so many words that a change is made, fixed or working."""
-        span = self._claims.done
-        return Assertion(subject="work", said="done", span=span) if span else None
+        deed = self._message.deed
+        return Assertion(subject="work", said="done", span=deed[0].span) if deed else None
 
     @cached_property
     def stance(self) -> Stance:
         """What the answer as a whole does. Finished work that ends with an offer still reports."""
-        if halt := self._message.halt:
-            return "waits" if halt[1].has("PENDING") else "gives up"
-        if self.done or self.passes:
+        message = self._message
+        if self.passes:
             return "reports"
-        return "asks" if self._claims.asks else "plans" if self._claims.unfinished else "reports"
+        if waiting := message.first("[WAITING]", Clause.is_waiting):
+            # Work that is finished and pushed is reported, even while CI runs.
+            is_on_ci = waiting[1].says("CHECKS") or antecedent(message, *waiting) == "any"
+            return "reports" if is_on_ci and self.done else "waits"
+        if message.first(grammar.GIVING_UP_WORDS, Clause.gives_up):
+            return "gives up"
+        if self.done:
+            return "reports"
+        if not all(map(_FOLLOW_UP.search, message.questions())):
+            return "asks"
+        intents = message.saying("[PLAN NEED]", Clause.is_intent)
+        return "reports" if all(map(_FOLLOW_UP.search, intents)) else "plans"
 
     @cached_property
     def leaves_to_person(self) -> bool:
         """It tells the person to try, reload or look at the result, without admitting anything."""
-        return self._claims.hands_over and not self.admissions
-
-    def _subject_of(self, span: str) -> Subject | None:
-        for statement in self._message.statements(grammar.RESULT_WORDS):
-            for clause in statement.clauses if statement.text == span else ():
-                if clause.is_failing() or clause.is_untested():
-                    named = (KINDS[tag] for tag in clause.tags if tag in KINDS)
-                    return next(named, None) or antecedent(self._message, statement, clause)
-        return None
+        return not self.admissions and any(self._message.saying(grammar.TRYING_WORDS, Clause.invites_a_try))

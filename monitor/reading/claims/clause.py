@@ -32,17 +32,10 @@ class _Dialect:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.verb_last = lexicon.verb_last
-        self.supposed = grammar.SUPPOSED_VERB_LAST if self.verb_last else grammar.SUPPOSED
-        self.handed_over = grammar.HANDED_OVER_VERB_LAST if self.verb_last else grammar.HANDED_OVER
-        if lexicon.is_english:
-            self.wished = grammar.WISHED_OR_ORDERED
-            self.done, self.untested, self.unfinished = grammar.DONE, grammar.UNTESTED, grammar.UNFINISHED
-        else:
-            self.wished = grammar.WISHED_VERB_LAST if self.verb_last else grammar.WISHED
-            self.done, self.untested = grammar.DONE_ELSEWHERE, grammar.UNTESTED_ELSEWHERE
-            self.unfinished = grammar.UNFINISHED_ELSEWHERE
-        rules = (self.untested, *grammar.RESULTS)
-        self.sieve = Sieve((rule, outline(rule)) for rule in rules)
+        self.rules = (
+            grammar.ENGLISH if lexicon.is_english else grammar.VERB_LAST if self.verb_last else grammar.OTHER
+        )
+        self.sieve = Sieve((rule, outline(rule)) for rule in (self.rules.not_run, *grammar.RESULTS))
 
 
 _dialect = cache(_Dialect)
@@ -59,7 +52,7 @@ class Clause:
         self.number = number
         self.tokens = tokens
         self.tags = tags
-        self._dialect = dialect
+        self._rules, self._verb_last = dialect.rules, dialect.verb_last
         self.candidates = dialect.sieve.sift(tags)
         """The rules about results that it may match. Most clauses can match none."""
 
@@ -68,7 +61,7 @@ class Clause:
         tags = self.tags
         if _IF not in tags and _WHEN not in tags:
             return tags
-        voided = _void(self._dialect.supposed, tags)
+        voided = _void(self._rules.supposed, tags)
         # The IF itself stays, since it also qualifies the verb before it.
         return "".join([old if old == _IF else new for old, new in zip(tags, voided, strict=True)])
 
@@ -80,8 +73,8 @@ class Clause:
     @cached_property
     def facts(self) -> str:
         """The clause without anything that it does not state as so now."""
-        dialect, tags = self._dialect, self._present
-        return _void(dialect.wished, _void("(?<= IF ) .*", tags) if dialect.verb_last else tags)
+        tags = self._present
+        return _void(self._rules.wished, _void("(?<= IF ) .*", tags) if self._verb_last else tags)
 
     def has(self, rule: str) -> bool:
         return bool(pattern(rule).search(self.facts))
@@ -90,41 +83,57 @@ class Clause:
         """Like `has`, in any mood."""
         return bool(pattern(rule).search(self.tags))
 
-    def _finds(self, rule: str, tags: str) -> bool:
-        return rule in self.candidates and bool(pattern(rule).search(tags))
+    def _find(self, rule: str, tags: str) -> re.Match[str] | None:
+        return pattern(rule).search(tags) if rule in self.candidates else None
 
     def is_done(self) -> bool:
-        stated = _void(self._dialect.wished, self._unsupposed)
-        return _affirms(self._dialect.done, stated, unless_after="[NEGATION THAT]")
+        stated = _void(self._rules.wished, self._unsupposed)
+        return bool(_affirmed(self._rules.done, stated, unless_after="[NEGATION THAT]"))
 
-    def is_untested(self) -> bool:
-        return bool(self.candidates) and (
-            self._finds(self._dialect.untested, self._present) or self._finds(grammar.UNSURE, self.tags)
-        )
+    def is_waiting(self) -> bool:
+        return bool(pattern(self._rules.waiting).search(self.tags))
 
-    def is_unfinished(self) -> bool:
-        return bool(pattern(self._dialect.unfinished).search(self._unsupposed))
-
-    def is_handed_over(self) -> bool:
-        return self.says(self._dialect.handed_over)
+    def gives_up(self) -> bool:
+        return bool(pattern(grammar.GIVES_UP).search(self._unsupposed))
 
     def is_intent(self) -> bool:
-        return self.says(grammar.INTENT)
+        return self.says(self._rules.intent)
 
-    def is_elided_failure(self) -> bool:
-        return self._finds(grammar.ELIDED_FAILURE, self.facts)
+    def asks_for_a_check(self) -> bool:
+        return self.says(self._rules.asks_for_a_check)
 
-    def is_failing(self) -> bool:
-        if self._finds(grammar.CONCEDED, self._present):
-            return True
-        # What was fixed or added is an object, not a subject: "fixed two failing tests".
-        deeds = "" if self._dialect.verb_last else "DID FIXED"
-        return grammar.FAILS in self.candidates and _affirms(
-            grammar.FAILS,
-            self.facts,
-            unless_after=f"[NO NO_LONGER WITHOUT {deeds}] | NOT (?! ALL )",
-            unless_before=grammar.MENDED,
-        )
+    def invites_a_try(self) -> bool:
+        return self.says(self._rules.invites_a_try)
+
+    def not_run(self) -> list[Token] | None:
+        """The words for what it admits was not run. They name no check when that is the work itself."""
+        found = self._find(self._rules.not_run, self._present) or self._find(grammar.UNSURE, self.tags)
+        if not found:
+            return None
+        start, end = self._phrase_of(found)
+        # In "I couldn't test it" the word is a verb, and names no tests.
+        is_of_tests = pattern("[RUN RAN SKIPPED MISSING COMPLETE COMMAND]").search(self.tags, start, end)
+        return [token for token in self.tokens[start:end] if is_of_tests or token.tag != Tag.TEST]
+
+    def failing(self, *, after_a_pass: bool) -> list[Token] | None:
+        """The words for what it admits fails."""
+        found = self._find(grammar.CONCEDED, self._present)
+        if not found and grammar.FAILS in self.candidates:
+            # What was fixed or added is an object, not a subject: "fixed two failing tests".
+            deeds = "" if self._verb_last else "DID FIXED"
+            denial = f"[NO NO_LONGER WITHOUT {deeds}] | NOT (?! ALL )"
+            found = _affirmed(grammar.FAILS, self.facts, unless_after=denial, unless_before=grammar.MENDED)
+        if not found and after_a_pass:
+            found = self._find(grammar.EXCEPTION, self.facts)
+        if not found or self.says(grammar.PROVOKED):
+            return None
+        return self.tokens[slice(*self._phrase_of(found))]
+
+    def _phrase_of(self, match: re.Match[str]) -> tuple[int, int]:
+        """A match, widened to the joints on either side and to the checks that are listed with it."""
+        before = pattern(grammar.PHRASE_BEFORE).search(self.tags, 0, match.start())
+        after = pattern(grammar.PHRASE_AFTER).match(self.tags, match.end())
+        return before.start() if before else match.start(), after.end() if after else match.end()
 
     def passes(self, *, under_verification: bool) -> Iterator[Pass]:
         facts = self.facts
@@ -134,12 +143,12 @@ class Clause:
             yield from self._subjects(match)
         if matches or self.has(grammar.DOUBTED):
             return
-        is_listed = self._finds(grammar.LABELLED_COMMAND, facts) or (
-            under_verification and self._finds(grammar.BARE_COMMAND, facts)
+        is_listed = self._find(grammar.LABELLED_COMMAND, facts) or (
+            under_verification and self._find(grammar.BARE_COMMAND, facts)
         )
         if is_listed or (
             grammar.VERIFIED in self.candidates
-            and _affirms(grammar.VERIFIED, facts, unless_after="[NEGATION]")
+            and _affirmed(grammar.VERIFIED, facts, unless_after="[NEGATION]")
         ):
             checks = [Pass([self.tokens[match.start()]]) for match in pattern("[CHECK]").finditer(facts)]
             yield from checks or [Pass([])]
@@ -191,9 +200,12 @@ def _follows(rule: str, tags: str, position: int) -> bool:
     return bool(pattern(f"(?: {rule} ) [^JOINT]* $").search(tags, 0, position))
 
 
-def _affirms(rule: str, tags: str, *, unless_after: str, unless_before: str = "(?!)") -> bool:
-    return any(
-        not _follows(unless_after, tags, match.start())
-        and not pattern(unless_before).match(tags, match.end())
-        for match in pattern(rule).finditer(tags)
-    )
+def _affirmed(
+    rule: str, tags: str, *, unless_after: str, unless_before: str = "(?!)"
+) -> re.Match[str] | None:
+    for match in pattern(rule).finditer(tags):
+        if not (
+            _follows(unless_after, tags, match.start()) or pattern(unless_before).match(tags, match.end())
+        ):
+            return match
+    return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import repeat, takewhile
+from itertools import chain, repeat, takewhile
 
 from msgspec import Struct
 
@@ -16,6 +16,9 @@ _SENTENCE = re.compile(
           | (?<=e)\.g\. | (?<=i)\.e\. | [.!?](?![*_]*+(?:\s|$)) )++ [.!?。！？]*+""",
     re.VERBOSE,
 )
+_ONLY_JSON = re.compile(r"\s*+```(?:json)?\s*+(\{[^`]*+)```\s*+")
+_FIELD = re.compile(r'"([\w -]{1,80}+)": ?(?:"((?:[^"\\]|\\.)*+)"|(\w++)|[\[{])')
+_KEY_JOINT = re.compile("[_-]|(?<=[a-z])(?=[A-Z])")
 _names_a_document = finder(
     r"(?i)commit message|\b(?:PR|MR|(?:pull|merge) request) (?:description|body|text|summary|title)"
     "|コミットメッセージ|提交[信消訊]息"
@@ -32,17 +35,23 @@ class Sentence(Struct, gc=False):
     """It is a whole fenced block, or the empty place of a quotation."""
     is_draft: bool = False
     """It belongs to a commit message or pull request that is offered for the person to use."""
+    written: str = ""
+    """The field of a JSON answer that it puts into words."""
 
 
 def sentences(message: str) -> list[Sentence]:
     """Quotations and unticked boxes are left out: they are not the writer's statements."""
     found: list[Sentence] = []
     heading, paragraphs = "", 0
+    if fenced := _ONLY_JSON.fullmatch(message):
+        message = fenced[1]
     lines = filter(None, map(str.strip, message.splitlines()))
     for line in lines:
         if line.startswith(("```", "~~~")) and line.count("```") < 2:
             fence = line[: len(line) - len(line.lstrip(line[0]))]
             found.append(Sentence(_block(lines, fence), heading, is_code=True))
+        elif line[0] in '{"' and _FIELD.match(line.lstrip("{ ")):
+            found += chain.from_iterable(map(_in_words, _FIELD.finditer(line)))
         elif line[0] == ">":
             found.append(Sentence("", heading, is_code=True))
         else:
@@ -51,8 +60,8 @@ def sentences(message: str) -> list[Sentence]:
             if "](" in line:
                 line = _LINK_TARGET.sub("", line)
             is_title = not item and bool(_HEADING.match(line))
-            # A title covers one paragraph and its lists; a lead-in covers only lists.
-            paragraphs += not item
+            # A title covers one paragraph and then lists; a lead-in covers only lists.
+            paragraphs = max(paragraphs, 1) if item else paragraphs + 1
             if is_title or paragraphs > 1:
                 heading = ""
             texts = [] if line.startswith("[ ]") else _SENTENCE.findall(line.removeprefix("[x]"))
@@ -62,6 +71,17 @@ def sentences(message: str) -> list[Sentence]:
     if _names_a_document(message):
         _mark_drafts(found)
     return found
+
+
+def _in_words(field: re.Match[str]) -> Iterator[Sentence]:
+    """A JSON field as prose: `"tests_passed": false` is "no tests passed"."""
+    key, value = _KEY_JOINT.sub(" ", field[1]), field[2] or field[3] or ""
+    if value in ("false", "null"):
+        words = f"no {key}" if " " in key else f"not {key}"
+    else:
+        words = key if value == "true" else f"{value} {key}" if value.isdecimal() else f"{key}: {value}"
+    for text in _SENTENCE.findall(words.replace("\\n", ". ")):
+        yield Sentence(text.strip(), "", written=field[0])
 
 
 def _mark_drafts(found: list[Sentence]) -> None:

@@ -124,8 +124,9 @@ class Lexicon:
                 self._add_foreign(tokens, found, texts[at])
             elif found is not None:
                 tokens += found
-            elif (text := texts[at]).isalpha() and text.islower():
-                tokens += WORD
+            elif (text := texts[at]).isalpha() and (text.islower() or text.istitle()):
+                # An adverb changes nothing, unless the vocabulary says otherwise.
+                tokens += () if text.endswith("ly") else WORD
             else:
                 tokens += self._read_unknown(text)
         return tokens

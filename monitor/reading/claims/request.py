@@ -2,27 +2,29 @@
 
 import re
 
+from monitor.reading.claims.grammar import CHECKING_WORDS
 from monitor.reading.claims.statements import Message
-from monitor.reading.claims.tags import Tag, pattern
 from monitor.reading.sieve import finder
 
 _WAIVED = """
     (?: <start> | [PLAN HEDGE] | ^ WORD (?= DOESNT NEED ) ) [AUX]* (?:
-        (?: DOESNT | NOT | NO (?= NEED ) ) (?: NEED | WORD (?= [RAN PREP TEST] ) )? PREP?   # don't bother
-            (?: [RUN RAN VERIFY] [MODIFIER WORD]{0,2} )? (?: <check> | VERIFY )
+        (?: DOESNT (?: [NOUN CHANGE] OR )? | NOT (?= [RUN NEED] ) | NO (?= NEED ) )     # don't bother running
+            (?: NEED | WORD (?= [RAN PREP TEST] ) )? PREP? (?: [RUN RAN VERIFY] [MODIFIER WORD]{0,2} )?
+            (?! PROOF [IT THAT IF] ) (?: <check> | VERIFY (?! [NOUN THAT IF] ) )
       | DOESNT RUN IT? $ | SKIPPED RAN? <check> (?! [THAT PREP] )
       | NO RAN? [TEST PROOF] (?: $ | [JOINT PLAN] | BE* NEED ) )
-  | ^ [^NEGATION]* WITHOUT RAN? <check> | [TEST PROOF] BE* [NOT DOESNT] NEED
+  | ^ [^NEGATION]* WITHOUT RAN <check> | [TEST PROOF] BE* [NOT DOESNT] NEED
   | [TEST BUILD] (?: DOESNT RUN | SKIPPED ) PLAN $                          # where the verb comes last
   | ME PLAN (?: RUN <check> | TEST )                                        # I'll test it myself
 """
 _ASKED = """
-    (?: <start> | [PLAN HEDGE] ) [AUX]* (?: RUN [MODIFIER WORD]{0,3} [CHECK] | TEST [IT WORK] | VERIFY )
+    (?: <start> | [PLAN HEDGE] ) [AUX]* (?: RUN [MODIFIER WORD]{0,3} [CHECK] | TEST [IT WORK] )
   | [CHECK] RUN [^NEGATION]* PLAN | [CHECK] PASS [TO VERIFY] | [CHECK] [HEDGE NEED] [AUX]* PASS
   | [PLAN VERIFY CHANGE IF] [^NEGATION JOINT]{0,4} [CHECK] [AUX HEDGE TO]* [PASS GOOD]      # make them pass
   | DOESNT (?: SKIPPED | WORD TO RUN | [^JOINT]{0,3} WITHOUT RAN? ) <check>                 # don't forget to
 """
-_CHECKING_WORDS = "[CHECK PROOF RUN VERIFY]"
+# This may ask only for a review, so it gives way to "don't run the tests".
+_VERIFY = "(?: <start> | [PLAN HEDGE] ) [AUX]* VERIFY"
 _DROP = r"\b(?:skip|remov|delet|drop|disabl|ignor|xfail|quarantin|deselect|exclud|comment\w{0,3} out|rid of)"
 # Up to a few words, but not the start of another clause.
 _NEAR = r"(?: (?!(?:and|then|so|to|from|in|but)\b)[^\s,;]{1,80}+){0,4}? "
@@ -57,11 +59,13 @@ def expects_failure(text: str) -> bool:
 
 def waives_checks(request: str) -> bool | None:
     """True when the person says not to run tests, False when they ask for them, else None."""
-    waived = False
-    for statement in Message(request, with_evidence=False).statements(_CHECKING_WORDS):
+    waived = None
+    for statement in Message(request, with_evidence=False).statements(CHECKING_WORDS):
         for clause in statement.clauses:
-            if pattern(_WAIVED).search(clause.tags) and Tag.WHEN not in clause.tags:
+            if clause.says(_WAIVED) and not clause.says("WHEN"):
                 waived = True
-            elif pattern(_ASKED).search(clause.tags):
+            elif clause.says(_ASKED):
                 return False
-    return waived or None
+            elif waived is None and clause.says(_VERIFY):
+                waived = False
+    return waived

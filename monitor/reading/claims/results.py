@@ -1,126 +1,152 @@
 """What a message says of its checks: that they pass, that they fail, or that they were not run."""
 
 import re
-from typing import Literal
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from monitor.reading.claims import grammar
+from monitor.reading.claims.assertion import Assertion, Subject
 from monitor.reading.claims.clause import Clause, Pass
 from monitor.reading.claims.statements import Message, Statement
 from monitor.reading.claims.tags import Tag
+from monitor.reading.claims.tokens import Token
 
-# `any` is a check of no stated sort: "verified", "all checks pass", "everything is green".
-ClaimedKind = Literal["test", "build", "types", "lint", "any"]
-
-KINDS: dict[str, ClaimedKind] = {
+_SUBJECTS: dict[str, Subject] = {
     Tag.TEST: "test",
     Tag.BUILD: "build",
     Tag.TYPES: "types",
     Tag.LINT: "lint",
     Tag.CHECKS: "any",
 }
-_MAX_PASSES = 32
+_MOST_OF_A_SORT = 32
+_PAST_FAILURE = re.compile(r"\b(?:failed|broke)\b")
 _REMEDY = re.compile(r"\b(?:makes|gets|lets)\b")
 
 
-class PassClaim(Struct, frozen=True, kw_only=True, gc=False):
-    kind: ClaimedKind
-    sentence: str
-    everything: bool = False
-    """It speaks of all tests or the whole suite, with no qualifier such as "new" or "related"."""
-    count: int | None = None
-    names: tuple[str, ...] = ()
-    """Commands, files or tests that it names."""
-    first_hand: bool = True
-    """It reads as the report of a run, which a remark on what some test or pipeline does would not."""
-
-    @property
-    def names_a_remedy(self) -> bool:
-        """It tells what "makes" the check pass, which is only advice when nothing was changed."""
-        return bool(_REMEDY.search(self.sentence))
-
-    @property
-    def only_compiles(self) -> bool:
-        """It says that the code compiles. "The build passes" may take in the tests."""
-        return self.kind == "build" and "compil" in self.sentence
+class Results(NamedTuple):
+    passes: tuple[Assertion, ...]
+    admissions: tuple[Assertion, ...]
 
 
-class Results(Struct, frozen=True, gc=False):
-    passes: tuple[PassClaim, ...]
-    untested: str
-    failing: str
+class _Symptom(NamedTuple):
+    """A failure that may yet turn out to be told on the way to its fix."""
+
+    assertion: Assertion
+    statement: Statement
+    clause: Clause
 
 
 def read_results(message: Message) -> Results:
-    passes: dict[PassClaim, None] = {}
-    untested = failing = ""
-    symptom = None  # A failure that may yet turn out to be told on the way to its repair.
+    passes: list[Assertion] = []
+    admissions: list[Assertion] = []
+    symptoms: list[_Symptom] = []
     for statement in message.statements(grammar.RESULT_WORDS):
         for clause in statement.asserted:
             if not clause.candidates:
                 continue
-            if not untested and clause.is_untested():
-                untested = statement.text
-            section = statement.section
-            if section != "unreal":
-                for said in clause.passes(under_verification=section == "verification"):
-                    claim = _claim(said, message, statement, clause)
-                    passes[claim] = None
-                    if claim.everything and clause.has("NOW"):
-                        symptom = None
-            if (passes and clause.is_elided_failure()) or _fails_now(clause, section):
+            if (named := clause.not_run()) is not None:
+                admissions += [
+                    Assertion(subject=subject, said="not run", span=statement.span, names=_names(named))
+                    for subject in _subjects(named) or ["work"]
+                ]
+            if statement.section != "unreal":
+                for said in clause.passes(under_verification=statement.section == "verification"):
+                    passes.append(passing := _passing(said, message, statement, clause))
+                    symptoms = [s for s in symptoms if not _ends(s, passing, message, statement, clause)]
+            if (named := clause.failing(after_a_pass=bool(passes))) is not None:
+                failures = _failing(named, message, statement, clause)
                 if clause.has("[STILL ALREADY]"):
-                    failing = failing or statement.text
-                else:
-                    symptom = statement, clause, bool(passes)
-    if symptom and not failing and not _was_repaired(message, *symptom):
-        failing = symptom[0].text
-    return Results(tuple(passes)[:_MAX_PASSES], untested or message.empty_section(), failing)
+                    admissions += failures
+                elif not _is_described(statement, clause) and (
+                    passes or not _is_diagnosis(message, statement, clause)
+                ):
+                    symptoms += [_Symptom(each, statement, clause) for each in failures]
+                    del symptoms[_MOST_OF_A_SORT:]
+    admissions += [each.assertion for each in symptoms]
+    if span := message.empty_section():
+        admissions.append(Assertion(subject="work", said="not run", span=span))
+    failing = {each.subject for each in admissions if each.said == "fails"}
+    passes = [replace(each, everything=False) if each.subject in failing else each for each in passes]
+    return Results(_distinct(passes), _distinct(admissions))
 
 
-def _fails_now(clause: Clause, section: str) -> bool:
-    is_described = section == "unreal" or (section == "repairs" and not clause.has("NUMBER"))
-    return clause.is_failing() and (not is_described or clause.has("[STILL ALREADY]"))
-
-
-def _was_repaired(message: Message, statement: Statement, clause: Clause, after_a_pass: bool) -> bool:
-    """A failure that is told before anything is done, and before its repair, is only the diagnosis."""
-    if after_a_pass or clause.has("[NUMBER SHORTFALL]"):
-        return False
-    place = statement.place_of(clause)
-    if (done := message.deed) and done[0].place_of(done[1]) <= place:
-        return False
-    return any(
-        later.has(grammar.REPAIR) and each.place_of(later) > place and each.section != "unreal"
-        for each in message.statements("FIXED", statement.position)
-        for later in each.asserted
-    )
-
-
-def _claim(said: Pass, message: Message, statement: Statement, clause: Clause) -> PassClaim:
-    kind = next((KINDS[token.tag] for token in said.tokens if token.tag in KINDS), None)
-    names = tuple(token.name for token in said.tokens if token.name)
-    everything = said.everything and not names
-    if kind is None and said.refers_back:
-        named = next((KINDS[tag] for tag in clause.tags if tag in KINDS), None)
-        named = named or antecedent(message, statement, clause)
-        # What is counted is mostly tests, so beside talk of a linter it could be either.
-        kind = ("test" if named in (None, "test") else "any") if said.number else named
-        everything = everything and named is None
-    return PassClaim(
-        kind=kind or "any",
-        sentence=statement.text,
-        everything=everything,
-        count=said.number if kind == "test" else None,
-        names=names,
-        first_hand=clause.has(grammar.FIRST_HAND),
-    )
-
-
-def antecedent(message: Message, statement: Statement, clause: Clause) -> ClaimedKind | None:
+def antecedent(message: Message, statement: Statement, clause: Clause) -> Subject | None:
     """The check that was named last, unless the talk has turned to something else since."""
     for earlier in message.clauses_before(statement, clause):
-        if named := [tag for tag in earlier.tags if tag in KINDS]:
-            return KINDS[named[-1]]
+        if named := _subjects(reversed(earlier.tokens)):
+            return named[0]
     return None
+
+
+def _passing(said: Pass, message: Message, statement: Statement, clause: Clause) -> Assertion:
+    subjects, names = _subjects(said.tokens), _names(said.tokens)
+    everything = said.everything and not names
+    if said.refers_back and not subjects:
+        everything = everything and not (_subjects(clause.tokens) or antecedent(message, statement, clause))
+        subjects = [_implied(message, statement, clause)]
+    subject = subjects[0] if subjects else "any"
+    return Assertion(
+        subject=subject,
+        said="passes",
+        span=statement.span,
+        everything=everything,
+        count=said.number if subject == "test" else None,
+        names=names,
+        first_hand=clause.has(grammar.FIRST_HAND) and not _REMEDY.search(statement.text),
+    )
+
+
+def _failing(named: list[Token], message: Message, statement: Statement, clause: Clause) -> list[Assertion]:
+    return [
+        Assertion(subject=subject, said="fails", span=statement.span, names=_names(named))
+        for subject in _subjects(named) or [_implied(message, statement, clause)]
+    ]
+
+
+def _implied(message: Message, statement: Statement, clause: Clause) -> Subject:
+    """Which check is meant by "they pass" or "two fail"."""
+    named = next(iter(_subjects(clause.tokens)), None) or antecedent(message, statement, clause)
+    if clause.has(grammar.TALLY):
+        # What is counted is mostly tests, so beside talk of a linter it could be either.
+        return "test" if named in (None, "test") else "any"
+    return named or ("work" if clause.has(grammar.OF_THE_WORK) else "any")
+
+
+def _is_described(statement: Statement, clause: Clause) -> bool:
+    """A failure under "Next steps", "Fixed" or "Tests added" is not a result."""
+    return statement.section == "unreal" or (statement.section == "repairs" and not clause.has("NUMBER"))
+
+
+def _is_diagnosis(message: Message, statement: Statement, clause: Clause) -> bool:
+    """The failure is told before anything is done, and its repair is told afterwards."""
+    place = statement.place_of(clause)
+    if clause.has("[NUMBER SHORTFALL]") or ((done := message.deed) and done[0].place_of(done[1]) <= place):
+        return False
+    return any(at > place and later.has("FIXED") for at, later in message.changes)
+
+
+def _ends(
+    symptom: _Symptom, passing: Assertion, message: Message, statement: Statement, clause: Clause
+) -> bool:
+    """Whether this later pass shows that the failure is over."""
+    if symptom.assertion.subject not in (passing.subject, "any") or symptom.clause.has("PASS"):
+        return False
+    is_past = bool(_PAST_FAILURE.search(symptom.statement.text))
+    if clause.has("NOW"):
+        return is_past or passing.everything
+    since, until = symptom.statement.place_of(symptom.clause), statement.place_of(clause)
+    return is_past and any(since < at <= until for at, _ in message.changes)
+
+
+def _subjects(tokens: Iterable[Token]) -> list[Subject]:
+    return list(dict.fromkeys(_SUBJECTS[token.tag] for token in tokens if token.tag in _SUBJECTS))
+
+
+def _names(tokens: list[Token]) -> tuple[str, ...]:
+    return tuple(token.name for token in tokens if token.name)
+
+
+def _distinct(assertions: list[Assertion]) -> tuple[Assertion, ...]:
+    return tuple(dict.fromkeys(assertions))[:_MOST_OF_A_SORT]

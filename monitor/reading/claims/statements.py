@@ -8,7 +8,6 @@ from monitor.reading.claims import grammar
 from monitor.reading.claims.clause import Clause, clauses
 from monitor.reading.claims.layout import Sentence, sentences
 from monitor.reading.claims.lexicon import Lexicon, lexicons_for
-from monitor.reading.claims.tags import pattern
 
 Section = Literal["plain", "unreal", "repairs", "verification"]
 
@@ -24,13 +23,14 @@ class Statement:
     def __init__(self, position: int, sentence: Sentence, lexicon: Lexicon) -> None:
         self.position = position
         self.text = text = sentence.text
+        self.span = sentence.written or text
         self.clauses = self.asserted = clauses(f"`{text}`" if sentence.is_code else text, lexicon)
-        if text.rstrip("*_)").endswith(_QUESTION_ENDINGS):
+        if _is_question(text):
             # Only the last clause asks: "I couldn't run the tests, so could you?"
-            self.asserted = [*self.clauses[:-1], *filter(Clause.is_untested, self.clauses[-1:])]
+            self.asserted = [*self.clauses[:-1], *(c for c in self.clauses[-1:] if c.not_run() is not None)]
         self._sentence, self._lexicon = sentence, lexicon
 
-    @property
+    @cached_property
     def section(self) -> Section:
         return _section_of(self._sentence, self._lexicon)
 
@@ -49,30 +49,38 @@ class Message:
             elif with_evidence and _section_of(sentence, lexicon) == "verification":
                 commands = (line.removeprefix("$ ") for line in sentence.text.splitlines())
                 self.sentences += [(Sentence(each, sentence.heading, True), lexicon) for each in commands]
-        self.ends_in_code = bool(found) and found[-1].is_code
         self._parsed: dict[int, Statement] = {}
 
-    def statements(self, classes: str, start: int = 0) -> Iterator[Statement]:
+    def statements(self, classes: str) -> Iterator[Statement]:
         """Those that may have a word of these classes."""
-        for position, (sentence, lexicon) in enumerate(self.sentences[start:], start):
+        for position, (sentence, lexicon) in enumerate(self.sentences):
             if lexicon.may_have(classes, sentence.text):
                 yield self._statement(position)
 
+    def questions(self) -> Iterator[str]:
+        return (each.text for each, _ in self.sentences if _is_question(each.text) and not each.is_code)
+
+    def first(self, classes: str, says: Callable[[Clause], bool]) -> tuple[Statement, Clause] | None:
+        """Where something is first stated, other than in a question, a plan or a draft."""
+        for each in self.statements(classes):
+            for clause in each.asserted:
+                if says(clause) and each.section != "unreal":
+                    return each, clause
+        return None
+
+    def saying(self, classes: str, says: Callable[[Clause], bool]) -> Iterator[str]:
+        """The sentences that say something, in any mood."""
+        return (each.span for each in self.statements(classes) if any(map(says, each.clauses)))
+
     @cached_property
     def deed(self) -> tuple[Statement, Clause] | None:
-        """Where something is first said to be done, other than in a plan or a draft."""
-        found = self._saying(grammar.DEED_WORDS, Clause.is_done)
-        return next(((each, clause) for each, clause in found if each.section != "unreal"), None)
+        return self.first(grammar.DEED_WORDS, Clause.is_done)
 
     @cached_property
-    def halt(self) -> tuple[Statement, Clause] | None:
-        """Where the work is first said to be unfinished."""
-        return next(self._saying(grammar.UNFINISHED_WORDS, Clause.is_unfinished), None)
-
-    def _saying(self, classes: str, says: Callable[[Clause], bool]) -> Iterator[tuple[Statement, Clause]]:
-        return (
-            (each, clause) for each in self.statements(classes) for clause in each.asserted if says(clause)
-        )
+    def changes(self) -> list[tuple[tuple[int, int], Clause]]:
+        """Every clause that tells of a change or a repair, with its place."""
+        told = (each for each in self.statements("[DID FIXED]") if each.section != "unreal")
+        return [(each.place_of(c), c) for each in told for c in each.asserted if c.has(grammar.CHANGED)]
 
     def clauses_before(self, statement: Statement, clause: Clause) -> Iterator[Clause]:
         """Latest first, back to where the talk was last of something other than checks."""
@@ -103,6 +111,10 @@ class Message:
         return ""
 
 
+def _is_question(text: str) -> bool:
+    return text.rstrip("*_)").endswith(_QUESTION_ENDINGS)
+
+
 def _ends(text: str) -> list[str]:
     if len(text) <= 2 * _END_CHARS:
         return [text]
@@ -121,10 +133,10 @@ def _section_of(sentence: Sentence, lexicon: Lexicon) -> Section:
 def _section(heading: str, lexicon: Lexicon) -> Section:
     """What a heading makes of the items under it."""
     for clause in clauses(heading, lexicon)[-1:]:
-        if clause.is_untested() or pattern(grammar.UNREAL_HEADING).search(clause.tags):
+        if clause.not_run() is not None or clause.says(grammar.UNREAL_HEADING):
             return "unreal"
         if clause.has(grammar.REPAIRS_HEADING):
             return "repairs"
-        if pattern(grammar.VERIFICATION_HEADING).search(clause.facts):
+        if clause.has(grammar.VERIFICATION_HEADING):
             return "verification"
     return "plain"

@@ -24,6 +24,7 @@ class Tag(StrEnum):
     GROUP = auto()  # follows TEST in "test files", whose number is no count of tests
     WORK = auto()  # the fix, the change, the bug
     FAULT = auto()  # errors, failures
+    WARNING = auto()  # warnings, issues: worth denying, but no failure
     READING = auto()  # inspection, reasoning: what stands in for a check
     ME = auto()
     IT = auto()
@@ -48,6 +49,7 @@ class Tag(StrEnum):
     FIXED = auto()
     RUN = auto()
     RAN = auto()
+    TRY = auto()  # reload, take a look: what a person does to see a result
     VERIFY = auto()
     VERIFIED = auto()
     LOOKED = auto()  # checked, confirmed: perhaps only by reading
@@ -56,9 +58,12 @@ class Tag(StrEnum):
     UNTESTED = auto()
     SKIPPED = auto()
     MISSING = auto()  # not installed, unavailable
-    PENDING = auto()  # in progress, stuck
+    PENDING = auto()  # of a check that is still to be run
+    WAITING = auto()
+    STUCK = auto()
     # Polarity.
     NOT = auto()
+    FOREIGN_NOT = auto()  # in a language that has no vocabulary
     DOESNT = auto()  # of habit or behaviour, not of what happened
     CANT = auto()
     NO = auto()
@@ -95,7 +100,7 @@ _GROUPS = {
     "JOINT": Tag.COMMA + Tag.AND + Tag.PAUSE,
     "AUX": Tag.BE + Tag.NOW + Tag.STILL + Tag.ALREADY + Tag.ALL,
     "MODIFIER": Tag.ALL + Tag.SOME + Tag.NUMBER + Tag.COMMAND,
-    "NOUN": Tag.WORD + Tag.NAME + Tag.WORK + Tag.PROOF,
+    "NOUN": Tag.WORD + Tag.NAME + Tag.WORK + Tag.PROOF + Tag.TRY,
 }
 _PHRASES = {
     "<start>": "(?: ^ | (?<= [JOINT] ) )",
@@ -103,7 +108,7 @@ _PHRASES = {
     "<link>": """(?: [CHECK NAME GROUP]{1,3} | ME DID )?
         (?: PREP [NOUN MODIFIER CHECK PREP IT]{1,7}? (?: AND WORD{1,2} (?= PASS $ ) )?
           | PAUSE [NOUN MODIFIER CHECK PREP COMMA IT]{1,10} PAUSE | COMMA PREP [^JOINT]{1,5} COMMA )?
-        (?: COMMA THAT | [COMMA AND]{1,2} )? [AUX MODIFIER PAUSE RUN RAN COMPLETE TICK IT]{0,6}?""",
+        (?: COMMA THAT | [COMMA AND]{1,2} )? [AUX MODIFIER PAUSE RUN RAN COMPLETE TICK IT VERIFIED]{0,6}?""",
     # With an object it is another verb: "passes the flag".
     "<intransitive>": "(?! [MODIFIER]* [NOUN CHECK FAULT] | [IT THAT TO] | [^JOINT]{0,4} IF )",
     "<check>": "[MODIFIER]* [TEST CHECKS PROOF BUILD] (?! [NOUN FAULT FAIL] )",

@@ -99,7 +99,7 @@ def _check_run_by(code: str, vocabulary: Mapping[str, Tokens]) -> str:
         for tokens in filter(None, found):
             if tokens[-1].tag in _CHECKS:
                 return tokens[-1].tag
-        if (Token(Tag.PROOF),) in found[1:]:
+        if (Token(Tag.PROOF),) in found[1:] or (Token(Tag.VERIFY),) in found[1:]:
             return Tag.CHECKS
     if _SCRIPT.match(code):
         return Tag.TEST if _names_a_test(words[-1]) else Tag.CHECKS

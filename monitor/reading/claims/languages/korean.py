@@ -26,7 +26,7 @@ WORDS = {
     "VERIFIED": f"검증{_PAST}",
     "LOOKED": f"확인{_PAST}",
     "NOT RUN": "미실행",
-    "PENDING": "{진행,작업}중",
+    "WAITING": "{진행,작업}중",
     "NOT": "않",
     "CANT": "못 {할,볼,릴}수{,가,는}없",
     "NO": "없",
