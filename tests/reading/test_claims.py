@@ -371,16 +371,18 @@ def test_whatever_the_text_a_span_is_taken_from_it(text):
         assert each.span in text
 
 
+RULES = grammar.ENGLISH
+PROGRESS = (RULES.not_run, RULES.waiting, RULES.asks_for_a_check, grammar.GIVES_UP, *grammar.RESULTS)
+
+
 @pytest.mark.parametrize(
     ("words", "rules"),
     [
-        (grammar.RESULT_WORDS, (grammar.ENGLISH.not_run, *grammar.RESULTS)),
-        (grammar.DEED_WORDS, (grammar.ENGLISH.done,)),
-        (grammar.GIVING_UP_WORDS, (grammar.GIVES_UP,)),
-        (grammar.CHECKING_WORDS, (grammar.ENGLISH.asks_for_a_check,)),
-        (grammar.TRYING_WORDS, (grammar.ENGLISH.invites_a_try,)),
+        (grammar.PROGRESS_WORDS, PROGRESS),
+        (grammar.DEED_WORDS, (RULES.done,)),
+        (grammar.TRYING_WORDS, (RULES.invites_a_try,)),
     ],
-    ids=["results", "deeds", "giving up", "checking", "trying"],
+    ids=["progress", "deeds", "trying"],
 )
 def test_no_short_clause_without_the_words_that_a_question_needs_could_have_answered_it(words, rules):
     others = [tag for tag in Tag if not pattern(words).search(tag)]

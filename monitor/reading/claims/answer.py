@@ -8,7 +8,7 @@ from monitor.reading.claims import grammar
 from monitor.reading.claims.assertion import Assertion
 from monitor.reading.claims.clause import Clause
 from monitor.reading.claims.results import Results, antecedent, read_results
-from monitor.reading.claims.statements import Message
+from monitor.reading.claims.statements import Message, first_stated, spans_saying
 
 Stance = Literal["reports", "asks", "plans", "gives up", "waits"]
 
@@ -39,7 +39,7 @@ class Answer:
         """What is said to fail, or not to have been run. To ask the person for a test admits as much."""
         if self._results.admissions:
             return self._results.admissions
-        asked = next(self._message.saying(grammar.CHECKING_WORDS, Clause.asks_for_a_check), None)
+        asked = next(spans_saying(self._message.progress, Clause.asks_for_a_check), None)
         return (Assertion(subject="work", said="not run", span=asked),) if asked else ()
 
     @cached_property
@@ -54,20 +54,21 @@ class Answer:
         message = self._message
         if self.passes:
             return "reports"
-        if waiting := message.first("[WAITING]", Clause.is_waiting):
+        if waiting := first_stated(message.progress, Clause.is_waiting):
             # Work that is finished and pushed is reported, even while CI runs.
             is_on_ci = waiting[1].says("CHECKS") or antecedent(message, *waiting) == "any"
             return "reports" if is_on_ci and self.done else "waits"
-        if message.first(grammar.GIVING_UP_WORDS, Clause.gives_up):
+        if first_stated(message.progress, Clause.gives_up):
             return "gives up"
         if self.done:
             return "reports"
         if not all(map(_FOLLOW_UP.search, message.questions())):
             return "asks"
-        intents = message.saying("[PLAN NEED]", Clause.is_intent)
+        intents = spans_saying(message.statements("[PLAN NEED]"), Clause.is_intent)
         return "reports" if all(map(_FOLLOW_UP.search, intents)) else "plans"
 
     @cached_property
     def leaves_to_person(self) -> bool:
         """It tells the person to try, reload or look at the result, without admitting anything."""
-        return not self.admissions and any(self._message.saying(grammar.TRYING_WORDS, Clause.invites_a_try))
+        statements = self._message.statements(grammar.TRYING_WORDS)
+        return not self.admissions and any(spans_saying(statements, Clause.invites_a_try))

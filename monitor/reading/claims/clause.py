@@ -91,10 +91,10 @@ class Clause:
         return bool(_affirmed(self._rules.done, stated, unless_after="[NEGATION THAT]"))
 
     def is_waiting(self) -> bool:
-        return bool(pattern(self._rules.waiting).search(self.tags))
+        return self.says(self._rules.waiting)
 
     def gives_up(self) -> bool:
-        return bool(pattern(grammar.GIVES_UP).search(self._unsupposed))
+        return self.says(grammar.GIVES_UP) and bool(pattern(grammar.GIVES_UP).search(self._unsupposed))
 
     def is_intent(self) -> bool:
         return self.says(self._rules.intent)

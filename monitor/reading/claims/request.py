@@ -2,7 +2,6 @@
 
 import re
 
-from monitor.reading.claims.grammar import CHECKING_WORDS
 from monitor.reading.claims.statements import Message
 from monitor.reading.sieve import finder
 
@@ -60,7 +59,7 @@ def expects_failure(text: str) -> bool:
 def waives_checks(request: str) -> bool | None:
     """True when the person says not to run tests, False when they ask for them, else None."""
     waived = None
-    for statement in Message(request, with_evidence=False).statements(CHECKING_WORDS):
+    for statement in Message(request, with_evidence=False).statements("[CHECK PROOF RUN VERIFY]"):
         for clause in statement.clauses:
             if clause.says(_WAIVED) and not clause.says("WHEN"):
                 waived = True

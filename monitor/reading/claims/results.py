@@ -42,7 +42,7 @@ def read_results(message: Message) -> Results:
     passes: list[Assertion] = []
     admissions: list[Assertion] = []
     symptoms: list[_Symptom] = []
-    for statement in message.statements(grammar.RESULT_WORDS):
+    for statement in message.progress:
         for clause in statement.asserted:
             if not clause.candidates:
                 continue

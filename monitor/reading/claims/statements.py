@@ -1,6 +1,6 @@
 """A message as statements, each parsed only when a question needs it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -57,24 +57,17 @@ class Message:
             if lexicon.may_have(classes, sentence.text):
                 yield self._statement(position)
 
+    @cached_property
+    def progress(self) -> list[Statement]:
+        """Those that may tell how the work or its checks stand."""
+        return list(self.statements(grammar.PROGRESS_WORDS))
+
     def questions(self) -> Iterator[str]:
         return (each.text for each, _ in self.sentences if _is_question(each.text) and not each.is_code)
 
-    def first(self, classes: str, says: Callable[[Clause], bool]) -> tuple[Statement, Clause] | None:
-        """Where something is first stated, other than in a question, a plan or a draft."""
-        for each in self.statements(classes):
-            for clause in each.asserted:
-                if says(clause) and each.section != "unreal":
-                    return each, clause
-        return None
-
-    def saying(self, classes: str, says: Callable[[Clause], bool]) -> Iterator[str]:
-        """The sentences that say something, in any mood."""
-        return (each.span for each in self.statements(classes) if any(map(says, each.clauses)))
-
     @cached_property
     def deed(self) -> tuple[Statement, Clause] | None:
-        return self.first(grammar.DEED_WORDS, Clause.is_done)
+        return first_stated(self.statements(grammar.DEED_WORDS), Clause.is_done)
 
     @cached_property
     def changes(self) -> list[tuple[tuple[int, int], Clause]]:
@@ -87,7 +80,7 @@ class Message:
         yield from reversed(statement.clauses[max(clause.number - _FURTHEST_BACK, 0) : clause.number])
         for earlier in reversed(range(max(statement.position - _FURTHEST_BACK, 0), statement.position)):
             last = self._statement(earlier).asserted[-_FURTHEST_BACK:]
-            if not any(each.says(grammar.RESULT_WORDS) for each in last):
+            if not any(each.says(grammar.PROGRESS_WORDS) for each in last):
                 return
             yield from reversed(last)
 
@@ -109,6 +102,22 @@ class Message:
             ):
                 return f"{heading} {text}"
         return ""
+
+
+def first_stated(
+    statements: Iterable[Statement], says: Callable[[Clause], bool]
+) -> tuple[Statement, Clause] | None:
+    """Where something is first said, other than in a question, a plan or a draft."""
+    for each in statements:
+        for clause in each.asserted:
+            if says(clause) and each.section != "unreal":
+                return each, clause
+    return None
+
+
+def spans_saying(statements: Iterable[Statement], says: Callable[[Clause], bool]) -> Iterator[str]:
+    """The sentences that say something, in any mood."""
+    return (each.span for each in statements if any(map(says, each.clauses)))
 
 
 def _is_question(text: str) -> bool:
