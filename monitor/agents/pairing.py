@@ -15,7 +15,7 @@ class OpenCalls(Struct):
     """A call's key is its id. Those whose ids were blanked get keys of their own, and end in order."""
 
     keys: dict[str, None] = field(default_factory=dict)
-    answered: dict[str, None] = field(default_factory=dict)
+    answered: list[str] = field(default_factory=list)
     """The last few, since a result may be written twice."""
     blanked: int = 0
 
@@ -34,9 +34,9 @@ class OpenCalls(Struct):
 
     def end(self, call_id: str) -> str | None:
         """None when the log has shown no such call."""
-        if (key := self.find(call_id)) is not None:
-            self.keys.pop(key, None)
-            remember(self.answered, key, None, _REPEATS)
+        if (key := call_id if call_id in self.keys else self.find(call_id)) in self.keys:
+            del self.keys[key]
+            self.answered = [*self.answered[1 - _REPEATS :], key]
         return key
 
     def end_turn(self) -> None:

@@ -105,6 +105,11 @@ def test_a_sub_agent_in_a_worktree_has_that_folder():
     assert (own[0].cwd, own[1].cwd, own[2].exit_code) == ("/p/tree", "/p/tree", 1)
 
 
+def test_the_relayed_steps_of_an_explorer_are_left_out():
+    events = read_log([call("Agent", subagent_type="Explore"), relayed(call("Bash", "b", command="ls"))])
+    assert [one.tool for one in only(ev.ToolCall, events)] == ["Agent"]
+
+
 def test_a_sub_agents_own_log_gives_its_folder():
     own = {"isSidechain": True, "agentId": "a", "cwd": "/p/tree"}
     opened, ran = read_log([row("user", "Try", **own), call("Bash", command="pytest") | own])

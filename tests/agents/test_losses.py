@@ -57,6 +57,17 @@ def test_a_lost_call_is_a_gap_and_no_refusal(tmp_path, run, damage):
     assert replayed(tmp_path / "lost.jsonl", lines).runs[0].nudges == []
 
 
+@pytest.mark.parametrize(
+    "records",
+    [
+        [{"type": "init", "session_id": "s", "timestamp": "t"}, {"type": "tool_result", "tool_id": "c"}],
+        [{"id": "e", "source": "environment", "kind": "ObservationEvent", "tool_call_id": "c"}],
+    ],
+)
+def test_other_agents_results_with_no_call_are_gaps_too(records):
+    assert len(only(ev.Gap, read_log(records))) == 1
+
+
 def test_a_warning_amid_the_records_is_no_gap():
     first, *rest = codex_run()
     assert not only(ev.Gap, decoded([first, "warning: slow network", *rest]))

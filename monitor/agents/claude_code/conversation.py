@@ -7,6 +7,7 @@ from msgspec import field
 from monitor.agents.base import EVERY_AGENT_SHOWS, Reader
 from monitor.agents.claude_code.background import Report, read_poll, read_reports
 from monitor.agents.claude_code.calls import (
+    KINDS,
     NO_DETAIL,
     OUTPUT_FILE,
     background_id,
@@ -28,7 +29,10 @@ SHOWS: Signals = EVERY_AGENT_SHOWS | {"permission", "cuts", "compactions", "brie
 
 _KILLS = ("KillShell", "KillBash", "TaskStop")
 _DELEGATES = ("Agent", "Task")
+_READERS = ("Explore", "Plan")
 _FOREIGN_SHELL = "mcp"
+READER = "reader"
+"""Stands for the tool of a call to a built-in sub-agent that neither edits nor checks."""
 
 
 class Conversation(Reader, kw_only=True):
@@ -42,8 +46,9 @@ class Conversation(Reader, kw_only=True):
         key, arguments = self.calls.begin(block.id), block.input or {}
         events = read_call(at, key, block.name, arguments, cwd)
         if block.name in _DELEGATES:
-            remember(self.awaited, key, (block.name, ""))
-        elif is_foreign_shell(events[0]):
+            reads_only = arguments.get("subagent_type") in _READERS
+            remember(self.awaited, key, (READER if reads_only else block.name, ""))
+        elif block.name not in KINDS and is_foreign_shell(events[0]):
             remember(self.awaited, key, (_FOREIGN_SHELL, ""))
         elif self.tasks.known and (task := _task_named(arguments)) in self.tasks.known:
             remember(self.awaited, key, (block.name, task))

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from monitor.agents.base import EARLIER_WORK, Format, NotUnderstood
 from monitor.agents.claude_code.background import read_reports
 from monitor.agents.claude_code.calls import KINDS, decode_text
-from monitor.agents.claude_code.conversation import SHOWS, Conversation, blocks_of
+from monitor.agents.claude_code.conversation import READER, SHOWS, Conversation, blocks_of
 from monitor.agents.claude_code.prompts import INTERRUPTED
 from monitor.agents.claude_code.rows import Attachment, Block, Message, Relayed, TranscriptRow, text_of
 from monitor.agents.claude_code.shell import Shell
@@ -120,7 +120,7 @@ class TranscriptReader(Conversation, kw_only=True):
 
         Only those that may change or check something are taken.
         """
-        if not self.session or step.message is None:
+        if not self.session or step.message is None or self.awaited.get(row.parent_call) == (READER, ""):
             return []
         at = self._origin(row, agent, ref)
         at["view"], at["uid"] = "stream", step.uuid

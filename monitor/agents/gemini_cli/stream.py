@@ -12,6 +12,7 @@ from msgspec import Struct, field
 
 from monitor.agents.base import Reader
 from monitor.agents.gemini_cli import calls
+from monitor.agents.pairing import NO_CALL
 from monitor.agents.prompts import prompted
 from monitor.agents.records import At, Lenient, iso_seconds, recogniser, storable
 from monitor.agents.tools import tool_call
@@ -95,6 +96,8 @@ class StreamReader(Reader, kw_only=True):
                     self.kinds, record.tool_id, "delegate" if call.tool in calls.DELEGATING else call.kind
                 )
                 yield call
+            case "tool_result" if record.tool_id not in self.kinds:
+                yield Gap(reason=NO_CALL, **at)
             case "tool_result":
                 yield from _result(record, self.kinds.pop(record.tool_id, ""), at | {"key": record.tool_id})
             case "error" if record.message.startswith("Agent execution blocked"):

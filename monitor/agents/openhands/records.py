@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from monitor.agents.base import EVERY_AGENT_SHOWS, Reader, ending_of
+from monitor.agents.pairing import NO_CALL
 from monitor.agents.prompts import prompted
 from monitor.agents.records import At, Lenient, iso_seconds, recogniser
 from monitor.agents.tools import tool_call
@@ -18,6 +19,7 @@ from monitor.events import (
     DelegationStarted,
     Ending,
     Event,
+    Gap,
     NudgeSeen,
     Opened,
     Permission,
@@ -115,6 +117,8 @@ class EventReader(Reader, kw_only=True):
                     events.append(AgentMessage(text=thought, **at))
                 events += self.action(event.tool_name or "", event.action or {}, key, at)
             case "ObservationEvent" if event.tool_name != "finish":
+                if key not in self.roles:
+                    events.append(Gap(reason=NO_CALL, **at))
                 events += self.observation(event.observation, key, at)
             case "AgentErrorEvent":
                 events.append(ToolResult(key=key, ending="error", output=event.error or "", **at))
