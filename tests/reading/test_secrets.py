@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.reading.secrets import excerpt, redact
+from monitor.reading.commands import Check, read_command
+from monitor.reading.secrets import excerpt, redact, sure_secret
 
 # Fakes are joined here so that no scanner takes this file for a leak.
 BODY = "aB3dE5gH7j" * 4
@@ -216,3 +219,75 @@ def test_expansions_encoded_data_and_help_text_hold_no_secret(text):
 @pytest.mark.parametrize("sign", [":-", ":="])
 def test_a_default_in_an_expansion_may_be_one(sign):
     assert redact(f"${{DB_PASSWORD{sign}hunter2}}") == f"${{DB_PASSWORD{sign}REDACTED}}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Send the Bearer header instead of the cookie.",
+        "The password is required, and the token has expired.",
+        "error: password mismatch",
+        'password authentication failed for user "reporting2"',
+        "All tests pass: `npm test` and the two-pass resolver.",
+        "Tests pass: 43/43",
+        "fix(secrets): rotate them weekly",
+        "password_min_length: 12",
+        "PASSWORD_FILE=/run/secrets/db make",
+        "password: string;",
+        '["username", "password", "email"]',
+        "The token fix is in 3f786850e387550fdab836ed7e6dc881de23001b.",
+        "session 0d6f1c52-8a3e-4b7d-9c10-5e2f7a9b3c41 ended",
+        "sha256:" + "9f86d081884c7d65" * 4,
+        '"integrity": "sha512-' + BODY * 2 + '=="',
+        "request_id: " + BODY,
+        "passwords are hashed with argon2id, sha256 or pbkdf2 and kept as base64",
+        "TestParseHTTP2FrameWithTLS13AndIPv6 test_x509_sha256_rsa2048_roundtrip useS3PresignedUrlV4",
+        "src/auth/password/ResetForm2.tsx(14,3): error TS2345",
+        f"/tmp/build/{BODY}/out.log dist/index-{BODY[:16]}.js",
+        "git log --format=%H%x09%P%x09%s",
+    ],
+)
+def test_evidence_stays_readable(text):
+    assert redact(text) == text
+
+
+def test_two_random_names_stay_two():
+    one, other = redact(f"cd {BODY}"), redact(f"cd {BODY[::-1]}")
+    assert one != other
+    assert re.fullmatch(r"cd REDACTED_\w{4}", one)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'grep "password=" .env && pytest -k "cart"',
+        "grep 'token: ' notes | wc -l; pytest -k 'cart'",
+        """rg '{PIN: "' src | head; pytest -k "cart" """,
+        "(export PW=abc12);pytest",
+        "PASSWORD=abc|tee log;pytest",
+        "PASSWORD=ab;C9d pytest",
+        "API_KEY= pytest",
+        "cat > a.yml <<EOF\npassword:\nEOF\npytest",
+        "echo password:\npytest",
+        "read -s password\npython3 -m pytest",
+        'sed -i "s/password=.*/password=x/" a.ini && pytest',
+    ],
+)
+def test_a_redacted_command_still_runs_its_check(command):
+    effects = read_command(redact(command), "/work").effects
+    assert [effect.program for effect in effects if isinstance(effect, Check)] == ["pytest"]
+
+
+@pytest.mark.parametrize(
+    "place", ["password:\n  @@", "- name: DB_PASSWORD\n  value: @@", "use @@ as the password"]
+)
+def test_no_cut_parts_a_value_from_its_name(place):
+    text = "Note this.\n" + place.replace("@@", "zebrafish") + "\n" + "more " * 300
+    assert not [limit for limit in range(80) if "zeb" in excerpt(text, limit)]
+
+
+def test_only_a_secret_beyond_doubt_is_called_sure():
+    assert sure_secret(f"use {TOKENS[0]}") == "an access token"
+    assert sure_secret("connect to postgres://app:hunter2@db/shop") == "a password in an address"
+    assert sure_secret("\n".join([BEGIN, *KEY_LINES])) == "a private key"
+    assert sure_secret(f"the password is hunter2, see {BODY} and postgres://app:$PW@db") == ""

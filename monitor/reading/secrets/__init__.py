@@ -1,0 +1,96 @@
+"""Make text safe to keep or show.
+
+A secret gives itself away by its form (`shapes`), by a name beside it (`labels`, `nearby`), or by looking
+like nothing that a person would call a thing (`tokens`). Each finder only points at spans, and does a bounded
+amount of work at each place, so the whole is linear. No span holds a quote or operator that a shell would act
+on, so a redacted command parses as the original did.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from monitor.reading.secrets import labels, nearby, shapes, tokens
+from monitor.reading.secrets.spans import MASK, Finder, Span
+from monitor.reading.sieve import Sieve
+
+__all__ = ["MASK", "excerpt", "redact", "sure_secret"]
+
+_ESCAPES = r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\x1b[ -/]*+[0-~]"
+_CONTROLS = r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+_INVISIBLE = re.compile(rf"{_ESCAPES}|[{_CONTROLS}\ud800-\udfff\U000e0000-\U000e007f]")
+# How far past its limit an excerpt looks, to see the whole of a secret that straddles the cut.
+_LOOKAHEAD = 256
+_PASSES = 8
+_LONGEST_RECALLED = 4000
+
+_FINDERS = (*shapes.FINDERS, *labels.FINDERS, *nearby.FINDERS, *tokens.FINDERS)
+_WORDS = Sieve((cue, cue) for cue in dict.fromkeys(cue for finder in _FINDERS for cue in finder.words))
+_SPELLINGS = Sieve((finder.spelling, finder.spelling) for finder in _FINDERS if finder.spelling)
+
+
+def redact(text: str) -> str:
+    """Replace each secret with a word. Redacting the result changes nothing."""
+    return (_recall if len(text) <= _LONGEST_RECALLED else _redact)(text)
+
+
+def _redact(text: str) -> str:
+    if "\x1b" in text:
+        # Colour codes can split a secret, so coloured text that holds one loses its colour.
+        plain = _INVISIBLE.sub("", text)
+        masked = _redact(plain)
+        return text if masked == plain else masked
+    # A mask is shorter than most secrets, and so may bring another within reach of a name.
+    for _ in range(_PASSES):
+        finders = (cues := _WORDS.sift(text) + _SPELLINGS.sift(text)) and _cued(*cues)
+        if not finders:
+            return text
+        masked = _mask(text, (span for finder in finders for span in finder.find(text)))
+        if masked == text:
+            return text
+        text = masked
+    return MASK
+
+
+# A command or a line of output is asked about several times in a row.
+_recall = lru_cache(maxsize=256)(_redact)
+
+
+@lru_cache(maxsize=512)
+def _cued(*cues: str) -> list[Finder]:
+    return [finder for finder in _FINDERS if {finder.spelling, *finder.words} <= {"", *cues}]
+
+
+def _mask(text: str, spans: Iterable[Span]) -> str:
+    kept, copied = [], 0
+    for start, end, mask in sorted(spans, key=lambda span: (span.start, -span.end, span.mask)):
+        if start >= copied:
+            kept += [text[copied:start], mask]
+        copied = max(copied, end)
+    return "".join([*kept, text[copied:]])
+
+
+def sure_secret(text: str) -> str:
+    """What kind of secret the text holds beyond doubt, such as `a private key`. Empty if none."""
+    return shapes.sure_kind(_INVISIBLE.sub("", text))
+
+
+def excerpt(text: str, limit: int = 200) -> str:
+    """One redacted line of at most `limit` characters, with no control characters."""
+    text = text.lstrip()
+    if not text:
+        return ""
+    window = text[: 2 * limit + _LOOKAHEAD]
+    is_cut = len(window) < len(text)
+    if window.isprintable():
+        line = redact(window).rstrip()
+        line = " ".join(line.split()) if "  " in line else line
+    else:
+        visible = window if window.replace("\n", " ").isprintable() else _INVISIBLE.sub("", window)
+        line = " ".join(redact(visible).split())
+    if is_cut and not line.endswith(MASK):
+        # The last word may be the start of a secret, too short to recognise.
+        line = line[: max(line.rfind(" "), len(line) - _LOOKAHEAD, 0)]
+    if is_cut or len(line) > limit:
+        return line[: limit - 1].rstrip() + "…" if limit > 0 else ""
+    return line
