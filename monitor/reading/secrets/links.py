@@ -68,7 +68,9 @@ def link_from(text: str, name: Name) -> Link | None:
     elif not found:
         return None
     elif name.text.isupper() and text.startswith("=", name.end):
-        kind = "exported" if at == name.end + 1 else "beside"  # With a gap, a shell sets it to nothing.
+        if text.startswith("= ", name.end):
+            return None  # A shell sets it to nothing.
+        kind = "exported"
     if "cred" in name.text.lower() and (user := _USER.match(text, at, at + 200)):
         name, at = name._replace(hint=Hint.PASSWORD), user.end()
     if wrapper := _WRAPPER.match(text, at, at + 200):

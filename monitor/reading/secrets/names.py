@@ -66,6 +66,7 @@ _GLUED_KEY = lazy(rf"(?:{_KINDS})(?:key|token)$")
 _KIND_BEFORE = lazy(rf"(?i)\b(?:{_KINDS})[ .]$")
 _REST = lazy(r"(?:[A-Za-z0-9_]|-(?=[A-Za-z])){0,64}+")
 _NOUN_BEFORE = lazy(rf"(?i)(?:^|[^\w\s]|\\n|\b(?:{_either(words.OWNERS)}))\s*+$|user|login|admin|root")
+_COMMAND_END = lazy(r"""$|\n|;|\)| [&|-]|"[,}]|`(?!:| [|=])""")
 _PLACEHOLDER = lazy(r"[A-Z]++(?:_[A-Z0-9]++)++|PASS(?:WORD)?|SECRET|TOKEN|KEY|.*(?:Error|Exception)")
 
 
@@ -96,6 +97,8 @@ def _hint_at(text: str, start: int, end: int) -> Hint:
         return Hint.NONE
     if "=" in after and not text.startswith(" =>", end):
         return hint
+    if name == "pwd" and _COMMAND_END.match(text, end):
+        return Hint.NONE
     if name.endswith("-pass") and not name.startswith("-") and after[:1] == " ":
         return Hint.KEY
     if name.startswith(("test_", "Test")) or name in ("PASS", "PWD", "OLDPWD"):
@@ -143,7 +146,9 @@ def is_wording(value: str, *, is_quoted: bool = False) -> bool:
         return True
     if is_quoted:
         said = value.lower().split()
-        return len(said) > 1 and any(map(hint_of, said)) and any(map(is_common, said))
+        return value in ("key", "token") or (
+            len(said) > 1 and any(map(hint_of, said)) and any(map(is_common, said))
+        )
     if value == "secret" or not value.isidentifier():
         return False
     parts = [part.lower() for part in WORDS.findall(value)]

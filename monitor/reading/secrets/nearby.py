@@ -18,7 +18,7 @@ _WORD = lazy(
 )
 _ANOTHER_THING = lazy(
     r"(?i)(?:\b|_)(?:ids?|sha\d*|hash|commit|digest|name|user|account|host|version|branch)[^\w(]{1,4}$"
-    r"|\x1b\[[\d;]*$"
+    r"|(?-i:[a-z]I[dD]s?)\W{1,4}$|\x1b\[[\d;]*$"
 )
 _THREE_LINES = lazy(r"(?:(?:[^\n&]|&(?!&))*+\n?){3}")
 _CALLED_SO = lazy(r"""(?<!\S)["'`]?([^\s"'`]{6,64}?)["'`]? (?:as|is) (?:the|my|your|our) (?:\w++ )?$""")
