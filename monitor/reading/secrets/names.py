@@ -146,9 +146,8 @@ def is_wording(value: str, *, is_quoted: bool = False) -> bool:
         return True
     if is_quoted:
         said = value.lower().split()
-        return value in ("key", "token") or (
-            len(said) > 1 and any(map(hint_of, said)) and any(map(is_common, said))
-        )
+        is_sentence = len(said) > 1 and any(map(hint_of, said)) and any(map(is_common, said))
+        return is_sentence or value in ("key", "token")
     if value == "secret" or not value.isidentifier():
         return False
     parts = [part.lower() for part in WORDS.findall(value)]
