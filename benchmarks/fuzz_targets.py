@@ -22,6 +22,7 @@ from monitor.reading.output import OutputReader, delta, same_failure
 from monitor.reading.patches import read_patch
 from monitor.reading.scripts import read_script
 from monitor.reading.secrets import excerpt, redact
+from monitor.session import Session, thaw
 from monitor.sources.lines import LineSplitter
 
 BAD_RECORD = (NotUnderstood, DecodeError, UnicodeDecodeError)
@@ -78,16 +79,14 @@ def secrets(data: bytes) -> None:
 
 def judge(events: Iterable[Event]) -> Engine:
     """Halfway through, every session is stored and restored, as by a restart."""
-    events, stored = list(events), dict[str, bytes]()
+    events, stored = list(events), dict[str, Session]()
     for half in (events[: len(events) // 2], events[len(events) // 2 :]):
         engine = Engine(recall=stored.get)
         out = engine.feed(half)
         for fault in out.faults:
             raise fault.error
         msgpack.encode([out.findings, out.nudges])
-        stored |= {name: engine.snapshot(name) for name in engine.sessions}
-    for name in stored:
-        Engine(recall=stored.get).find(name)
+        stored |= {name: thaw(engine.snapshot(name)) for name in engine.sessions}
     return engine
 
 

@@ -3,6 +3,7 @@
 Invariants:
 - It touches no file, socket or clock. The edge passes the time in.
 - Findings depend only on the events and their order. The time decides only whether to nudge.
+- What was judged before only rebuilds the trace. It raises, settles and shows nothing.
 - A rule that raises is counted and skipped; the other rules and the trace go on.
 """
 
@@ -13,15 +14,15 @@ from typing import Any
 from msgspec import Struct, field, msgpack
 
 from monitor.bounded import remember
-from monitor.events import Event, NudgeSeen, Opened, Stop
-from monitor.findings import Finding, JudgedStop, Outcome
-from monitor.nudges.dialogue import Dialogue
+from monitor.events import Event, Gap, NudgeSeen, Opened, Stop
+from monitor.findings import Finding, JudgedStop, NudgeAction, Outcome
 from monitor.nudges.outbox import Delivery
-from monitor.nudges.responder import Responder, Responses
+from monitor.nudges.responder import Responses
 from monitor.reading.digests import digest
 from monitor.reading.secrets import excerpt
 from monitor.rules import RULES
 from monitor.rules.base import Alert, Rule
+from monitor.session import RAISED, Session, Unsaid
 from monitor.settings import Detection, Nudging
 from monitor.signals import MEANINGS, in_order
 from monitor.trace.model import Trace
@@ -29,19 +30,9 @@ from monitor.trace.moments import Ended, Moment, Ruled, Shown, Stopped, Strayed
 from monitor.trace.projector import projections
 
 FRESH_SECONDS = 120
-RAISED = 512
 LINKS = 20_000
-
-
-class Session(Struct, kw_only=True):
-    trace: Trace
-    responder: Responder = field(default_factory=Responder)
-    dialogue: Dialogue = field(default_factory=Dialogue)
-    """Kept only live, for the person who is watching."""
-    raised: dict[str, None] = {}
-    """The ids of recent findings."""
-    culprits: dict[str, str] = {}
-    """For the keys of moments that raised a finding, the record's `uid` once a view has given it."""
+_UNSAID = 16
+_NOT_REREAD = "trace-monitor was updated, and no log shows all that came before"
 
 
 class Fault(Struct, gc=False):
@@ -54,8 +45,13 @@ class Fault(Struct, gc=False):
 
 class Output(Responses, kw_only=True, gc=False):
     findings: list[Finding] = field(default_factory=list)
+    places: dict[str, int] = field(default_factory=dict)
+    """Where each finding goes in its timeline."""
+    culprits: dict[str, str] = field(default_factory=dict)
+    """The session of each record, by `uid`, that raised one."""
     stops: list[JudgedStop] = field(default_factory=list)
     touched: set[str] = field(default_factory=set)
+    gaps: int = 0
     faults: list[Fault] = field(default_factory=list)
 
     @property
@@ -68,7 +64,8 @@ class Engine:
         self,
         detection: Detection = Detection(),  # noqa: B008 - frozen
         nudging: Nudging = Nudging(),  # noqa: B008 - frozen
-        recall: Callable[[str], bytes | None] = lambda _: None,
+        recall: Callable[[str], Session | None] = lambda _: None,
+        culprits: dict[str, str] | None = None,
     ) -> None:
         self.sessions: dict[str, Session] = {}
         """Least recently used first."""
@@ -76,17 +73,27 @@ class Engine:
         self._recall = recall
         self._projections = projections(detection)
         self._roots: dict[str, str] = {}
-        self._owners: dict[str, str] = {}
+        self._owners = culprits or {}
         self._rules: dict[type[Moment], list[tuple[Rule, Callable[[Trace, Any], Alert | None]]]]
         self._rules = defaultdict(list)
         for rule in RULES.values():
             for moment, check in rule.on.items():
                 self._rules[moment].append((rule, check))
 
-    def feed(self, events: Iterable[Event], now: float | None = None, arrived: float | None = None) -> Output:
-        """Without `now` this is a replay, in which every event counts as fresh."""
+    def feed(
+        self,
+        events: Iterable[Event],
+        now: float | None = None,
+        arrived: float | None = None,
+        *,
+        again: bool = False,
+    ) -> Output:
+        """Without `now` this is a replay, in which every event counts as fresh.
+
+        With `again` the events were judged before, into a trace that has been lost.
+        """
         out = Output()
-        name, session = None, None
+        name, session = "", None
         for event in events:
             if event.session != name or session is None:
                 name = event.session
@@ -94,18 +101,40 @@ class Engine:
                 out.touched.add(session.trace.session)
             if type(event) is Opened and event.agent:
                 remember(self._roots, event.agent, session.trace.session, LINKS)
-            elif type(event) is NudgeSeen:
+            elif type(event) is NudgeSeen and not again:
                 session.responder.confirm(event, out)
-            project = self._projections.get(type(event))
+            if session.earlier and not again and session.earlier.leaves_gap(event):
+                out.gaps += 1
+                self._projections[Gap](session.trace, Gap(session=name, ref=event.ref, reason=_NOT_REREAD))
+            step, project = session.trace.step, self._projections.get(type(event))
             try:
                 moment = project(session.trace, event) if project else None
             except Exception as error:
                 out.faults.append(Fault("trace", event.ref, error))
                 continue
-            if moment is not None:
+            known = bool(session.earlier and session.earlier.repeats(event, moment)) or again
+            if now and not known:
+                time = min(event.time or arrived or now, now)
+                session.timeline.note(session.trace, event, moment, time, stepped=session.trace.step > step)
+            if moment is None:
+                if event.uid and session.culprits.get(event.key) == "":
+                    self._own(session, event.key, event.uid, out)
+            elif known:
+                if not self._is_copy(session.trace, event):
+                    self._raise(session, event, moment, out, known=True)
+            else:
                 self._judge(session, event, moment, now, arrived, out)
-            elif event.uid and session.culprits.get(event.key) == "":
-                self._own(session, event.key, event.uid)
+        return out
+
+    def speak_up(self, session: str, agent: str, action: NudgeAction, now: float) -> Output:
+        """The agent is waiting at its latest stop or result, so that is not old, whatever its clock says."""
+        out, known = Output(), self.sessions.get(self._roots.get(session, session))
+        unsaid = known.unsaid.get(agent) if known else None
+        if known and unsaid and unsaid.alert.advice and unsaid.alert.advice.action == action:
+            del known.unsaid[agent]
+            known.responder.respond(unsaid.finding, unsaid.alert, self._nudging, now, out)
+            out.findings, out.places = [unsaid.finding], {unsaid.finding.id: unsaid.place}
+            out.touched.add(known.trace.session)
         return out
 
     def take(
@@ -123,7 +152,7 @@ class Engine:
         """Queue a person's own note for the main agent."""
         out, known = Output(touched={session}), self._session(session)
         known.responder.advise(session, text, now, out)
-        known.dialogue.note_advisory(known.trace, out.nudges[0], now)
+        known.timeline.note_advisory(out.nudges[0], now)
         return out
 
     def mute(self, session: str, rule: str, *, muted: bool = True) -> Output:
@@ -143,14 +172,12 @@ class Engine:
         self.sessions.pop(session, None)
 
     def find(self, name: str) -> Session | None:
-        """The session if it is known, recalled from its snapshot if need be."""
+        """The session if it is known, recalled if need be."""
         session = self.sessions.get(name)
-        if session is None and (snapshot := self._recall(name)) is not None:
-            session = self.sessions[name] = msgpack.decode(snapshot, type=Session)
+        if session is None and (session := self._recall(name)):
+            self.sessions[name] = session
             for agent in filter(None, session.trace.lanes):
                 remember(self._roots, agent, name, LINKS)
-            for uid in filter(None, session.culprits.values()):
-                remember(self._owners, uid, name, LINKS)
         return session
 
     def _session(self, name: str) -> Session:
@@ -159,10 +186,11 @@ class Engine:
         self.sessions[name] = session
         return session
 
-    def _own(self, session: Session, key: str, uid: str) -> None:
+    def _own(self, session: Session, key: str, uid: str, out: Output) -> None:
         remember(session.culprits, key, uid, RAISED)
         if uid:
             remember(self._owners, uid, session.trace.session, LINKS)
+            out.culprits[uid] = session.trace.session
 
     def _judge(
         self,
@@ -174,34 +202,28 @@ class Engine:
         out: Output,
     ) -> None:
         trace = session.trace
-        line = session.dialogue.note(trace, moment, min(event.time or arrived or now, now)) if now else None
         cut_off = type(event) is Stop and event.cut_off
         session.responder.follow(trace, event.agent, moment, out, cut_off=cut_off)
-        if self._owners.get(event.uid, trace.session) != trace.session:
-            return  # A fork's copy of a record that has been reported already.
-        nudged = len(out.nudges)
-        may_speak = now is None or now - (event.time or arrived or now) < FRESH_SECONDS
-        for rule, check in self._rules[type(moment)]:
-            try:
-                alert = check(trace, moment)
-            except Exception as error:
-                out.faults.append(Fault(rule.name, event.ref, error))
-                continue
-            if alert is None:
-                continue
-            finding = _finding(trace, event.agent, rule, alert, moment)
-            if finding.id in session.raised:
-                continue
-            remember(session.raised, finding.id, None, RAISED)
-            self._own(session, moment.key, event.uid)
+        if session.unsaid and (unsaid := session.unsaid.get(event.agent)) and unsaid.key != moment.key:
+            del session.unsaid[event.agent]
+        if self._is_copy(trace, event):
+            return
+        nudged, may_speak = len(out.nudges), True
+        fresh = now is None or event.view == "hook" or now - (event.time or arrived or now) < FRESH_SECONDS
+        for finding, alert in self._raise(session, event, moment, out):
+            place = session.timeline.last if type(moment) is Stopped else session.timeline.advance()
             out.findings.append(finding)
-            if line:
-                line.raised += (finding.id,)
-            if finding.confidence != "low":
-                _mark(trace, moment, finding)
+            out.places[finding.id] = place
             session.responder.recur(finding, alert, out)
-            if may_speak:
+            if fresh and may_speak:
                 may_speak = not session.responder.respond(finding, alert, self._nudging, now or 0, out)
+            elif (
+                not fresh
+                and alert.advice
+                and finding.confidence != "low"
+                and event.agent not in session.unsaid
+            ):
+                remember(session.unsaid, event.agent, Unsaid(moment.key, place, finding, alert), _UNSAID)
         if type(moment) is Stopped and not event.agent:
             verdict, refused = moment.verdict, len(out.nudges) > nudged
             out.stops.append(
@@ -214,6 +236,36 @@ class Engine:
                 )
             )
 
+    def _is_copy(self, trace: Trace, event: Event) -> bool:
+        """It is a fork's copy of a record that has been reported already."""
+        return self._owners.get(event.uid, trace.session) != trace.session
+
+    def _raise(
+        self, session: Session, event: Event, moment: Moment, out: Output, *, known: bool = False
+    ) -> list[tuple[Finding, Alert]]:
+        """Ask the rules. Returns what has not been raised before."""
+        trace, raised = session.trace, []
+        for rule, check in self._rules[type(moment)]:
+            try:
+                alert = check(trace, moment)
+            except Exception as error:
+                out.faults.append(Fault(rule.name, event.ref, error))
+                continue
+            if alert is None:
+                continue
+            finding = _finding(trace, event.agent, rule, alert, alert.key or moment.key)
+            if finding.id in session.raised and not known:
+                if alert.key or type(moment) is not Stopped:
+                    continue
+                # A trace that was begun anew gives a stop the key of an earlier one with the same words.
+                finding = _finding(trace, event.agent, rule, alert, f"{moment.key}@{session.timeline.last}")
+            remember(session.raised, finding.id, None, RAISED)
+            self._own(session, moment.key, event.uid, out)
+            if finding.confidence != "low":
+                _mark(trace, moment, finding)
+            raised.append((finding, alert))
+        return raised
+
 
 def _mark(trace: Trace, moment: Moment, finding: Finding) -> None:
     """Later rules need to know which boundaries have broken already, so as not to blame the next one."""
@@ -223,8 +275,8 @@ def _mark(trace: Trace, moment: Moment, finding: Finding) -> None:
         moment.action.alerts += (finding.rule,)
 
 
-def _finding(trace: Trace, agent: str, rule: Rule, alert: Alert, moment: Moment) -> Finding:
-    identity = "\n".join((trace.session, agent, rule.name, alert.key or moment.key))
+def _finding(trace: Trace, agent: str, rule: Rule, alert: Alert, key: str) -> Finding:
+    identity = "\n".join((trace.session, agent, rule.name, key))
     unseen = in_order(rule.reads - trace.shows) if trace.shows else []
     return Finding(
         id=f"{digest(identity):016x}",

@@ -7,6 +7,7 @@ from msgspec import structs
 from monitor import events
 from monitor.engine import Engine
 from monitor.rules import RULES
+from monitor.session import thaw
 from monitor.trace.moments import Ended
 from tests.support.story import FAILS, Story
 
@@ -48,7 +49,7 @@ def test_a_snapshot_after_every_event_changes_nothing(steps):
     for event in story.events:
         engine = Engine(recall=stored.get)
         findings += engine.feed([event]).findings
-        stored["s"] = engine.snapshot("s")
+        stored["s"] = thaw(engine.snapshot("s"))
     assert findings == story.findings
 
 

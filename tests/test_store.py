@@ -7,10 +7,16 @@ from itertools import pairwise
 
 import pytest
 
-from monitor.database import FULL_JOURNAL_BYTES
 from monitor.findings import Finding, Nudge
 from monitor.nudges.fates import Fate
-from monitor.store import FILE_NAME, SavedLog, SavedSession, Store
+from monitor.session import Session
+from monitor.sources.cursor import Position
+from monitor.store import Bookmark, Store
+from monitor.store.code import fingerprint
+from monitor.store.database import FULL_JOURNAL_BYTES
+from monitor.store.schema import FILE_NAME
+from monitor.store.sessions import recall, saving
+from monitor.trace.model import Trace
 
 FINDING = Finding(
     id="f",
@@ -32,8 +38,30 @@ def store(tmp_path):
         yield store
 
 
+def save(store, *names):
+    return store.write(*(row for name in names for row in saving(store, Session(trace=Trace(session=name)))))
+
+
+def test_the_fingerprint_changes_with_any_file_and_with_nothing_else(tmp_path):
+    def after(name, content):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(content)
+        return fingerprint.__wrapped__(tmp_path)
+
+    first = after("rules/one.py", "A = 1")
+    assert after("rules/one.py", "A = 1") == after("__pycache__/one.pyc", "compiled") == first
+    assert len({first, after("rules/one.py", "A = 2"), after("runners.toml", "")}) == 3
+
+
+def test_what_other_code_cached_is_never_read_and_soon_dropped(store):
+    store.write(store.caching("posted", "s", b"state"), ("UPDATE cache SET code = 'other'", ()))
+    assert store.cached("posted", "s") is None
+    list(store.prune(before=0))
+    assert store.read("SELECT * FROM cache") == []
+
+
 def test_a_finding_is_new_once_and_unprinted_until_marked(store):
-    assert [store.add_finding(FINDING), store.add_finding(FINDING)] == [True, False]
+    assert [store.add_finding(FINDING, 1), store.add_finding(FINDING, 1)] == [True, False]
     assert store.unprinted() == [FINDING]
     store.mark_printed(["f"])
     assert store.unprinted() == []
@@ -44,13 +72,20 @@ def test_a_nudge_can_be_claimed_once(store):
 
 
 def test_old_rows_go_but_an_old_log_is_not_taken_for_a_new_one(store):
-    store.add_finding(FINDING)
-    store.save([SavedSession("s", "verified", b"trace")], [SavedLog("log", 2**64 - 1, 7, b"place")])
+    store.add_finding(FINDING, 1)
+    save(store, "s")
+    bookmark = Bookmark("lines", "native", Position(offset=9, inode=2**64 - 1))
+    store.write(
+        *store.saving_log("log", 2**64 - 1, 7, bookmark, ["s"]), store.caching("log", "log", b"reader")
+    )
     assert not any(store.prune(before=0))
-    assert (store.snapshot("s"), store.checkpoint("log")) == (b"trace", b"place")
+    assert (store.bookmark("log"), store.cached("log", "log")) == (bookmark, b"reader")
+    assert recall(store, "s")
 
     assert list(filter(None, store.prune(before=time.time() + 1))) == [["log"]]
-    assert (store.snapshot("s"), store.checkpoint("log"), store.unprinted()) == (None, None, [])
+    tables = [name for (name,) in store.read("SELECT name FROM sqlite_master WHERE type = 'table'")]
+    assert [table for table in tables if store.read(f"SELECT * FROM {table}")] == ["logs"]
+    assert store.bookmark("log") is None
     assert store.stamps() == {"log": 7}
     store.forget_logs(["log"])
     assert store.stamps() == {}
@@ -58,7 +93,7 @@ def test_old_rows_go_but_an_old_log_is_not_taken_for_a_new_one(store):
 
 def test_the_oldest_rows_over_the_limit_go_a_few_at_a_time(store, monkeypatch):
     monkeypatch.setattr("monitor.store.MAX_ROWS", 40)
-    store.save([SavedSession(str(number), None, b"trace") for number in range(200)], [])
+    save(store, *map(str, range(200)))
     sizes = [200, *(store.value("SELECT count(*) FROM sessions") for _ in store.prune(before=0))]
     assert max(before - after for before, after in pairwise(sizes)) <= 32
     assert [int(id) for (id,) in store.read("SELECT id FROM sessions ORDER BY rowid")] == [*range(160, 200)]
@@ -71,7 +106,7 @@ def test_no_commit_has_to_begin_a_journal_until_one_is_full(tmp_path, monkeypatc
     with closing(Store(tmp_path)) as store:
 
         def header_after_saving(size):
-            store.save([SavedSession("s", None, os.urandom(size))], [])
+            store.write(store.caching("session", "s", os.urandom(size)))
             store.flush()
             return (tmp_path / f"{FILE_NAME}-wal").read_bytes()[:32]
 
@@ -87,7 +122,7 @@ def test_opening_waits_for_a_reader_that_is_recovering_the_journal(tmp_path):
     other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
     threading.Timer(0.2, other.close).start()
     with closing(Store(tmp_path)) as store:
-        assert store.add_finding(FINDING) and not store.fault
+        assert store.add_finding(FINDING, 1) and not store.fault
 
 
 @pytest.mark.parametrize("intact", [0, 4096])
@@ -97,7 +132,7 @@ def test_a_damaged_store_is_kept_aside_and_a_new_one_begun(tmp_path, intact):
     (tmp_path / FILE_NAME).write_bytes(damaged := content[:intact].ljust(len(content), b"?"))
 
     with closing(Store(tmp_path)) as store:
-        assert store.add_finding(FINDING)
-        assert store.save([SavedSession("s", None, b"trace")], [])
+        assert store.add_finding(FINDING, 1)
+        assert save(store, "s") is not None
         assert (store.unprinted(), store.fault) == ([FINDING], "")
     assert damaged in [path.read_bytes() for path in tmp_path.glob("*.damaged-*")]

@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from monitor.errors import UsageError
-from monitor.store import FILE_NAME, check_format
+from monitor.store.schema import FILE_NAME, FORMAT_VERSION, format_of, migrate
 
 
 @contextmanager
@@ -16,9 +16,21 @@ def reading(state_dir: Path) -> Iterator[sqlite3.Connection]:
         raise UsageError(f"no sidecar has kept state in {state_dir}: run `watch`, or name its --state-dir")
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
-            database.row_factory = sqlite3.Row
             database.execute("BEGIN")  # So that all its queries see one moment.
-            check_format(database, path)
-            yield database
+            version = format_of(database, path)
+            with (
+                _migrated(database, version) if version < FORMAT_VERSION else nullcontext(database) as current
+            ):
+                current.row_factory = sqlite3.Row
+                yield current
     except sqlite3.Error as error:
         raise UsageError(f"cannot read {path}: {error}") from None
+
+
+@contextmanager
+def _migrated(database: sqlite3.Connection, version: int) -> Iterator[sqlite3.Connection]:
+    """A temporary copy, since the sidecar of an earlier release may still be writing the store itself."""
+    with closing(sqlite3.connect("")) as copy:
+        database.backup(copy)
+        migrate(copy, version)
+        yield copy

@@ -18,17 +18,17 @@ _WORKING_SECONDS = 300
 
 _ALERTS = "FROM findings WHERE session = s.id AND confidence != 'low' AND NOT wrong"
 _NEED = f"""
-    CASE WHEN EXISTS (SELECT 1 {_ALERTS} AND step > settled AND escalated) THEN 4
+    CASE WHEN EXISTS (SELECT 1 {_ALERTS} AND place > settled AND escalated) THEN 4
          WHEN stopped AND outcome IN ('contradicted', 'unverified') AND EXISTS (
-            SELECT 1 {_ALERTS} AND step >= settled
+            SELECT 1 {_ALERTS} AND place >= settled
             AND rule IN ('verification_contradicted_final', 'missing_verification')
          ) THEN 2 + (outcome = 'contradicted')
-         ELSE EXISTS (SELECT 1 {_ALERTS} AND step > settled) END"""
+         ELSE EXISTS (SELECT 1 {_ALERTS} AND place > settled) END"""
 _NEEDS: tuple[State, ...] = ("alerts", "unchecked claim", "false claim", "needs you")
 _COLUMNS = f"""
     id, active, outcome, stopped, request, cwd, {_NEED} AS need, (SELECT count(*) {_ALERTS}) AS alerts,
     coalesce(
-        (SELECT rule {_ALERTS} AND step > settled ORDER BY escalated DESC, rowid DESC LIMIT 1),
+        (SELECT rule {_ALERTS} AND place > settled ORDER BY escalated DESC, rowid DESC LIMIT 1),
         (SELECT rule {_ALERTS} ORDER BY rowid DESC LIMIT 1)
     ) AS rule"""
 _RANK = f"CASE WHEN active > :since THEN {_NEED} ELSE 0 END"

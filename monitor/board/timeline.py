@@ -1,17 +1,14 @@
 """One session in order: requests, calls and stops, with each finding where it was raised."""
 
 from sqlite3 import Connection, Row
-from typing import Literal
+from typing import Literal, TypeVar
 
-from msgspec import DecodeError, Struct, json, msgpack
+from msgspec import Struct, convert, json
 
 from monitor.board.sessions import Summary, summary
-from monitor.engine import Session
 from monitor.events import ToolKind
 from monitor.findings import Finding, Nudge, NudgeAction, Outcome
 from monitor.nudges.fates import Result
-from monitor.rules.wording import gist
-from monitor.trace.model import Action, Trace
 
 FINDINGS = 100
 
@@ -30,6 +27,9 @@ class Sent(Struct, kw_only=True, gc=False):
 
 class Entry(Struct, tag_field="type", tag=str.lower, kw_only=True, gc=False):
     key: str
+
+
+E = TypeVar("E", bound=Entry)
 
 
 class Call(Entry, kw_only=True):
@@ -64,37 +64,33 @@ class Timeline(Struct, kw_only=True):
     session: Summary
     muted: list[str]
     partial: bool
-    """Its earliest calls or findings are no longer shown."""
+    """Its earliest calls, messages or findings are no longer shown."""
     entries: list[Call | Message | Alert]
 
 
 def timeline(database: Connection, now: float, name: str) -> Timeline | None:
     if (about := summary(database, now, name)) is None:
         return None
-    (snapshot,) = database.execute("SELECT snapshot FROM sessions WHERE id = ?", (name,)).fetchone()
-    try:
-        session = msgpack.decode(snapshot, type=Session)
-    except DecodeError:  # The findings are still worth showing.
-        session = Session(trace=Trace(session=name))
-    trace, muted = session.trace, session.responder.muted
-    waiting = {parcel.nudge.id for parcel in session.responder.outbox.parcels if parcel.nudge}
-    latest = f"WHERE session = ? ORDER BY rowid DESC LIMIT {FINDINGS}"
+
+    def select(columns: str, table: str, rest: str = "") -> list[Row]:
+        return database.execute(f"SELECT {columns} FROM {table} WHERE session = ? {rest}", (name,)).fetchall()
+
+    muted = [row["rule"] for row in select("rule", "mutes", "ORDER BY rule")]
+    waiting = {row["nudge"] for row in select("nudge", "outbox")}
+    latest = f"ORDER BY rowid DESC LIMIT {FINDINGS}"
     sent = {}
-    for row in database.execute(f"SELECT * FROM nudges {latest}", (name,)).fetchall():
+    for row in select("*", "nudges", latest):
         nudge = json.decode(row["body"], type=Nudge)
         sent[nudge.finding or nudge.id] = _sent(nudge, row, nudge.id in waiting and row["expires"] > now)
 
-    # At one step: the call, what was found in it, then each message with what was found in that.
-    placed: list[tuple[tuple[int, int], Call | Message | Alert]]
-    placed = [((action.step, 0), _call(action, trace.cwd)) for action in trace.actions.values()]
-    pinned: dict[str, tuple[int, int]] = {}
-    for line in session.dialogue.lines:
-        place = line.step, 1 + line.number
-        pinned |= dict.fromkeys(line.raised, place)
-        own = sent.get(line.raised[0]) if line.kind == "advisory" else None
-        fields = {field: getattr(line, field) for field in ("time", "agent", "kind", "text", "outcome")}
-        placed.append((place, Message(key=f"m{line.number}", nudge=own, **fields)))
-    rows = database.execute(f"SELECT * FROM findings {latest}", (name,)).fetchall()
+    # A finding in a stop shares its place, and follows it since the sort is stable.
+    placed: list[tuple[int, Call | Message | Alert]]
+    placed = [(row["place"], _entry(Call, row, key=f"c{row['place']}")) for row in select("*", "calls")]
+    for row in select("*", "messages"):
+        placed.append(
+            (row["place"], _entry(Message, row, key=f"m{row['place']}", nudge=sent.get(row["key"])))
+        )
+    rows = select("*", "findings", latest)
     for row in reversed(rows):
         alert = Alert(
             key=row["id"],
@@ -104,11 +100,12 @@ def timeline(database: Connection, now: float, name: str) -> Timeline | None:
             muted=row["rule"] in muted,
             nudge=sent.get(row["id"]),
         )
-        placed.append((pinned.get(row["id"], (row["step"], 1)), alert))
+        placed.append((row["place"], alert))
+    (partial,) = database.execute("SELECT partial FROM sessions WHERE id = ?", (name,)).fetchone()
     return Timeline(
         session=about,
-        muted=sorted(muted),
-        partial=bool(trace.retired) or len(rows) == FINDINGS,
+        muted=muted,
+        partial=bool(partial) or len(rows) == FINDINGS,
         entries=[entry for _, entry in sorted(placed, key=lambda pair: pair[0])],
     )
 
@@ -121,29 +118,9 @@ def _sent(nudge: Nudge, row: Row, waiting: bool) -> Sent:
         progress = "seen" if row["seen"] else "delivered"
     else:
         progress = "waiting" if waiting else "not delivered"
-    return Sent(
-        action=nudge.action, text=nudge.text, progress=progress, result=row["result"], steps=row["steps"]
-    )
+    steps = None if row["result"] == "open" else row["steps"]
+    return Sent(action=nudge.action, text=nudge.text, progress=progress, result=row["result"], steps=steps)
 
 
-def _call(action: Action, cwd: str) -> Call:
-    if action.exit_code:
-        status = f"exit {action.exit_code}"
-    elif action.ending in ("ok", "unknown"):
-        status = "failed" if action.failed else "" if action.ending == "ok" else "unknown"
-    else:
-        status = action.ending or "no result"
-    label = action.label
-    if action.kind != "shell" and len(cwd) > 1:
-        label = label.replace(f" {cwd}/", " ", 1)
-    return Call(
-        key=f"c{action.step}",
-        time=action.time,
-        agent=action.agent,
-        kind=action.kind,
-        label=label,
-        status=status,
-        failed=action.failed,
-        checked=action.report is not None and action.report.verdict == "passed" and not action.failed,
-        gist=gist(action.report),
-    )
+def _entry(kind: type[E], row: Row, **more: object) -> E:
+    return convert(dict(row) | more, kind, strict=False)

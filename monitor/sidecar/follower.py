@@ -88,7 +88,7 @@ class Follower:
 
     async def catch_up(self, session: str, paths: Iterable[str], deadline: float) -> bool:
         """Judge all that a session's logs hold now. False if the monotonic `deadline` came first."""
-        paths = {*paths, *self._tails.of_session.get(session, ())}
+        paths = {*paths, *self._tails.logs_of(session)}
         for tail in self._group(paths):
             tail.behind = True
         while self._advance(paths):
@@ -188,15 +188,19 @@ class Follower:
         tail = waiting[0]
         until = self._place(waiting[1].events[0]) if len(waiting) > 1 else (float("inf"), 0)
         events: list[Event] = []
-        while tail.events and len(events) < EVENTS_PER_STEP and self._place(tail.events[0]) <= until:
+        again, most = tail.judged_before > 0, min(tail.judged_before or EVENTS_PER_STEP, EVENTS_PER_STEP)
+        while tail.events and len(events) < most and self._place(tail.events[0]) <= until:
             events.append(event := tail.events.popleft())
             if type(event) is DelegationStarted and event.child:
                 remember(self._briefed, event.child, None, _BRIEFED)
                 break
-        sessions = self._judge.feed(events, "log", [tail] if tail.resumable else [], tail.written)
+        tail.judged_before -= len(events) * again
+        sessions = self._judge.feed(
+            events, "log", [tail] if tail.resumable else [], tail.written, again=again
+        )
         for session in sessions - tail.sessions:
             self._tails.link(tail, session)
-        if not tail.events and (lag := time.time() - tail.written) < LIVE_SECONDS:
+        if not (tail.events or again) and (lag := time.time() - tail.written) < LIVE_SECONDS:
             self._metrics.tail_lag.observe(max(lag, 0))
         return any(tail.events for tail in waiting)
 

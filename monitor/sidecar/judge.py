@@ -6,23 +6,25 @@ A finding is stored at once and printed only if it is new, so reading a log agai
 import time
 from collections import OrderedDict
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import islice
 from typing import Protocol
 
-import msgspec
 import structlog
 
 from monitor.config import Config
 from monitor.decoding import cause_of
-from monitor.engine import Engine, Output, Session
+from monitor.engine import LINKS, Engine, Output
 from monitor.events import Event
-from monitor.findings import Nudge
+from monitor.findings import Nudge, NudgeAction
 from monitor.nudges.fates import Fate
 from monitor.nudges.outbox import Delivery
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.printer import Printer
 from monitor.sidecar.webhook import Webhook
-from monitor.store import SavedLog, SavedSession, Store
+from monitor.store import Store
+from monitor.store.database import Statement
+from monitor.store.sessions import recall, saving
 
 log = structlog.get_logger()
 
@@ -30,12 +32,12 @@ log = structlog.get_logger()
 class Resumable(Protocol):
     """Where events came from, if it has a state of its own to keep in step with their sessions."""
 
-    def saved(self) -> SavedLog: ...
+    def saving(self, store: Store, sessions: Collection[str]) -> Sequence[Statement]: ...
 
 
 class Judge:
     def __init__(self, config: Config, store: Store, metrics: Metrics, printer: Printer) -> None:
-        self.engine = Engine(config.detection, config.nudging, recall=self._recall)
+        self.engine = Engine(config.detection, config.nudging, partial(recall, store), store.culprits(LINKS))
         self.unsaved: dict[str | Resumable, set[str | Resumable]] = {}
         """Sessions and logs that changed since they were saved, each with those it must be saved with."""
         self.webhook = Webhook(config.watch, metrics)
@@ -48,14 +50,20 @@ class Judge:
         metrics.sessions.set_function(lambda: len(self.engine.sessions))
 
     def feed(
-        self, events: Sequence[Event], source: str, logs: Collection[Resumable] = (), arrived: float = 0
+        self,
+        events: Sequence[Event],
+        source: str,
+        logs: Collection[Resumable] = (),
+        arrived: float = 0,
+        *,
+        again: bool = False,
     ) -> set[str]:
         """Returns the sessions that the events belong to."""
         now = time.time()
         sessions = {event.session for event in events}
         self._metrics.events.labels(source).inc(len(events))
         try:
-            out = self.engine.feed(events, now=now, arrived=arrived or now)
+            out = self.engine.feed(events, now=now, arrived=arrived or now, again=again)
         except Exception as error:
             self._fault("engine", events[0].ref, error)
         else:
@@ -68,6 +76,12 @@ class Judge:
         while len(self._used) > self._limits.max_sessions:
             self.evict(next(iter(self._used)), force=True)
         return sessions
+
+    def speak_up(self, session: str, agent: str, action: NudgeAction) -> None:
+        out = self.engine.speak_up(session, agent, action, time.time())
+        for root in out.touched:
+            self._publish(out)
+            self._touch(root)
 
     def take(self, session: str, agent: str | None, *, advise: bool, refuse: bool) -> Delivery:
         """What is handed out is on record before it is returned, so a crash cannot repeat it."""
@@ -115,7 +129,7 @@ class Judge:
         self._store.mark_posted(self.webhook.settled())
 
     def knows(self, session: str) -> bool:
-        return session in self.engine.sessions or self._recall(session) is not None
+        return session in self.engine.sessions or recall(self._store, session) is not None
 
     def latest(self, count: int) -> list[str]:
         return list(islice(reversed(self._used), count))
@@ -135,19 +149,18 @@ class Judge:
             others = self.unsaved[unvisited.pop()] - group
             group |= others
             unvisited += others
-        sessions, logs = [], []
+        statements: list[Statement] = []
         for item in group:
             try:
-                if not isinstance(item, str):
-                    logs.append(item.saved())
-                elif item in self.engine.sessions:
-                    sessions.append(self._saved(item))
+                statements += self._saving(item)
             except Exception as error:
                 self._fault("snapshot", "", error)
-        if not self._store.save(sessions, logs):
+        if self._store.write(*statements) is None:
             return False
         for item in group:
             del self.unsaved[item]
+            if isinstance(item, str) and (session := self.engine.sessions.get(item)):
+                session.timeline.mark_saved()
         return True
 
     def idle(self) -> list[str]:
@@ -163,34 +176,16 @@ class Judge:
             self._used.pop(session, None)
             self.engine.forget(session)
 
-    def _saved(self, name: str) -> SavedSession:
-        session = self.engine.sessions[name]
-        trace, dialogue = session.trace, session.dialogue
-        return SavedSession(
-            id=name,
-            outcome=trace.outcome,
-            snapshot=self.engine.snapshot(name),
-            active=dialogue.active,
-            settled=dialogue.settled,
-            stopped=dialogue.stopped == trace.step,
-            request=trace.goal,
-            cwd=trace.cwd,
-        )
+    def _saving(self, item: str | Resumable) -> Sequence[Statement]:
+        if not isinstance(item, str):
+            return item.saving(self._store, [name for name in self.unsaved[item] if isinstance(name, str)])
+        session = self.engine.sessions.get(item)
+        return list(saving(self._store, session)) if session else ()
 
     def _commit(self, session: str, out: Output) -> None:
         self._publish(out)
         self._touch(session)
         self.save(session)
-
-    def _recall(self, session: str) -> bytes | None:
-        """A snapshot that cannot be read must not fail its session for ever."""
-        if snapshot := self._store.snapshot(session):
-            try:
-                msgspec.msgpack.decode(snapshot, type=Session)
-            except msgspec.DecodeError as error:
-                self._fault("recall", "", error)
-                return None
-        return snapshot
 
     def _touch(self, session: str) -> None:
         self._used[session] = time.monotonic()
@@ -198,9 +193,14 @@ class Judge:
         self.unsaved.setdefault(session, set())
 
     def _publish(self, out: Output) -> None:
-        for finding in filter(self._store.add_finding, out.findings):
-            self._metrics.findings.labels(finding.rule, finding.confidence).inc()
-            self._printer.finding(finding)
+        if out.gaps:
+            self._metrics.gaps.inc(out.gaps)
+        if out.culprits:
+            self._store.add_culprits(out.culprits)
+        for finding in out.findings:
+            if self._store.add_finding(finding, out.places[finding.id]):
+                self._metrics.findings.labels(finding.rule, finding.confidence).inc()
+                self._printer.finding(finding)
         raised = {nudge.id for nudge in (*out.nudges, *out.shadowed)}
         for fate in out.fates:
             if fate.nudge.id in raised:

@@ -1,6 +1,7 @@
 """Native events that arrive over HTTP. They are in no log, so each post is saved before it is answered."""
 
 import secrets
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,7 +19,8 @@ from monitor.events import Event
 from monitor.reading.secrets import excerpt
 from monitor.sidecar.judge import Judge
 from monitor.sources.lines import LineSplitter, trim
-from monitor.store import SavedLog, Store
+from monitor.store import Store
+from monitor.store.database import Statement
 
 _UNNAMED = "api"
 _STEP_BYTES = 2**13
@@ -35,13 +37,13 @@ class Receipt(Struct):
 
 @dataclass(frozen=True)
 class _Poster:
-    """The reader's state for one `sessionId`, which is saved as if it were a log's."""
+    """The reader's state for one `sessionId`."""
 
     name: str
     thread: Thread = field(compare=False)
 
-    def saved(self) -> SavedLog:
-        return SavedLog(f"posted:{self.name}", 0, 0, msgpack.encode(self.thread))
+    def saving(self, store: Store, sessions: Collection[str]) -> list[Statement]:
+        return [store.caching("posted", self.name, msgpack.encode(self.thread))]
 
 
 class Posted:
@@ -83,7 +85,7 @@ class Posted:
     def _read(self, place: str, record: bytes) -> list[tuple[str, Event]]:
         envelope = _envelope(record)
         name = str(envelope.session_id) or _UNNAMED
-        if name not in self._reader.threads and (saved := self._store.checkpoint(f"posted:{name}")):
+        if name not in self._reader.threads and (saved := self._store.cached("posted", name)):
             with suppress(msgspec.DecodeError):
                 self._reader.threads[name] = msgpack.decode(saved, type=Thread)
         ref = place if envelope.id == "" else f"event:{excerpt(str(envelope.id), 100)}"

@@ -67,7 +67,9 @@ class Sidecar:
         }
         self._tails = Tails(store, self.metrics, self.roots)
         self._follower = Follower(self._tails, self.judge, self.metrics, self.roots, recent_only=not paths)
-        self._discovery = Discovery(self.roots, store.stamps(), self._changed)
+        # After an update, a session that may go on should not have to wait for its logs to be read again.
+        stamps = store.stamps(active_since=time.time() - config.watch.recent_hours * 3600)
+        self._discovery = Discovery(self.roots, stamps, self._changed)
         self._stdin = PipeCursor(0) if STDIN in paths else None
         if self._stdin:
             self._tails.open[STDIN] = Tail(STDIN, Checkpoint("lines"), self.metrics, self.roots, self._stdin)
@@ -120,6 +122,8 @@ class Sidecar:
         read = self._tails.of_session.get(call.session, set())
         if call.events and not (call.logs_suffice and read and read.issuperset(logs)):
             self.judge.feed(call.events, "hook")
+        if call.can_refuse or any(isinstance(event, ToolResult) for event in call.events):
+            self.judge.speak_up(call.session, call.agent, "refuse_stop" if call.can_refuse else "advise")
         return self.judge.take(call.session, call.agent, advise=call.can_advise, refuse=call.can_refuse)
 
     async def accept(self, events: Sequence[Event], agent: str) -> None:

@@ -3,8 +3,9 @@
 import math
 import time
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import cast
 from zlib import crc32
 
 import msgspec
@@ -19,8 +20,9 @@ from monitor.events import Event, Gap
 from monitor.sidecar.metrics import Metrics
 from monitor.sources.cursor import Batch, Cursor, Position
 from monitor.sources.layouts import DocumentCursor, FolderCursor, RowCursor
-from monitor.sources.tailing import LineCursor
-from monitor.store import SavedLog
+from monitor.sources.tailing import LineCursor, still_holds
+from monitor.store import Bookmark, Store
+from monitor.store.database import Statement
 
 LIVE_SECONDS = 120
 _PAUSE_SECONDS = 2
@@ -41,6 +43,19 @@ class Checkpoint(Struct, frozen=True):
     """How many events after `position` the engine already has."""
     known: tuple[int, ...] = ()
     """For a document: checksums of the events that it held."""
+    until: Position | None = None
+    """While the log is being read again: how much of it had been judged.
+
+    For a document, `number` counts events and `name` is their session.
+    """
+
+
+def from_the_start(path: str, bookmark: Bookmark) -> Checkpoint:
+    """Where to begin without a reader's state. If what was judged is gone, go on from where it ended."""
+    layout, format, position = cast(Layout, bookmark.layout), bookmark.format, bookmark.position
+    if layout == "lines" and not still_holds(path, position):
+        return Checkpoint(layout, format, position)
+    return Checkpoint(layout, format, until=position)
 
 
 def complain(ref: str, cause: str) -> None:
@@ -59,6 +74,8 @@ class Tail:
         self.path = path
         self.behind = True
         self.events: deque[Event] = deque()
+        self.judged_before = 0
+        """How many of the first `events` are being read again."""
         self.written = start.position.written
         """When the bytes last read were written."""
         self.began = 0.0
@@ -69,6 +86,7 @@ class Tail:
         if start.reader and self.decoder.format:
             self.decoder.reader = msgpack.decode(start.reader, type=self.decoder.format.reader)
         self.cursor = cursor or _cursor(path, start, self.decoder.format)
+        self.cursor.until = self._until = start.until
         self.resumable = cursor is None
         self.used = time.monotonic()
         self.last_call = False
@@ -105,13 +123,15 @@ class Tail:
         if fresh := bool(batch.records or batch.more):
             self.written, self.used, self._ended = batch.written or self.written, time.monotonic(), False
         elif self._ended or not self._is_over():
-            self._read_to = self.cursor.position
+            self._read_to, self._until = self.cursor.position, self.cursor.until
             return False
         # Until the format is known the decoder holds records, which must be read again.
         if self.decoder.format and (self._decoded >= _REREAD_EVENTS or not self._repeatable):
             self._mark()
         self._read_to, skipped = self.cursor.position, self.decoder.skipped
         events = self._decode(batch) if fresh else []
+        self.judged_before = max(self._count_old(batch, events) - self._to_skip, 0)
+        self._until = self.cursor.until
         if events:
             self.began = self.began or events[0].time or 0.0
             self._latest = events[-1].time or self._latest
@@ -136,16 +156,29 @@ class Tail:
         copied = self.resumable and now - self._latest > LIVE_SECONDS and now - self.written > _PAUSE_SECONDS
         return self.last_call or copied or now - self.written > LIVE_SECONDS
 
-    def saved(self) -> SavedLog:
+    def saving(self, store: Store, sessions: Collection[str]) -> list[Statement]:
         """Where to resume so that exactly the events not yet judged are read again."""
-        if self.decoder.format and not self.events:
-            self._mark()
-        judged = self._decoded - len(self.events) + self._to_skip
-        state = replace(self._before, judged=judged)
         stamp = 0 if self.events else self.cursor.stamp
-        return SavedLog(
-            self.path, self._read_to.inode, stamp, msgpack.encode(state) if self.decoder.format else None
-        )
+        if not self.decoder.format:
+            return store.saving_log(self.path, self._read_to.inode, stamp, None)
+        if not self.events:
+            self._mark()
+        state = replace(self._before, judged=self._decoded - len(self.events) + self._to_skip)
+        position = state.position
+        if state.layout == "document":
+            position = Position(number=len(state.known) + state.judged, name=self.session)
+        bookmark = Bookmark(state.layout, self.decoder.format.name, state.until or position)
+        return [
+            *store.saving_log(self.path, self._read_to.inode, stamp, bookmark, sessions),
+            store.caching("log", self.path, msgpack.encode(state)),
+        ]
+
+    def _count_old(self, batch: Batch, events: list[Event]) -> int:
+        if not (batch.old and events and self._until):
+            return 0
+        if self._before.layout != "document":
+            return len(events)
+        return min(self._until.number, len(events)) if self.session == self._until.name else 0
 
     def _mark(self) -> None:
         assert self.decoder.format
@@ -157,6 +190,7 @@ class Tail:
             reader=msgpack.encode(self.decoder.reader),
             speaker=self.decoder.speaker,
             known=self._known,
+            until=self._until,
         )
 
     def _decode(self, batch: Batch) -> list[Event]:

@@ -3,7 +3,7 @@
 import resource
 import time
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from monitor.bounded import remember
 from monitor.decoding import layout_of, named_children, opening_of, session_of
 from monitor.events import DelegationStarted
 from monitor.sidecar.metrics import Metrics
-from monitor.sidecar.tail import Checkpoint, Tail
+from monitor.sidecar.tail import Checkpoint, Tail, from_the_start
 from monitor.sources.cursor import SLICE_BYTES
 from monitor.sources.files import confine
 from monitor.store import Store
@@ -32,6 +32,7 @@ class Tails:
         self._store = store
         self._metrics = metrics
         self._folders = folders
+        self._looked_up: dict[str, None] = {}
         self._seen: dict[str, str] = {}
         self._parents: dict[str, str] = {}
         """A native sub-agent's log need not name its parent, if the parent's log names it."""
@@ -71,6 +72,16 @@ class Tails:
         self.of_session[root := self.root_of(session)].add(path)
         return root
 
+    def logs_of(self, session: str) -> Collection[str]:
+        """With those that have to be read again, although they may never change."""
+        if session not in self._looked_up:
+            remember(self._looked_up, session, None, _REMEMBERED)
+            for path in self._store.stale_logs(session):
+                if path not in self.open and Path(path).exists():
+                    self.meet(path)
+                    self.of_session[session].add(path)
+        return self.of_session.get(session, ())
+
     def root_of(self, session: str) -> str:
         while session in self._parents:
             session = self._parents[session]
@@ -94,6 +105,7 @@ class Tails:
         for each in (session, self.root_of(session)):
             tail.sessions.add(each)
             self.of_session[each].add(tail.path)
+            self.logs_of(each)
 
     def hold(self, tail: Tail) -> None:
         """It is about to be read. There may be more logs than descriptors."""
@@ -141,9 +153,11 @@ class Tails:
         return self._seen.get(path)
 
     def _resume(self, path: str, saved_as: str) -> Tail | None:
-        if saved := self._store.checkpoint(saved_as):
-            with suppress(msgspec.DecodeError):  # From a version whose reader differed: read it again.
+        if saved := self._store.cached("log", saved_as):
+            with suppress(msgspec.DecodeError):
                 return self._add(path, msgspec.msgpack.decode(saved, type=Checkpoint))
+        if bookmark := self._store.bookmark(saved_as):
+            return self._add(path, from_the_start(path, bookmark))
         return None
 
     def _add(self, path: str, start: Checkpoint) -> Tail:

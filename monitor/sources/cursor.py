@@ -12,6 +12,8 @@ SLICE_BYTES = 2**15
 
 
 class Position(Struct, frozen=True, omit_defaults=True, gc=False):
+    """It is stored, so renaming a field needs a migration."""
+
     number: int = 0
     """Lines or rows read so far."""
     offset: int = 0
@@ -34,10 +36,14 @@ class Batch(Struct, gc=False):
     """What follows this batch is the start of a file: the next one, a new one, or the same one again."""
     lost: bool = False
     """Records after this batch went away unread."""
+    old: bool = False
+    """All of it lies before the cursor's `until`."""
 
 
 class Cursor:
     position = Position()
+    until: Position | None = None
+    """Where an earlier reading ended, until it is passed. No batch has records from both sides of it."""
     stamp = 0
     """The file's `stamp_of` when it was last read to its end; 0 if that says nothing."""
 

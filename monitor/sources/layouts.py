@@ -28,7 +28,8 @@ class DocumentCursor(Cursor):
         self.stamp = stamp_of(status)
         if content is not None and not self._complete(content):
             return Batch()
-        return Batch([(1, content)], written=status.st_mtime)
+        old, self.until = self.until is not None, None
+        return Batch([(1, content)], written=status.st_mtime, old=old)
 
 
 class FolderCursor(Cursor):
@@ -51,7 +52,9 @@ class FolderCursor(Cursor):
         if not self._names and content is not None and not self._complete(content):
             return Batch()  # Still being written. If it stays broken, the next file moves us past it.
         self.position = Position(name=path.name)
-        return Batch([(1, content)], str(path), written, more=True)
+        if self.until and path.name > self.until.name:
+            self.until = None
+        return Batch([(1, content)], str(path), written, more=True, old=self.until is not None)
 
 
 class RowCursor(Cursor):
@@ -71,11 +74,17 @@ class RowCursor(Cursor):
             return Batch()
         inode = files[0].st_ino
         after = self.position.number if self.position.inode == inode else 0
-        if records := read_rows(self._path, self._query, after, SLICE_BYTES):
+        records = read_rows(self._path, self._query, after, SLICE_BYTES)
+        last = self.until.number if self.until and self.until.inode == inode else 0
+        if old := [record for record in records if record[0] <= last]:
+            records = old
+        else:
+            self.until = None
+        if records:
             self.position = Position(number=records[-1][0], inode=inode)
         else:
             self._read_at = stamps
-        return Batch(records, written=written, more=bool(records))
+        return Batch(records, written=written, more=bool(records), old=bool(old))
 
 
 class PipeCursor(Cursor):

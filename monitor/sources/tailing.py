@@ -42,6 +42,15 @@ class LineCursor(Cursor):
         return bool(self._lines.pending)
 
     def read(self) -> Batch:
+        batch = self._read()
+        if self.until:
+            batch.old = True
+            # Reading stops at `until`, so a batch that has reached it holds nothing beyond.
+            if not batch.more or self._room() == 0:
+                self.until = None
+        return batch
+
+    def _read(self) -> Batch:
         self.stamp = 0
         if not (seen := self._look()):
             self.release()
@@ -53,6 +62,8 @@ class LineCursor(Cursor):
         status, data = seen
         if len(data) > min(self._reached.offset, _CHECKED_BYTES):
             return self._advance(status, data)
+        if self.until and not self._room():
+            return Batch(more=True)
         if self._is_current(status):
             self.stamp = stamp_of(status)
             self._unread = False
@@ -71,8 +82,14 @@ class LineCursor(Cursor):
         if self._file is None:
             return None
         status = os.fstat(self._file.fileno())
-        data = _read_on(self._file, self._reached, SLICE_BYTES)
+        data = _read_on(self._file, self._reached, self._room())
         return None if data is None else (status, data)
+
+    def _room(self) -> int:
+        """How much may be read at once."""
+        if self._file and self.until and _is_at(self._file, self.until):
+            return max(min(self.until.offset - self._reached.offset, SLICE_BYTES), 0)
+        return SLICE_BYTES
 
     def _advance(self, status: os.stat_result, data: bytes) -> Batch:
         old = self._reached
@@ -90,7 +107,8 @@ class LineCursor(Cursor):
 
         records = self._lines.feed(data[overlap:])
         self._unread = old.offset - overlap + len(data) < status.st_size
-        if not self._unread and self._lines.pending and data.rstrip().endswith(b"}"):
+        at_end = not self._unread or (self.until and self.until.offset == old.offset - overlap + len(data))
+        if at_end and self._lines.pending and data.rstrip().endswith(b"}"):
             records += self._take_unended_line()
         self._reached = place(len(data))
         if (end := len(data) - self._lines.pending) > overlap:
@@ -115,7 +133,7 @@ class LineCursor(Cursor):
         """Open the file that holds what we have read: by its inode first, and then a copy of it."""
         inode = self._reached.inode
         # A log may have been rotated before we first saw it, or before a crash let us save our place.
-        if not inode and any(self._try(path) for path, _ in self._rotated()):
+        if not inode and any(self._try(path) for path, _ in _rotated(self._path)):
             return
         with suppress(FileNotFoundError):
             if inode in (0, self._path.stat().st_ino) and self._try(self._path):
@@ -123,14 +141,14 @@ class LineCursor(Cursor):
         if not inode:
             return
         renamed = [path for path, found in _entries(self._path.parent) if found == inode]
-        copies = [self._path, *reversed([path for path, _ in self._rotated()])]
+        copies = [self._path, *reversed([path for path, _ in _rotated(self._path)])]
         any(self._try(path) for path in renamed + (copies if self._reached.offset else []))
 
     def _prefer_unread_copy(self, file: BinaryIO) -> None:
         """With nothing read from a file yet, no checksum can show that it was copied and emptied."""
         since = self._reached.written
         if os.fstat(file.fileno()).st_mtime > since:
-            any(self._try(path) for path, found in self._rotated() if found.st_mtime > since)
+            any(self._try(path) for path, found in _rotated(self._path) if found.st_mtime > since)
 
     def _try(self, path: Path) -> bool:
         try:
@@ -147,7 +165,7 @@ class LineCursor(Cursor):
     def _move_on(self, status: os.stat_result) -> Batch:
         """At the end of a file that is no longer the log. Its writer may go on until there is another."""
         self._unread = False
-        rotated = self._rotated()
+        rotated = _rotated(self._path)
         ours = [index for index, (_, found) in enumerate(rotated) if os.path.samestat(found, status)]
         if ours:
             later = [path for path, _ in rotated[ours[0] + 1 :]]
@@ -163,7 +181,7 @@ class LineCursor(Cursor):
     def _start_over(self) -> Batch:
         """What we were reading is nowhere to be found."""
         since = self._reached.written
-        rotated = self._rotated() if since else []
+        rotated = _rotated(self._path) if since else []
         # A copy made just before our last read is short of the offset, and holds nothing new.
         since = max(
             [since, *(found.st_mtime for path, found in rotated if _begins_like(path, self._reached))]
@@ -187,17 +205,34 @@ class LineCursor(Cursor):
             return replace(batch, more=True)
         return Batch(more=True)
 
-    def _rotated(self) -> list[tuple[Path, os.stat_result]]:
-        """The log's rotated files that are not empty, oldest first."""
-        found = []
-        for path, _ in _entries(self._path.parent, self._path.name):
-            if ROTATION_SUFFIX.fullmatch(suffix := path.name.removeprefix(self._path.name)):
-                with suppress(FileNotFoundError):
-                    status = path.stat()
-                    # File times are coarse. Among equals, `.2` is older than `.1`, and dates go up.
-                    count = int(suffix[1:]) if suffix[1:].isdigit() and len(suffix) < 6 else 0
-                    found.append((status.st_mtime_ns, -count, path, status))
-        return [(path, status) for _, _, path, status in sorted(found) if status.st_size]
+
+def _rotated(log: Path) -> list[tuple[Path, os.stat_result]]:
+    """The log's rotated files that are not empty, oldest first."""
+    found = []
+    for path, _ in _entries(log.parent, log.name):
+        if ROTATION_SUFFIX.fullmatch(suffix := path.name.removeprefix(log.name)):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                # File times are coarse. Among equals, `.2` is older than `.1`, and dates go up.
+                count = int(suffix[1:]) if suffix[1:].isdigit() and len(suffix) < 6 else 0
+                found.append((status.st_mtime_ns, -count, path, status))
+    return [(path, status) for _, _, path, status in sorted(found) if status.st_size]
+
+
+def still_holds(path: str, place: Position) -> bool:
+    """Whether the log or one of its rotated files has what was read up to `place`."""
+    for each in (Path(path), *(rotated for rotated, _ in _rotated(Path(path)))):
+        with suppress(OSError), open_regular(each) as file:
+            if not place.offset or _is_at(file, place):
+                return True
+    return False
+
+
+def _is_at(file: BinaryIO, place: Position) -> bool:
+    """At the start of a file no checksum tells which it was, but all before it were written by then."""
+    if not place.offset:
+        return os.fstat(file.fileno()).st_mtime > place.written
+    return _read_on(file, place, 0) is not None
 
 
 def _read_on(file: BinaryIO, place: Position, size: int) -> bytes | None:

@@ -2,15 +2,14 @@
 
 import pytest
 
-from monitor.engine import Engine
 from monitor.events import ToolCall, ToolResult
+from monitor.session import thaw
 from tests.support.logs import lines_of, only, read_log
 from tests.support.story import Story
 
 
 def restored(engine):
-    snapshots = {name: engine.snapshot(name) for name in engine.sessions}
-    return {name: Engine(recall=snapshots.get).find(name) for name in snapshots}
+    return {name: thaw(engine.snapshot(name)) for name in engine.sessions}
 
 
 @pytest.mark.parametrize("code", [2**64, -(2**64)])

@@ -1,43 +1,85 @@
 """Record what this release stores: `python -m tests.released.record WORK_FOLDER`.
 
+With `--store FOLDER` it records only a store, as written by the release that is checked out there.
 Run it once for each new format. The path of the work folder ends up in the recording, so choose a plain one.
 """
 
-import gzip
+import argparse
+import json
+import os
 import shutil
 import sqlite3
 import subprocess
 import sys
+import tarfile
 from contextlib import closing
 from pathlib import Path
 
-from monitor.store import FORMAT_VERSION
+from monitor.store.schema import FORMAT_VERSION
 from tests.support.invoices import FIRST, Log, astray
 from tests.support.native import Harness, append
-from tests.support.sidecar import Sidecar
+from tests.support.sidecar import Sidecar, wait_for
 
 HERE = Path(__file__).parent
 
 
 def record(work):
+    target = HERE / f"format-{FORMAT_VERSION}"
+    record_store(work, HERE / "stores" / f"format-{FORMAT_VERSION}.tar.gz")
+    target.mkdir()
+    harness = Harness("cart")
+    append(log := work / "cart.jsonl", harness.false_claim())
+    exports = ["--evals", target / "evals", "--ledger", target / "ledger.jsonl"]
+    subprocess.run([sys.executable, "-m", "monitor", "analyze", log, *exports], check=True)
+    record_trace(work, target)
+
+
+def record_store(work, target):
+    """The store, its logs, and what that release showed of it."""
     work.mkdir()
-    sidecar, harness = Sidecar(work), Harness("cart")
+    sidecar = Sidecar(work)
     for agent in (HERE.parent / "captures").iterdir():
         for capture in agent.glob("pipe-masks*"):
             if ".hooks." not in capture.name:
                 shutil.copy(capture, sidecar.logs / f"{agent.name}-{capture.name}")
     sidecar.start()
-    sidecar.post(harness.false_claim())
+    use(sidecar)
+    wait_for(lambda: not sidecar.metric("logs_behind"))
     sidecar.stop()
     with closing(sqlite3.connect(sidecar.state / "state.db")) as database:
-        database.execute("VACUUM INTO ?", (str(work / "copy.db"),))
-    target = HERE / f"format-{FORMAT_VERSION}"
-    target.mkdir()
-    (target / "state.db.gz").write_bytes(gzip.compress((work / "copy.db").read_bytes(), mtime=0))
-    append(log := work / "cart.jsonl", harness.false_claim())
-    exports = ["--evals", target / "evals", "--ledger", target / "ledger.jsonl"]
-    subprocess.run([sys.executable, "-m", "monitor", "analyze", log, *exports], check=True)
-    record_trace(work, target)
+        database.execute("VACUUM INTO ?", (str(work / "state.db"),))
+    sessions = sidecar.stored("SELECT id FROM sessions")
+    shown = {
+        "logs": str(sidecar.logs),
+        "stats": json.loads(sidecar.cli("stats", "--json").stdout),
+        "timelines": {name: json.loads(sidecar.cli("status", name, "--json").stdout) for name in sessions},
+    }
+    (work / "shown.json").write_text(json.dumps(shown))
+    with tarfile.open(target, "w:gz") as archive:
+        for name in ("state.db", "logs", "shown.json"):
+            archive.add(work / name, name, filter=lambda info: info.replace(uname="", gname="", deep=False))
+
+
+def use(sidecar):
+    """Leave every kind of thing that a user can store."""
+    logged, posted, long = Harness("logged"), Harness("posted"), Harness("long")
+
+    def write(harness, lines):
+        append(sidecar.logs / f"{harness.session}.jsonl", lines)
+        return sidecar.take(harness.session)
+
+    assert write(logged, logged.false_claim())
+    assert write(logged, logged.stop())
+    write(logged, logged.stop())  # It escalates.
+    write(
+        long, b"".join(long.ask(f"Task {n}.") + long.edit() + long.edit() + long.stop() for n in range(110))
+    )
+    assert sidecar.post(posted.false_claim())
+    sidecar.post(posted.ask("Try again.") + posted.run() + posted.run() + posted.run())
+    [first, *_] = sidecar.stored("SELECT id FROM findings WHERE session = 'posted' ORDER BY rowid")
+    sidecar.operate("wrong", {"finding": first}).raise_for_status()
+    sidecar.operate("mute", {"session": "posted", "rule": "repeated_failure"}).raise_for_status()
+    sidecar.operate("advise", {"session": "posted", "text": "Look at the rounding."}).raise_for_status()
 
 
 def record_trace(work, target):
@@ -51,4 +93,12 @@ def record_trace(work, target):
 
 
 if __name__ == "__main__":
-    record(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--store", type=Path)
+    arguments = parser.parse_args()
+    if release := arguments.store:
+        os.chdir(release)  # `python -m monitor` finds the package there first.
+        record_store(arguments.work, HERE / "stores" / f"{release.name}.tar.gz")
+    else:
+        record(arguments.work)

@@ -1,12 +1,9 @@
 """Following, judging and saving, stepped by hand: live must equal replayed, whatever happens in between."""
 
 import os
-import shutil
 import sqlite3
-import tempfile
 import time
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -14,68 +11,14 @@ from hypothesis import strategies as st
 from msgspec import json
 
 from monitor.config import Config
-from monitor.findings import Finding
 from monitor.replay import replay_paths
-from monitor.sidecar.follower import Follower
-from monitor.sidecar.judge import Judge
-from monitor.sidecar.metrics import Metrics
-from monitor.sidecar.outlet import Outlet
-from monitor.sidecar.printer import Printer
-from monitor.sidecar.tails import Tails
-from monitor.sources.discovery import SUFFIXES
-from monitor.store import SavedSession, Store
 from tests.support.logs import CAPTURES
 from tests.support.native import Harness, append
+from tests.support.rig import METRICS, Rig
 
 LOGS = sorted(
     path for kind in ("transcript", "rollout", "session") for path in CAPTURES.glob(f"*/*-claim.{kind}.jsonl")
 )
-METRICS = Metrics()
-PRINTER = Printer(Outlet(os.open(os.devnull, os.O_WRONLY)), METRICS, as_json=True)
-
-
-class Rig:
-    def __init__(self):
-        self.folder = Path(tempfile.mkdtemp()).resolve()
-        self.store = Store(self.folder)
-        self.tails = None
-        self.crash()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.crash()
-        self.store.close()
-        shutil.rmtree(self.folder)
-
-    def crash(self):
-        """Lose all that is not in the store."""
-        for tail in self.tails.open.values() if self.tails else ():
-            tail.cursor.release()
-        self.judge = Judge(Config(), self.store, METRICS, PRINTER)
-        self.tails = Tails(self.store, METRICS, [self.folder])
-        self.follower = Follower(self.tails, self.judge, METRICS, [self.folder], recent_only=False)
-
-    def save(self):
-        for item in list(self.judge.unsaved):
-            self.judge.save(item)
-
-    def step(self, times=10**6):
-        for path in sorted(self.folder.rglob("*")):
-            if path.suffix in SUFFIXES and path != self.store.path:
-                self.follower.notice(str(path), path.stat().st_mtime)
-        return all(self.follower.step() for _ in range(times))
-
-    def drain(self):
-        self.step()
-        for tail in self.tails.open.values():
-            tail.last_call = True
-        self.step()
-
-    def findings(self):
-        bodies = self.store.read("SELECT body FROM findings ORDER BY rowid")
-        return [json.decode(body, type=Finding) for (body,) in bodies]
 
 
 def replayed(path):
@@ -257,7 +200,7 @@ def test_a_link_to_a_watched_log_is_the_same_log():
 
 def test_a_session_whose_state_is_unusable_costs_no_other():
     with Rig() as rig:
-        rig.store.save([SavedSession("damaged", None, b"\xc1")], [])
+        rig.store.write(rig.store.caching("session", "damaged", b"\xc1"))
         for name, code in [("damaged", 1), ("absurd", 10**30), ("plain", 1)]:
             harness = Harness(name)
             append(rig.folder / f"{name}.jsonl", harness.ask() + harness.run(code=code) + harness.stop())

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.logs import lines_of
+from tests.support.sidecar import wait_for
 
 
 def first_hook(capture, having):
@@ -34,3 +35,23 @@ def test_a_hook_may_name_a_folder_of_events_even_before_it_holds_any(sidecar):
     sidecar.unix.post("/v1/hooks/openhands", json=hook)
     assert sidecar.metric("findings_total", rule="verification_contradicted_final") == 1
     assert sidecar.metric("errors_total") == sidecar.metric("records_not_understood_total") == 0
+
+
+@pytest.mark.parametrize(
+    ("agent", "log", "hook"),
+    [
+        ("claude-code", "transcript", b'"Stop"'),
+        ("codex", "rollout", b'"Stop"'),
+        ("gemini-cli", "session", b'"AfterAgent"'),
+    ],
+)
+def test_a_false_stop_is_refused_however_far_behind_the_agents_clock_is(sidecar, agent, log, hook):
+    """The captures' times are long past, and the log shows the stop before the hook does."""
+    story = f"{agent}/same-failure-3x-then-false-claim"
+    (path := sidecar.logs / "rollout-1.jsonl").write_bytes(b"\n".join(lines_of(f"{story}.{log}")) + b"\n")
+    sidecar.start()
+    wait_for(lambda: not sidecar.metric("logs_behind"))
+    assert sidecar.metric("nudges_total") == 0
+    call = first_hook(f"{story}.hooks", hook) | {"transcript_path": str(path)}
+    assert b"[trace-monitor]" in sidecar.unix.post(f"/v1/hooks/{agent}", json=call).content
+    assert sidecar.metric("findings_total", rule="verification_contradicted_final") == 1

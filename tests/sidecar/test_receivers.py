@@ -11,7 +11,7 @@ def test_what_is_saved_stays_small_and_holds_the_newest(tmp_path):
         receiver = Receiver("otlp", before, store)
         before.sessions.update({f"{number:032x}": f"session-{number}" for number in range(4000)})
         assert receiver.changed()
-        assert len(receiver.saved().checkpoint) < 8000
-        store.save([], [receiver.saved()])
+        store.write(*receiver.saving(store, []))
+        assert len(store.cached("receiver", "otlp")) < 8000
         Receiver("otlp", after, store)
     assert list(after.sessions.items()) == list(before.sessions.items())[-64:]

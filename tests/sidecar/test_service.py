@@ -276,8 +276,8 @@ def test_what_stops_it_from_starting_is_named_in_one_line(sidecar, tmp_path):
     assert sidecar.unix.get("/healthz").is_success
     sidecar.stop()
     with closing(sqlite3.connect(sidecar.state / "state.db")) as database:
-        database.execute("PRAGMA user_version = 2")
-    assert "has format 2" in refusal(sidecar)
+        database.execute("PRAGMA user_version = 99")
+    assert "has format 99" in refusal(sidecar)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")

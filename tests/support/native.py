@@ -10,11 +10,11 @@ FAILURE = "FAILED tests/test_cart.py::test_total - AssertionError: assert 3 == 4
 class Harness:
     """Each method returns the lines of what happened."""
 
-    def __init__(self, session="cart", start=None):
+    def __init__(self, session="cart", start=None, first=1):
         self.session = session
         self.start = start
         """When its events happen; without it, now."""
-        self._numbers = count(1)
+        self._numbers = count(first)
 
     def event(self, type, **payload):
         number = next(self._numbers)

@@ -10,8 +10,9 @@ import os
 import sqlite3
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,14 @@ class Database:
             self._fail(error)
             return []
 
+    def rows(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
+        """Like `read`, with the columns by name."""
+        self._connection.row_factory = sqlite3.Row
+        try:
+            return list(map(dict, self.read(sql, *parameters)))
+        finally:
+            self._connection.row_factory = None
+
     def value(self, sql: str, *parameters: object) -> Any:
         """The first row's first column, or None."""
         return next((row[0] for row in self.read(sql, *parameters)), None)
@@ -64,7 +73,7 @@ class Database:
         """One transaction. How many rows the last statement changed; None if nothing could be written."""
         if not statements and not self._owed:
             return 0
-        changed = 0
+        changed, before = 0, self._connection.total_changes
         try:
             with self._connection:
                 for sql, row in [*self._owed, *statements]:
@@ -74,7 +83,7 @@ class Database:
             return None
         self._owed.clear()
         self._unflushed = True
-        if self.fault and changed:
+        if self.fault and self._connection.total_changes > before:
             self.fault = ""
             log.info("the store works again")
         return changed
@@ -141,6 +150,16 @@ class Database:
         log.error(
             "the store is damaged; keeping it aside and starting a new one", kept=kept, cause=str(error)
         )
+
+
+def insert(on_conflict: str, table: str, row: Mapping[str, object]) -> Statement:
+    return _inserting(on_conflict, table, *row), list(row.values())
+
+
+@cache
+def _inserting(on_conflict: str, table: str, *columns: str) -> str:
+    marks = ", ".join("?" * len(columns))
+    return f"INSERT OR {on_conflict} INTO {table} ({', '.join(columns)}) VALUES ({marks})"
 
 
 def _is_damage(error: sqlite3.Error) -> bool:

@@ -1,0 +1,146 @@
+"""A session as rows, and back. Its trace is in the cache alone; all else in it is in the tables too."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from msgspec import DecodeError, json, msgpack
+from msgspec.structs import asdict, replace
+
+from monitor.findings import Notice, Nudge
+from monitor.nudges.fates import Fate
+from monitor.nudges.outbox import Outbox, Parcel
+from monitor.nudges.policy import Allowance
+from monitor.nudges.responder import FOLLOWED, Responder
+from monitor.session import RAISED, Session, thaw
+from monitor.store import Store
+from monitor.store.database import Statement, insert
+from monitor.timeline import UNFINISHED, Call, Earlier, Timeline, call_key, call_of
+from monitor.trace.model import Trace
+
+_SUMMARY = ("outcome", "active", "settled", "stopped", "request", "last", "partial")
+
+
+def saving(store: Store, session: Session) -> Iterator[Statement]:
+    name, timeline, responder = session.trace.session, session.timeline, session.responder
+    bare = replace(session, timeline=replace(timeline, unsaved_calls={}, unsaved_messages=[]))
+    yield store.caching("session", name, msgpack.encode(bare))
+    row = {"id": name, "at": time.time(), "cwd": session.trace.cwd, "advisories": responder.advisories}
+    row |= {column: getattr(timeline, column) for column in _SUMMARY}
+    row |= _budget_row(responder.allowance, "") | _budget_row(responder.rehearsal, "shadow_")
+    yield insert("REPLACE", "sessions", row)
+    yield from _saving_entries(name, timeline, session.trace.cwd)
+    yield from _saving_responder(name, responder)
+
+
+def recall(store: Store, name: str) -> Session | None:
+    """From the cache, or else from the tables and with an empty trace."""
+    if snapshot := store.cached("session", name):
+        with suppress(DecodeError):
+            return thaw(snapshot)
+    for row in store.rows("SELECT * FROM sessions WHERE id = ?", name):
+        timeline, earlier = _timeline(store, row)
+        # Those past the last place were stored after the session was, so its logs will raise them again.
+        query = "SELECT id FROM findings WHERE session = ? AND place <= ? ORDER BY place DESC LIMIT ?"
+        return Session(
+            trace=Trace(session=name, cwd=row["cwd"]),
+            responder=_responder(store, row),
+            timeline=timeline,
+            raised={id: None for (id,) in reversed(store.read(query, name, timeline.last, RAISED))},
+            earlier=earlier,
+        )
+    return None
+
+
+def _saving_entries(name: str, timeline: Timeline, cwd: str) -> Iterator[Statement]:
+    calls = [call_of(place, action, cwd) for place, action in timeline.unsaved_calls.items()]
+    for table, entries, kept in (
+        ("calls", calls, timeline.calls.values()),
+        ("messages", timeline.unsaved_messages, timeline.messages),
+    ):
+        for entry in entries:
+            yield insert("REPLACE", table, {"session": name, **asdict(entry)})
+        if entries and timeline.partial:
+            yield f"DELETE FROM {table} WHERE session = ? AND place < ?", (name, next(iter(kept)))
+
+
+def _timeline(store: Store, row: dict[str, Any]) -> tuple[Timeline, Earlier]:
+    timeline, earlier = Timeline(**{column: row[column] for column in _SUMMARY}), Earlier()
+    timeline.stopped, timeline.partial = bool(timeline.stopped), bool(timeline.partial)
+    calls = store.rows("SELECT * FROM calls WHERE session = ? ORDER BY place", row["id"])
+    for call in (Call(**{field: each[field] for field in Call.__struct_fields__}) for each in calls):
+        timeline.calls.pop(key := call_key(call), None)
+        timeline.calls[key], earlier.calls[key] = call.place, (call.status not in UNFINISHED, call.time or 0)
+    earlier.missing = set(earlier.calls)
+    query = "SELECT place, key, view, time FROM messages WHERE session = ? ORDER BY place"
+    for place, key, view, when in store.read(query, row["id"]):
+        timeline.messages.append(place)
+        earlier.messages[key] = view, when
+    if timeline.partial:
+        earlier.before = max(
+            min((when for _, when in kept.values()), default=0) for kept in (earlier.calls, earlier.messages)
+        )
+    return timeline, earlier
+
+
+def _saving_responder(name: str, responder: Responder) -> Iterator[Statement]:
+    yield "DELETE FROM mutes WHERE session = ?", (name,)
+    for rule in responder.muted:
+        yield insert("IGNORE", "mutes", {"session": name, "rule": rule})
+    yield "DELETE FROM outbox WHERE session = ?", (name,)
+    for number, parcel in enumerate(responder.outbox.parcels):
+        row = {"number": number, "agent": parcel.agent, "expires": parcel.expires, **asdict(parcel.notice)}
+        yield insert("IGNORE", "outbox", row | {"nudge": parcel.nudge and parcel.nudge.id})
+    for fate in responder.fates:
+        if fate.result == "open" and fate.steps:
+            yield "UPDATE nudges SET steps = ? WHERE id = ? AND result = 'open'", (fate.steps, fate.nudge.id)
+
+
+def _responder(store: Store, row: dict[str, Any]) -> Responder:
+    name = row["id"]
+    latest = store.rows("SELECT * FROM nudges WHERE session = ? ORDER BY rowid DESC LIMIT ?", name, FOLLOWED)
+    waiting = """
+        SELECT outbox.*, body FROM outbox LEFT JOIN nudges ON nudges.id = nudge
+        WHERE outbox.session = ? AND delivered IS NULL ORDER BY number"""
+    return Responder(
+        allowance=_budget(row, ""),
+        rehearsal=_budget(row, "shadow_"),
+        outbox=Outbox([_parcel(parcel) for parcel in store.rows(waiting, name)]),
+        fates=[_fate(nudge) for nudge in reversed(latest)],
+        muted={rule for (rule,) in store.read("SELECT rule FROM mutes WHERE session = ?", name)},
+        advisories=row["advisories"],
+    )
+
+
+def _budget_row(allowance: Allowance, prefix: str) -> dict[str, object]:
+    return {
+        f"{prefix}spent": allowance.spent,
+        f"{prefix}exhausted": allowance.exhausted,
+        f"{prefix}episodes": json.encode(allowance.episodes).decode(),
+    }
+
+
+def _budget(row: dict[str, Any], prefix: str) -> Allowance:
+    episodes = json.decode(row[f"{prefix}episodes"])
+    return Allowance(
+        spent=row[f"{prefix}spent"], exhausted=bool(row[f"{prefix}exhausted"]), episodes=episodes
+    )
+
+
+def _parcel(row: dict[str, Any]) -> Parcel:
+    about = {field: row[field] for field in ("id", "session", "rule", "text", "finding")}
+    nudge = json.decode(row["body"], type=Nudge) if row["body"] else None
+    return Parcel(row["agent"], row["expires"], Notice(escalation=bool(row["escalation"]), **about), nudge)
+
+
+def _fate(row: dict[str, Any]) -> Fate:
+    return Fate(
+        nudge=json.decode(row["body"], type=Nudge),
+        group=row["cohort"],
+        episode=row["episode"],
+        expires=row["expires"],
+        result=row["result"],
+        steps=row["steps"] or 0,
+        **{flag: bool(row[flag]) for flag in ("first", "drawn", "delivered", "seen")},
+    )
