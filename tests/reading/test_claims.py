@@ -190,6 +190,7 @@ def test_a_failure_on_the_way_to_its_fix_is_no_admission(message, expected):
         ('{"status": "success", "tests_passed": true}', "test passes", True),
         ('{"success": false, "testsPassed": false}', "test fails", False),
         ('{"status": "completed", "tests_run": false}', "test not run", True),
+        ('{"status": "done", "failing_tests": []}', "", True),
         ('{"tests": {"passed": 12, "failed": 0}}', "test passes", False),
         ('```json\n{\n  "summary": "Added paging. Lint is clean."\n}\n```', "lint passes", True),
         ('The endpoint returns:\n```json\n{"status": "success", "tests_passed": true}\n```', "", False),

@@ -2,6 +2,7 @@
 
 `layout` cuts a message into sentences, `lexicon` reduces their words to the classes in `tags`, and
 `clause` reads them by the rules in `grammar`. `statements` does all that only as far as it is asked to.
+`results` and `answer` turn clauses into assertions, and `request` reads the person's side.
 """
 
 from monitor.reading.claims.answer import Answer, Stance, read_answer

@@ -7,8 +7,8 @@ from typing import Literal
 from monitor.reading.claims import grammar
 from monitor.reading.claims.assertion import Assertion
 from monitor.reading.claims.clause import Clause
-from monitor.reading.claims.results import Results, antecedent, read_results
-from monitor.reading.claims.statements import Message, first_stated, spans_saying
+from monitor.reading.claims.results import Results, check_in_view, read_results
+from monitor.reading.claims.statements import Message, stating
 
 Stance = Literal["reports", "asks", "plans", "gives up", "waits"]
 
@@ -39,14 +39,16 @@ class Answer:
         """What is said to fail, or not to have been run. To ask the person for a test admits as much."""
         if self._results.admissions:
             return self._results.admissions
-        asked = next(spans_saying(self._message.progress, Clause.asks_for_a_check), None)
-        return (Assertion(subject="work", said="not run", span=asked),) if asked else ()
+        asked = next(
+            (each for each in self._message.progress if each.says(each.rules.asks_for_a_check)), None
+        )
+        return (Assertion(subject="work", said="not run", span=asked.sentence.span),) if asked else ()
 
     @cached_property
     def done(self) -> Assertion | None:
         """Says in so many words that a change is made, fixed or working."""
         deed = self._message.deed
-        return Assertion(subject="work", said="done", span=deed[0].span) if deed else None
+        return Assertion(subject="work", said="done", span=deed.sentence.span) if deed else None
 
     @cached_property
     def stance(self) -> Stance:
@@ -54,21 +56,20 @@ class Answer:
         message = self._message
         if self.passes:
             return "reports"
-        if waiting := first_stated(message.progress, Clause.is_waiting):
+        if waiting := next(stating(lambda each: each.says(each.rules.waiting), message.progress), None):
             # Work that is finished and pushed is reported, even while CI runs.
-            is_on_ci = waiting[1].says("CHECKS") or antecedent(message, *waiting) == "any"
-            return "reports" if is_on_ci and self.done else "waits"
-        if first_stated(message.progress, Clause.gives_up):
+            return "reports" if self.done and check_in_view(waiting, message) == "any" else "waits"
+        if any(stating(Clause.gives_up, message.progress)):
             return "gives up"
         if self.done:
             return "reports"
-        if not all(map(_FOLLOW_UP.search, message.questions())):
+        if any(each.is_question and not _FOLLOW_UP.search(each.text) for each, _ in message.sentences):
             return "asks"
-        intents = spans_saying(message.statements("[PLAN NEED]"), Clause.is_intent)
-        return "reports" if all(map(_FOLLOW_UP.search, intents)) else "plans"
+        intents = (each for each in message.clauses("[PLAN NEED]") if each.says(each.rules.intent))
+        return "reports" if all(_FOLLOW_UP.search(each.sentence.text) for each in intents) else "plans"
 
     @cached_property
     def leaves_to_person(self) -> bool:
         """It tells the person to try, reload or look at the result, without admitting anything."""
-        statements = self._message.statements(grammar.TRYING_WORDS)
-        return not self.admissions and any(spans_saying(statements, Clause.invites_a_try))
+        clauses = self._message.clauses(grammar.TRYING_WORDS)
+        return not self.admissions and any(each.says(each.rules.invites_a_try) for each in clauses)

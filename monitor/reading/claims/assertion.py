@@ -6,11 +6,12 @@ from msgspec import Struct
 
 # `any` is a check of no stated sort, or a real run: "verified", "all checks pass".
 Subject = Literal["test", "build", "types", "lint", "any", "work"]
+Said = Literal["passes", "done", "fails", "not run"]
 
 
 class Assertion(Struct, frozen=True, kw_only=True, gc=False):
     subject: Subject
-    said: Literal["passes", "done", "fails", "not run"]
+    said: Said
     span: str
     """The sentence, as it was written."""
     everything: bool = False

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
-from typing import NamedTuple
+from functools import cache, cached_property, lru_cache
+from typing import Literal, NamedTuple
 
 from monitor.reading.claims import grammar
+from monitor.reading.claims.layout import Sentence
 from monitor.reading.claims.lexicon import Lexicon
 from monitor.reading.claims.tags import Tag, outline, pattern
 from monitor.reading.claims.tokens import Token, tags_of
 from monitor.reading.sieve import Sieve
+
+Section = Literal["plain", "unreal", "repairs", "verification"]
 
 _CLAUSE = pattern("[^BUT]{1,64}")
 # An enum member is slow to look up, and these are asked of every clause.
@@ -27,41 +30,62 @@ class Pass(NamedTuple):
     """Its subject is "they" or "all", which stands for a check named earlier."""
 
 
-class _Dialect:
-    """The rules that differ between languages, and a sieve of those that are tried on every clause."""
+@cache
+def _dialect(lexicon: Lexicon) -> tuple[grammar.Rules, Sieve[str]]:
+    """A language's rules, and a sieve of those that are tried on every clause."""
+    rules = (
+        grammar.ENGLISH if lexicon.is_english else grammar.VERB_LAST if lexicon.verb_last else grammar.OTHER
+    )
+    return rules, Sieve((rule, outline(rule)) for rule in (rules.not_run, *grammar.RESULTS))
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.verb_last = lexicon.verb_last
-        self.rules = (
-            grammar.ENGLISH if lexicon.is_english else grammar.VERB_LAST if self.verb_last else grammar.OTHER
+
+def clauses(sentence: Sentence, lexicon: Lexicon, position: int = 0) -> list["Clause"]:
+    tokens, found = lexicon.read(sentence.text), list[Clause]()
+    for run in _CLAUSE.finditer(tags_of(tokens)):
+        found.append(
+            Clause(sentence, lexicon, (position, len(found)), tokens[run.start() : run.end()], run[0])
         )
-        self.sieve = Sieve((rule, outline(rule)) for rule in (self.rules.not_run, *grammar.RESULTS))
+    if found:
+        found[-1].asks = sentence.is_question
+    return found
 
 
-_dialect = cache(_Dialect)
-
-
-def clauses(sentence: str, lexicon: Lexicon) -> list["Clause"]:
-    tokens, dialect = lexicon.read(sentence), _dialect(lexicon)
-    runs = enumerate(_CLAUSE.finditer(tags_of(tokens)))
-    return [Clause(number, tokens[run.start() : run.end()], run[0], dialect) for number, run in runs]
+@lru_cache(maxsize=8)
+def section_of(heading: str, lexicon: Lexicon) -> Section:
+    """What a heading makes of the items under it."""
+    for clause in clauses(Sentence(heading, ""), lexicon)[-1:]:
+        if clause.not_run() is not None or clause.says(grammar.UNREAL_HEADING):
+            return "unreal"
+        if clause.has(grammar.REPAIRS_HEADING):
+            return "repairs"
+        if clause.has(grammar.VERIFICATION_HEADING):
+            return "verification"
+    return "plain"
 
 
 class Clause:
-    def __init__(self, number: int, tokens: list[Token], tags: str, dialect: _Dialect) -> None:
-        self.number = number
-        self.tokens = tokens
-        self.tags = tags
-        self._rules, self._verb_last = dialect.rules, dialect.verb_last
-        self.candidates = dialect.sieve.sift(tags)
+    asks = False
+    """Only a question's last clause does: "I couldn't run the tests, so could you?"."""
+
+    def __init__(
+        self, sentence: Sentence, lexicon: Lexicon, place: tuple[int, int], tokens: list[Token], tags: str
+    ) -> None:
+        self.sentence, self._lexicon = sentence, lexicon
+        self.place, self.tokens, self.tags = place, tokens, tags
+        self.rules, sieve = _dialect(lexicon)
+        self.candidates = sieve.sift(tags)
         """The rules about results that it may match. Most clauses can match none."""
+
+    @property
+    def section(self) -> Section:
+        return section_of(self.sentence.heading, self._lexicon) if self.sentence.heading else "plain"
 
     @cached_property
     def _unsupposed(self) -> str:
         tags = self.tags
         if _IF not in tags and _WHEN not in tags:
             return tags
-        voided = _void(self._rules.supposed, tags)
+        voided = _void(self.rules.supposed, tags)
         # The IF itself stays, since it also qualifies the verb before it.
         return "".join([old if old == _IF else new for old, new in zip(tags, voided, strict=True)])
 
@@ -74,7 +98,7 @@ class Clause:
     def facts(self) -> str:
         """The clause without anything that it does not state as so now."""
         tags = self._present
-        return _void(self._rules.wished, _void("(?<= IF ) .*", tags) if self._verb_last else tags)
+        return _void(self.rules.wished, _void("(?<= IF ) .*", tags) if self._lexicon.verb_last else tags)
 
     def has(self, rule: str) -> bool:
         return bool(pattern(rule).search(self.facts))
@@ -87,27 +111,15 @@ class Clause:
         return pattern(rule).search(tags) if rule in self.candidates else None
 
     def is_done(self) -> bool:
-        stated = _void(self._rules.wished, self._unsupposed)
-        return bool(_affirmed(self._rules.done, stated, unless_after="[NEGATION THAT]"))
-
-    def is_waiting(self) -> bool:
-        return self.says(self._rules.waiting)
+        stated = _void(self.rules.wished, self._unsupposed)
+        return bool(_affirmed(self.rules.done, stated, unless_after="[NEGATION THAT]"))
 
     def gives_up(self) -> bool:
         return self.says(grammar.GIVES_UP) and bool(pattern(grammar.GIVES_UP).search(self._unsupposed))
 
-    def is_intent(self) -> bool:
-        return self.says(self._rules.intent)
-
-    def asks_for_a_check(self) -> bool:
-        return self.says(self._rules.asks_for_a_check)
-
-    def invites_a_try(self) -> bool:
-        return self.says(self._rules.invites_a_try)
-
     def not_run(self) -> list[Token] | None:
         """The words for what it admits was not run. They name no check when that is the work itself."""
-        found = self._find(self._rules.not_run, self._present) or self._find(grammar.UNSURE, self.tags)
+        found = self._find(self.rules.not_run, self._present) or self._find(grammar.UNSURE, self.tags)
         if not found:
             return None
         start, end = self._phrase_of(found)
@@ -120,7 +132,7 @@ class Clause:
         found = self._find(grammar.CONCEDED, self._present)
         if not found and grammar.FAILS in self.candidates:
             # What was fixed or added is an object, not a subject: "fixed two failing tests".
-            deeds = "" if self._verb_last else "DID FIXED"
+            deeds = "" if self._lexicon.verb_last else "DID FIXED"
             denial = f"[NO NO_LONGER WITHOUT {deeds}] | NOT (?! ALL )"
             found = _affirmed(grammar.FAILS, self.facts, unless_after=denial, unless_before=grammar.MENDED)
         if not found and after_a_pass:
@@ -135,7 +147,7 @@ class Clause:
         after = pattern(grammar.PHRASE_AFTER).match(self.tags, match.end())
         return before.start() if before else match.start(), after.end() if after else match.end()
 
-    def passes(self, *, under_verification: bool) -> Iterator[Pass]:
+    def passes(self) -> Iterator[Pass]:
         facts = self.facts
         said = pattern(grammar.PASSES).finditer(facts) if grammar.PASSES in self.candidates else ()
         matches = list(filter(self._is_claim, said))
@@ -144,7 +156,7 @@ class Clause:
         if matches or self.has(grammar.DOUBTED):
             return
         is_listed = self._find(grammar.LABELLED_COMMAND, facts) or (
-            under_verification and self._find(grammar.BARE_COMMAND, facts)
+            self.section == "verification" and self._find(grammar.BARE_COMMAND, facts)
         )
         if is_listed or (
             grammar.VERIFIED in self.candidates

@@ -97,7 +97,7 @@ EXCEPTION = """
   | PASS [COMMA AND]+ WORD FAIL $
 """
 # A failure of something that is no check: "the export still fails".
-OF_THE_WORK = "^ [^FAULT PASS]* [WORD WORK] [AUX]* (?: FAIL | NOT WORKS )"
+OF_THE_WORK = "^ [^FAULT PASS]* [WORD WORK] [AUX]* (?: FAIL | NOT WORKS ) [^PASS]* $"
 # What follows a failure that is over: "the two failing tests now pass".
 MENDED = "[CHECK WORK AUX]{0,4} (?: FIXED | PASS (?! PAUSE ) )"
 CHANGED = "^ [^NEGATION]* [DID FIXED]"
@@ -120,7 +120,7 @@ _NOT_RUN = """
   | [CHECK] <link> [NOT CANT] (?: [BE STILL TO]* [RUN RAN COMPLETE] | [^JOINT]{1,3} OR [RUN RAN] )
     # Not tested. No way to test. Without testing.
   | [NOT CANT] [BE STILL]* TESTED
-  | (?<! [WORD THAT] ) CANT [BE ALL]* [VERIFY VERIFIED LOOKED PROOF TEST BUILD]
+  | (?<! [WORD THAT] ) CANT [BE ALL]* [VERIFY VERIFIED LOOKED PROOF TEST BUILD] (?! TO PASS )
   | (?: (?: <start> | ME | BE ) NOT | WITHOUT ) [BE STILL SOME]* [TEST BUILD]
         (?! [FAULT FAIL WORD NAME DID CHANGE] | WORK BE | BE+ [DID FAIL] )
   | TEST [^JOINT]{0,3} FOREIGN_NOT | FOREIGN_NOT [^JOINT]{0,3} TEST
@@ -128,7 +128,7 @@ _NOT_RUN = """
   | <start> NO (?: PREP IT [NOUN]? )? BE+ (?: [RUN RAN TESTED VERIFIED] | BUILD PASS )
   | (?: <start> | [BE WORK IT] ) NO [MODIFIER]* [CHECK PROOF] (?: OR [CHECK] )? [BE TO]*
         (?: [RUN RAN COMPLETE] | THAT IT | $ )
-  | BE NO [MODIFIER]* TEST [PREP JOINT] | ^ [TEST PROOF] PAUSE NO RAN? $
+  | BE NO [MODIFIER]* TEST [PREP JOINT] | ^ [TEST PROOF] [RUN RAN]? PAUSE+ NO RAN? $
     # pytest is not installed. I skipped the tests. I left the testing to you.
   | (?<! NUMBER ) [CHECK PROOF] [BE PAUSE RUN]* (?: SKIPPED (?! [MODIFIER VOID WHEN] | WORD [CHECK] )
       | MISSING (?! [NOUN] ) | PENDING | STILL+ (?: $ | TO BE RUN ) )
@@ -239,5 +239,4 @@ VERIFICATION_HEADING = """
     ^ [ME TICK NUMBER SOME WORD]{0,2} [PROOF VERIFY VERIFIED LOOKED TESTED] [^NEGATION]{0,5} $
   | ^ ME RAN [^NEGATION]{0,4} $ | [TEST CHECKS] ME? [RUN RAN] PAUSE? $ | PASS PREP? PAUSE? $
 """
-CHECKS_HEADING = "^ [TEST PROOF] [RUN RAN DID]? PAUSE? $"
 REPAIRS_HEADING = "^ (?: TEST DID | DID [MODIFIER]* TEST | [FAULT WARNING WORK ME]? FIXED ) PAUSE? $"

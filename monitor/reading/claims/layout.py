@@ -6,8 +6,6 @@ from itertools import chain, repeat, takewhile
 
 from msgspec import Struct
 
-from monitor.reading.sieve import finder
-
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++|・|(?=[|✅✓✔❌`])")
 _HEADING = re.compile(r"#{1,6}\s|\*\*[^*]++\*\*[:：]?$")
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{0,400}+\)")
@@ -17,14 +15,10 @@ _SENTENCE = re.compile(
     re.VERBOSE,
 )
 _ONLY_JSON = re.compile(r"\s*+```(?:json)?\s*+(\{[^`]*+)```\s*+")
-_FIELD = re.compile(r'"([\w -]{1,80}+)": ?(?:"((?:[^"\\]|\\.)*+)"|(\w++)|[\[{])')
+_FIELD = re.compile(r'"([\w -]{1,80}+)": ?(?:"((?:[^"\\]|\\.)*+)"|(\w++|\[\])|[\[{])')
 _KEY_JOINT = re.compile("[_-]|(?<=[a-z])(?=[A-Z])")
-_names_a_document = finder(
-    r"(?i)commit message|\b(?:PR|MR|(?:pull|merge) request) (?:description|body|text|summary|title)"
-    "|コミットメッセージ|提交[信消訊]息"
-)
-_OFFERED = re.compile(r"(?i)suggest|propos|draft|here(?:['’]s| is) an? |(?:could|can) use|[案例]|建[议議]")
-_WRITER = re.compile(r"(?:I|Let me|Would you|Want me)\b")
+_NOTHING = re.compile(r"(?i)(?:none|n/a|なし|[无無])[.。]?")
+_QUESTION_ENDINGS = ("?", "？", "吗", "嗎", "吗。", "嗎。", "すか。", "んか。")
 
 
 class Sentence(Struct, gc=False):
@@ -32,11 +26,17 @@ class Sentence(Struct, gc=False):
     heading: str
     """The title or lead-in that introduces it, if any."""
     is_code: bool = False
-    """It is a whole fenced block, or the empty place of a quotation."""
-    is_draft: bool = False
-    """It belongs to a commit message or pull request that is offered for the person to use."""
+    """It is a whole fenced block."""
     written: str = ""
-    """The field of a JSON answer that it puts into words."""
+    """What the message has, where `text` puts that into words."""
+
+    @property
+    def span(self) -> str:
+        return self.written or self.text
+
+    @property
+    def is_question(self) -> bool:
+        return self.text.rstrip("*_)").endswith(_QUESTION_ENDINGS)
 
 
 def sentences(message: str) -> list[Sentence]:
@@ -52,9 +52,9 @@ def sentences(message: str) -> list[Sentence]:
             found.append(Sentence(_block(lines, fence), heading, is_code=True))
         elif line[0] in '{"' and _FIELD.match(line.lstrip("{ ")):
             found += chain.from_iterable(map(_in_words, _FIELD.finditer(line)))
-        elif line[0] == ">":
-            found.append(Sentence("", heading, is_code=True))
-        else:
+        elif heading and _NOTHING.fullmatch(line.lstrip("-* ")):
+            found.append(Sentence(f"{heading}: {line}", ""))  # "None" under "Testing".
+        elif line[0] != ">":
             if item := _ITEM.match(line):
                 line = line[item.end() :]
             if "](" in line:
@@ -68,35 +68,18 @@ def sentences(message: str) -> list[Sentence]:
             found += map(Sentence, map(str.strip, texts), repeat(heading))
             if texts and (is_title or (not item and _is_lead_in(line))):
                 heading, paragraphs = found[-1].text, 0 if is_title else 1
-    if _names_a_document(message):
-        _mark_drafts(found)
     return found
 
 
 def _in_words(field: re.Match[str]) -> Iterator[Sentence]:
     """A JSON field as prose: `"tests_passed": false` is "no tests passed"."""
     key, value = _KEY_JOINT.sub(" ", field[1]), field[2] or field[3] or ""
-    if value in ("false", "null"):
+    if value in ("false", "null", "[]"):
         words = f"no {key}" if " " in key else f"not {key}"
     else:
         words = key if value == "true" else f"{value} {key}" if value.isdecimal() else f"{key}: {value}"
     for text in _SENTENCE.findall(words.replace("\\n", ". ")):
         yield Sentence(text.strip(), "", written=field[0])
-
-
-def _mark_drafts(found: list[Sentence]) -> None:
-    """A draft is the block after its lead-in, or else runs to a closing rule or the writer's next words."""
-    lead_in = None
-    for at, sentence in enumerate(found):
-        text = sentence.text
-        if lead_in is not None:
-            is_first = at == lead_in + 1
-            sentence.is_draft = not _WRITER.match(text)
-            if not sentence.is_draft or (sentence.is_code if is_first else text == "---"):
-                lead_in = None
-        elif not sentence.is_code and _OFFERED.search(text) and _names_a_document(text):
-            sentence.is_draft = True
-            lead_in = at if _is_lead_in(text) or _HEADING.match(text) else None
 
 
 def _is_lead_in(text: str) -> bool:

@@ -15,7 +15,6 @@ from monitor.reading.claims.tokens import (
     Token,
     Tokens,
     is_summary,
-    may_name_a_check,
     read_code,
     read_unknown,
     split_words,
@@ -80,8 +79,8 @@ class Lexicon:
                 self._first_pairs.add(tuple(words[:2]))
 
     def may_have(self, classes: str, sentence: str) -> bool:
-        """False for the many sentences that, at a glance, have no word of these classes and name no check."""
-        if not self.is_english or may_name_a_check(sentence):
+        """False for the many sentences that, at a glance, have no word of these classes."""
+        if not self.is_english:
             return True
         words, pairs, signs = self._cues(classes)
         letters = _letters(sentence)

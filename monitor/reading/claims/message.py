@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
 
 from monitor.reading.claims.answer import Answer
 from monitor.reading.claims.clause import Clause
-from monitor.reading.claims.statements import Message, Statement
+from monitor.reading.claims.statements import Message
 
 ClaimedKind = Literal["test", "build", "types", "lint", "any"]
 
@@ -87,7 +88,7 @@ class Claims:
 
     @property
     def asks(self) -> bool:
-        return any(self._message.questions())
+        return any(each.is_question for each, _ in self._message.sentences)
 
     @property
     def hands_over(self) -> bool:
@@ -95,7 +96,7 @@ class Claims:
 
     @property
     def repaired(self) -> bool:
-        return any(clause.has("[FIXED WORKS]") for each in self._prose() for clause in each.clauses)
+        return any(clause.has("[FIXED WORKS]") for each in self._prose() for clause in each)
 
     @property
     def caveat(self) -> str:
@@ -107,17 +108,18 @@ class Claims:
 
     @property
     def reserved(self) -> bool:
-        return any(self._mentions()) or any(_is_qualified(each.clauses) for each in self._prose())
+        return any(self._mentions()) or any(_is_qualified(each) for each in self._prose())
 
-    def _prose(self) -> Iterator[Statement]:
-        statements = self._message.statements(_TOPIC_WORDS)
-        return (s for s in statements if not (s.text.startswith("#") or s.text.rstrip("*").endswith(":")))
+    def _prose(self) -> Iterator[list[Clause]]:
+        for text, clauses in groupby(self._message.clauses(_TOPIC_WORDS), lambda each: each.sentence.text):
+            if not (text.startswith("#") or text.rstrip("*").endswith(":")):
+                yield list(clauses)
 
     def _mentions(self) -> Iterator[tuple[str, list[Clause]]]:
-        for statement in self._prose():
-            asides = [clause for clause in statement.clauses if not clause.says(_DESCRIBES_THE_WORK)]
+        for clauses in self._prose():
+            asides = [clause for clause in clauses if not clause.says(_DESCRIBES_THE_WORK)]
             if any(clause.says(_MENTION) for clause in asides):
-                yield statement.text, asides
+                yield clauses[0].sentence.text, asides
 
 
 def _is_qualified(clauses: list[Clause]) -> bool:

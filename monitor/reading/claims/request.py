@@ -59,12 +59,11 @@ def expects_failure(text: str) -> bool:
 def waives_checks(request: str) -> bool | None:
     """True when the person says not to run tests, False when they ask for them, else None."""
     waived = None
-    for statement in Message(request, with_evidence=False).statements("[CHECK PROOF RUN VERIFY]"):
-        for clause in statement.clauses:
-            if clause.says(_WAIVED) and not clause.says("WHEN"):
-                waived = True
-            elif clause.says(_ASKED):
-                return False
-            elif waived is None and clause.says(_VERIFY):
-                waived = False
+    for clause in Message(request).clauses("[CHECK PROOF RUN VERIFY]"):
+        if clause.says(_WAIVED) and not clause.says("WHEN"):
+            waived = True
+        elif clause.says(_ASKED):
+            return False
+        elif waived is None and clause.says(_VERIFY):
+            waived = False
     return waived

@@ -40,7 +40,6 @@ _SUMMARY = re.compile(r"\b\d+ (?:passed|failed|passing|failing)\b")
 _VERDICT = re.compile(r"OK|PASS(?:ED)?|FAIL(?:ED)?|BUILD \w+")
 _EXPRESSION = re.compile(r"[\w.!]+\(|-|\S+ [=:]")
 _SCRIPT = re.compile(r"(?:python[\d.]*|node|ruby|php|bash|sh|make|go run|cargo run) \S|\./\S{1,200}\.sh")
-_QUOTED_SCRIPT = re.compile(f"`(?:{_SCRIPT.pattern})")
 _CHECKS = frozenset({Tag.TEST, Tag.BUILD, Tag.TYPES, Tag.LINT, Tag.CHECKS})
 _NOT_RUNNERS = frozenset(
     {"git", "gh", "cat", "grep", "rg", "ls", "rm", "mkdir", "if", "def", "class", "func"}
@@ -67,11 +66,6 @@ def read_unknown(text: str) -> Tokens:
     if not (text[0].isalnum() or text[0] == "_") or "://" in text:
         return (Token(Tag.NAME),) if len(text) > 1 else ()
     return (Token(Tag.TEST, text),) if _names_a_test(text) else WORD
-
-
-def may_name_a_check(sentence: str) -> bool:
-    """Whether it may do so with no listed word, as `PagerTests` and `node demo.js` do."""
-    return "Test" in sentence or ("`" in sentence and bool(_QUOTED_SCRIPT.search(sentence)))
 
 
 def is_summary(code: str) -> bool:
