@@ -10,6 +10,7 @@ from monitor.reading.places import resolve
 TOOL_NAMES = frozenset(key.partition(" ")[0] for key in TOOLS)
 _NUMBER = re.compile(r"[\d.]*\d[a-z%]{0,2}")
 _FILE = re.compile(r"/|::|\.(?:py|[cm]?[jt]sx?|rb|php|go|rs|exs|sh|java|kt|cs|c|cpp)$")
+_STANDS_FOR_FOLDER = re.compile(r"(?:\.\.\.|tsconfig[\w.-]{0,40}\.json|pom\.xml)$")
 _NEGATED = re.compile(r"\bnot +(\w+)")
 _ONLY_NEGATIONS = re.compile(r"not +\w+(?: +and +not +\w+)*")
 _NOT_TARGETS = frozenset({"", "-", "discover", "true", "false", "//..."})
@@ -25,6 +26,8 @@ def read_tool(call: Call, notes: Notes) -> bool:
     if call.name == "go" and len(words) > 3 and words[1] == "-C":
         call.cwd = resolve(words[2], call.cwd)
         del words[1:3]
+    if call.name == "node" and "--test" in words[2:6]:
+        words.insert(1, words.pop(words.index("--test")))
     if call.name == "terraform" and len(words) > 2 and words[1].startswith("-chdir="):
         call.cwd = resolve(words.pop(1).partition("=")[2], call.cwd)
     if phrase := call.phrase_in(TOOLS):
@@ -42,6 +45,8 @@ def _read(tool: Tool, program: str, args: list[str], call: Call, notes: Notes) -
         # A linter that fixes what it can still fails on the rest.
         if tool.kind == "style":
             return
+    for folder in options.get("-C", ()) if program.startswith("go ") else ():
+        call.cwd = resolve(folder, call.cwd)
     for manifest in options.get("--manifest-path", ()):
         call.cwd = resolve(manifest.rpartition("/")[0] or ".", call.cwd)
     targets, filters, excludes = scope(tool, options, operands, call.base)
@@ -83,7 +88,7 @@ def scope(
     paths = [
         target
         if tool.operands == "labels" and target != "." and not _FILE.search(target)
-        else resolve(target.removesuffix("...").removesuffix("tsconfig.json") or ".", cwd)
+        else resolve(_STANDS_FOR_FOLDER.sub("", target) or ".", cwd)
         for target in targets
     ]
     return () if (cwd or ".") in paths else tuple(paths), tuple(filters), tuple(excludes)

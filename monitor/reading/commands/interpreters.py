@@ -30,7 +30,7 @@ _NODE = _Interpreter(
 INTERPRETERS = {
     **dict.fromkeys(("python", "ipython"), _Interpreter(".py", names("-c"), names("-W -X"))),
     **dict.fromkeys(("node", "tsx", "ts-node", "vite-node"), _NODE),
-    **dict.fromkeys(SHELLS, _Interpreter(".sh", valued=names("-o"), syntax=names("-n"))),
+    **dict.fromkeys((*SHELLS, "fish"), _Interpreter(".sh", valued=names("-o"), syntax=names("-n"))),
     "ruby": _Interpreter(".rb", names("-e"), names("-I -r"), names("-c")),
     "php": _Interpreter(".php", names("-r"), names("-d")),
     "perl": _Interpreter(".pl", names("-e -E"), names("-I -M"), names("-c")),
@@ -41,11 +41,14 @@ INTERPRETERS = {
 
 
 def module_call(call: Call) -> bool:
-    """Rewrites `python -m x ...` and `coverage run x ...` as the program that they start."""
+    """Rewrites `python -m x`, `coverage run x` and `node --run x` as the program that they start."""
     words = call.words
     if call.name == "coverage" and words[1:2] == ["run"]:
         options, rest = split_options(words[2:], ("--source", "--rcfile", "--include"), leading=True)
         call.words = ["python", *(["-m"] if "-m" in options else []), *rest]
+        return True
+    if call.name == "node" and words[1:2] == ["--run"]:
+        call.words = ["npm", "run", *words[2:]]
         return True
     if call.name == "python" and "-m" in words:
         options, rest = split_options(words[1:], ("-W", "-X", "-c"), leading=True)

@@ -35,6 +35,7 @@ _ORDINARY = names(
     " defaults mdfind mdls xattr codesign lipo simctl xcode-select gpgconf scp xdg-open notify-send say tldr"
     " ffprobe identify exiftool pdfinfo pdftotext pdftoppm pdffonts kpsewhich texcount tasklist taskkill"
     " fuser getent lsblk mount sync nmap traceroute uuidgen envsubst delta difft fzf glow scc direnv ssh-add"
+    " xcbeautify xcpretty"
     # Trackers of issues, worktrees and sessions.
     " bd br jira linear gt wt workmux entire mgrep"
 )
@@ -115,6 +116,8 @@ def _read_other(call: Call, notes: Notes) -> None:
         notes.waits = notes.asks_ci = True
     elif args == ["--version"]:
         return
+    elif name == "dotnet" and args and args[0].endswith(".dll"):
+        add_run(call, notes, args[0], args[1:])
     elif name == "tmux":
         notes.waits |= "capture-pane" in args
         notes.opaque |= any(word.startswith(("send", "new", "split", "run", "respawn")) for word in args)

@@ -58,6 +58,7 @@ _VALUED = {
     "gradle": ANY_RUNNER.valued | {"-x"},
     "make": names("-C -f -I --directory --file"),
 }
+_PROJECT_OPTION = {"gradle": "-p", "mvn": "-f"}
 _SOURCES = (".js", ".mjs", ".cjs", ".ts", ".tsx")
 
 
@@ -101,11 +102,13 @@ def purpose_of(name: str) -> Purpose | None:
 def read_task(call: Call, notes: Notes) -> None:
     runner, args = RUNNERS[call.name], call.words[1:]
     options, operands = split_options(args, _VALUED.get(call.name, ANY_RUNNER.valued))
-    if not IDLE.isdisjoint(options) or (call.name == "make" and "-n" in options):
+    if not IDLE.isdisjoint(options) or (call.name == "make" and "-n" in options) or "-list" in options:
         return
     for folder in values(options, _CHDIR):
         call.cwd = resolve(folder, call.cwd)
     operands = _take_packages(call, options, operands)
+    # The wrapper script stays where it is, so the project's folder is a target.
+    folders = [resolve(path, call.cwd) for path in options.pop(_PROJECT_OPTION.get(call.name, ""), ())]
     if operands[:1] in (["run"], ["run-script"], ["r"], ["task"], ["exec"]) and not runner.chains:
         operands = operands[1:]
     elif call.name == "npm" and operands[:1] not in (["test"], ["start"]):
@@ -131,7 +134,9 @@ def read_task(call: Call, notes: Notes) -> None:
         elif f"{call.name}:{task}" in _LIFECYCLE:
             purpose, task = ("build", "build") if skips_tests else ("test", "test")
         if kind := _kind(purpose, " ".join([task, *operands[1:], *settings]), args, notes):
-            check = _check(kind, f"{call.name} {task}", call, options, [] if runner.chains else operands[1:])
+            check = _check(
+                kind, f"{call.name} {task}", call, options, folders if runner.chains else operands[1:]
+            )
             filters = (*check.filters, *(value for value in settings if "test" in value.lower()))
             if call.name == "gradle" and (project := task.rpartition(":")[0]):
                 check = replace(check, packages=(project,))
@@ -146,6 +151,8 @@ def _take_packages(call: Call, options: Options, operands: list[str]) -> list[st
     match call.name, operands:
         case "yarn", ["workspace", package, *rest]:
             chosen, operands = [package], rest
+        case "yarn", ["workspaces", "foreach", *rest] | ["workspaces", *rest]:
+            operands = rest
         case "nx", ["run", target, *rest] if ":" in target:
             package, task = target.split(":")[:2]
             chosen, operands = [package], [task, *rest]
@@ -154,7 +161,7 @@ def _take_packages(call: Call, options: Options, operands: list[str]) -> list[st
             operands = tasks or rest
         case "nx", [task, package, *rest] if task != "run":
             chosen, operands = [package], [task, *rest]
-    call.packages += tuple(package for listed in chosen for package in listed.split(","))
+    call.packages += tuple(package for listed in chosen for package in listed.split(",") if package != "*")
     return operands
 
 
@@ -198,7 +205,7 @@ def _read_binary(name: str, call: Call, notes: Notes) -> bool:
 def read_named_task(call: Call, notes: Notes) -> bool:
     """`hatch run test` and `pixi run lint` name a task, where `uv run shop` names a program."""
     task = call.name
-    purpose = _purpose_of_script(task) if call.launcher and "." not in task else None
+    purpose = _purpose_of_script(task) if (call.launcher or task == "build") and "." not in task else None
     if purpose and (kind := _kind(purpose, task, call.words, notes)):
         check = _check(kind, task, call, *split_options(call.words[1:], ANY_RUNNER.valued))
         notes.effects.append(replace(check, task=task))

@@ -33,7 +33,7 @@ class Tool(Struct, frozen=True):
 
 IDLE = names(
     "--version --help -h -help -version --collect-only --list --list-tests --listTests --dry-run"
-    " --showConfig --show-config --print-config --init"
+    " --showConfig --show-config --print-config --init -showBuildSettings -showdestinations"
 )
 
 
@@ -101,12 +101,13 @@ TOOLS = {
     **_tools("lint", "python", "py_compile, compileall"),
     **_tools("build", "python", "setup.py build, setup.py build_ext, uv build, poetry build, hatch build,"
         " pdm build, maturin build, maturin develop", operands="nothing"),
-    **_tools("style", "python", "black, isort, ruff format", "-l --line-length --profile", inspects=_CHECKS),
+    **_tools("style", "python", "black, isort, ruff format, hatch fmt", "-l --line-length --profile",
+        inspects=_CHECKS),
     **_tools("style", "python", "autopep8, yapf, autoflake, pycodestyle, pydocstyle", fixes="-i --in-place"),
     # JavaScript and TypeScript
     **_tools("test", "js", "jest, vitest, vitest run, react-scripts test, ng test, karma start",
-        "-c --reporter --reporters --maxWorkers --env --environment --root --rootDir --pool --testTimeout"
-        " --outputFile --dir", narrows="--onlyChanged --changed --onlyFailures",
+        "-c --reporter --reporters --maxWorkers --env --environment --pool --testTimeout"
+        " --outputFile", targets="--root --rootDir --dir", narrows="--onlyChanged --changed --onlyFailures",
         filters="-t --testNamePattern --testPathPattern --testPathPatterns --project --shard",
         excludes="--testPathIgnorePatterns --exclude"),
     **_tools("test", "js", "mocha, ava, tap, jasmine, bun test, deno test, node --test, playwright test,"
@@ -181,8 +182,9 @@ TOOLS = {
     **_tools("lint", "c", "clang-tidy, cppcheck, cpplint", "-p -I"),
     **_tools("style", "c", "clang-format", fixes="-i"),
     # Swift, Elixir, Dart, Zig, Haskell
-    **_tools("test", "swift", "swift test", "-c --package-path", filters="--filter", excludes="--skip"),
-    **_tools("build", "swift", "swift build, swiftc", operands="nothing"),
+    **_tools("test", "swift", "swift test", "-c", filters="--filter", excludes="--skip",
+        targets="--package-path"),
+    **_tools("build", "swift", "swift build, swiftc", operands="nothing", targets="--package-path"),
     **_tools("lint", "swift", "swiftlint, swiftlint lint"),
     **_tools("style", "swift", "swiftformat, swift-format, swift format", inspects=_CHECKS),
     **_tools("test", "elixir", "mix test", "--include", filters="--only", excludes="--exclude",

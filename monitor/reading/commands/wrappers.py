@@ -129,6 +129,8 @@ def _script_after_option(call: Call) -> str | None:
 
 def _strip(call: Call, notes: Notes) -> bool:
     name, words = call.name, call.words
+    if name in ("uv", "poetry", "pdm") and "run" in words[2:8] and words[1][:1] == "-":
+        words.insert(1, words.pop(words.index("run")))  # Their own options may stand on either side of it.
     if not (phrase := call.phrase_in(_WRAPPERS)):
         return False
     wrapper = _WRAPPERS[phrase]

@@ -67,6 +67,8 @@ def test_packages(text, packages):
     [
         "npm --prefix api test",
         "make -C api test",
+        "uv --directory api run pytest",
+        "go test -C api ./...",
         "pnpm --dir api test",
         "cargo test --manifest-path api/Cargo.toml",
     ],
