@@ -17,8 +17,10 @@ def resolve(path: str, cwd: str) -> str:
     """
     if not path:
         return ""
-    cwd = _with_slashes(cwd, "")
-    path = _with_slashes(path, cwd)
+    if ":" in cwd or "\\" in cwd:
+        cwd = _with_slashes(cwd, "")
+    if ":" in path or "\\" in path:
+        path = _with_slashes(path, cwd)
     if path.startswith("~/") and (home := _HOME.match(cwd)):
         path = home[0] + path[1:]
     return normpath(path if not cwd or _ELSEWHERE.match(path) else f"{cwd.rstrip('/')}/{path}")

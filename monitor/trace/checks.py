@@ -61,7 +61,7 @@ def check_status(check: Check, siblings: list[Check], action: Action, report: Re
         # Of several in a row, the last either failed or never ran.
         later = siblings[siblings.index(check) + 1 :]
         return "failed" if check.masked_by or all(one.masked_by for one in later) else "unknown"
-    if report.obstacle or action.ending == "timeout":
+    if _ran_nothing(check, report) or action.ending == "timeout":
         return "unknown"
     shown = report.verdict == "passed" and _pass_is_shown(check, siblings, report, share)
     return "passed" if shown or (exit_status(action) != "failed" and _is_content(check, share)) else "unknown"
@@ -80,8 +80,11 @@ def _after_success(check: Check, siblings: list[Check], action: Action, report: 
             and not action.plan.shows_files
         ):
             return "failed"
-    idle = report.obstacle == "no_tests" and (check.kind == "test" or report.runner == "package script")
-    return "unknown" if idle else "passed"
+    return "unknown" if _ran_nothing(check, report) else "passed"
+
+
+def _ran_nothing(check: Check, report: Report) -> bool:
+    return report.obstacle == "no_tests" and (check.kind == "test" or report.runner == "package script")
 
 
 def _after_failure(check: Check, siblings: list[Check], report: Report) -> Status:

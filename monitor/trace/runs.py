@@ -24,6 +24,7 @@ def record_run(trace: Trace, action: Action, launch: Launch, status: Status, rep
         edit.launched, script = True, edit.script
     # A script that catches its own error really does exit 0, and nothing hides that.
     crashed = report.firm or not launch.improvised or (script is not None and not script.catches)
+    crashed &= check.kind != "run" or check.signs.exit_lead is None or report.firm  # The code was asked for.
     masked = bool(crashed and check.masked_by) or (report.firm and check.kind == "test" and not check.script)
     run = Run(
         check=check,

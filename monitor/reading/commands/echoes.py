@@ -21,14 +21,14 @@ def hear(call: Call, printed: str | None, state: Statuses) -> None:
         printed = call.words[1].replace("\\n", "\n") if call.words[1:] else ""
     lines = [line for line in map(str.strip, printed[:1000].splitlines()) if 0 < len(line) <= _LONGEST]
     for line in lines:
-        if code := _CODE.search(line):
+        if state.effects and (code := _CODE.search(line)):
             # What stands before the code finds it again, as far back as that is known.
             known = _UNKNOWN.split(line[: code.start()])
             lead = known[0] if len(known) == 1 else known[-1].partition(" ")[2]
             if lead or len(known) == 1:
                 _sign(state, state.named_in(call.text), exit_lead=lead)
         elif not _UNKNOWN.search(line):
-            if _WORD.search(line) and line not in state.echoes:
+            if (state.given or state.guard) and _WORD.search(line) and line not in state.echoes:
                 _sign(state, state.given, if_passed=line)
                 _sign(state, state.guard, if_failed=line)
             if len(state.echoes) < _MOST_ECHOES:

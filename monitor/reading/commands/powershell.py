@@ -13,7 +13,8 @@ _VERBS = (
     "|Sort|Measure|Format|Convert(?:To|From)|Join|Split|Resolve|Tee|Compare|Group|Import|Clear|Wait"
 )
 CMDLET = re.compile(rf"(?:{_VERBS})-[A-Z][A-Za-z]+")
-_HINT = re.compile(r"\\|\$|&|-[A-Z][a-z]")
+_VERB_NOUN = re.compile(r"-[A-Z][a-z]")
+_HINTS = ("$env:", "$LASTEXITCODE", "$null", "$?)", ":\\", ".\\", "& '", '& "')
 _TELLTALE = re.compile(
     rf"(?:^|[;|(\n]) *+(?:{CMDLET.pattern}\b|& *+[\"$.]|\$\w++ ++=|if *+\(\$)"
     r"|\$(?:env:|LASTEXITCODE|null\b)|(?:^|\s)(?:[A-Za-z]:|\.\.?)\\[\w.]"
@@ -44,7 +45,8 @@ _PROGRAM = re.compile(r"[A-Za-z~/%?]|\.[./]|\.$")
 
 def is_powershell(text: str, *, on_windows: bool) -> bool:
     """Judged by what stands outside quotes and heredocs, since a shell command may well quote PowerShell."""
-    if not _HINT.search(text) or len(text) > _LONGEST:
+    hinted = on_windows or _VERB_NOUN.search(text) or any(map(text.__contains__, _HINTS))
+    if not hinted or len(text) > _LONGEST:
         return False
     code = _QUOTED.sub('"', _HERE_STRING.split(text, 1)[0].partition("<<")[0])
     here = on_windows and _HERE_STRING.search(text.partition("<<")[0])

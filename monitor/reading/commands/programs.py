@@ -191,6 +191,7 @@ def _browse(call: Call, notes: Notes) -> None:
         add_run(call, notes, call.name, urls)
     else:
         notes.opaque = True
+    notes.shows_files = True  # A page may well say "failed".
 
 
 def _sleep(call: Call, notes: Notes) -> None:

@@ -138,7 +138,9 @@ def _keeps_failures(program: str, args: Sequence[str], check: Check) -> bool:
     if check.kind in ("test", "run"):
         return "fail" in words
     # Go's compiler does not call its errors that.
-    return check.ecosystem != "go" and not words.isdisjoint(("error", "errors", "error ts", "fail", "failed"))
+    return check.ecosystem != "go" and not words.isdisjoint(
+        ("error", "errors", "error ts", "fail", "failed", "found")
+    )
 
 
 def printed_by(call: Call) -> str | None:

@@ -95,7 +95,7 @@ def program_name(word: str) -> str:
 
 def unwrap(call: Call, notes: Notes) -> str | None:
     """Strips the wrappers off the call and names it. Returns the script, if it hands one to a shell."""
-    if call.words:
+    if call.words and ("-" in call.words[0] or call.words[0] in ("iwr", "irm")):
         cmdlets.respell(call)
     for _ in range(_DEEPEST):
         call.name = program_name(call.words[0]) if call.words else ""
