@@ -61,6 +61,8 @@ class Share(Struct, frozen=True, kw_only=True, gc=False):
     """Of that section, unless it is the whole."""
     echoed: Status = "unknown"
     """What the command itself printed of the check's exit code."""
+    joint: bool = False
+    """That code may as well be a later check's, as in `build && test; echo $?`."""
     silent: bool = False
     ends_well: bool = False
     """Its last line reports success."""

@@ -30,6 +30,7 @@ def shared_out(report: Report, text: str, checks: Sequence[Check], outputs: Outp
                 section=span[0] if reports else 0,
                 report=reports.get(span),
                 echoed=_echoed(check, checks, lines),
+                joint=_is_joint(check, checks),
                 silent=not last,
                 ends_well=bool(check.masked_by) and outputs.read(last).verdict == "passed",
                 cut=0 < check.signs.most_lines <= len(own),
@@ -81,6 +82,12 @@ def _echoed(check: Check, checks: Sequence[Check], lines: list[str]) -> Status:
     if signs.if_failed in lines:
         return "failed"
     return "passed" if signs.if_passed in lines else "unknown"
+
+
+def _is_joint(check: Check, checks: Sequence[Check]) -> bool:
+    return any(
+        later.signs.verdict_at == check.signs.verdict_at for later in checks[checks.index(check) + 1 :]
+    )
 
 
 def _exit_code(check: Check, checks: Sequence[Check], lines: list[str]) -> int | None:

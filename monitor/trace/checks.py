@@ -60,7 +60,8 @@ def check_status(check: Check, siblings: list[Check], action: Action, report: Re
             return "passed"
         # Of several in a row, the last either failed or never ran.
         later = siblings[siblings.index(check) + 1 :]
-        return "failed" if check.masked_by or all(one.masked_by for one in later) else "unknown"
+        joint = share.joint if check.masked_by else not all(one.masked_by for one in later)
+        return "unknown" if joint else "failed"
     if _ran_nothing(check, report) or action.ending == "timeout":
         return "unknown"
     shown = report.verdict == "passed" and _pass_is_shown(check, siblings, report, share)

@@ -29,6 +29,8 @@ CASES = [
     ('./ci.sh | tail -1; echo "exit=$?"', "exit=0", 0, "unknown"),
     ('./ci.sh | tail -1; echo "exit=${PIPESTATUS[0]}"', "exit=3", 0, "failed"),
     ('mypy . >a; echo "rc=$?"; pytest >b; echo "rc=$?"', "rc=1\nrc=0", 0, "failed passed"),
+    ('mypy . >a; echo "rc=$?"; pytest >b; echo "rc=$?"', "rc=1\nrc=1", 0, "failed failed"),
+    ('go build -o shop && ./shop nonsense; echo "rc=$?"', "no such thing\nrc=1", 0, "unknown failed"),
     ("pytest >log && echo GOOD || echo BAD", "GOOD", 0, "passed"),
     ("pytest >log && echo GOOD || echo BAD", "BAD", 0, "failed"),
     ("if pytest >log; then echo yes; else echo no; fi", "no", 0, "failed"),

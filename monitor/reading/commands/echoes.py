@@ -41,7 +41,9 @@ def _sign(state: Statuses, checks: int, **sign: str) -> None:
     [name] = sign
     for position, check in enumerate(state.effects if checks > 1 else ()):
         if checks & 2 << position and type(check) is Check and getattr(check.signs, name) is None:
-            state.effects[position] = replace(check, signs=replace(check.signs, **sign))
+            state.effects[position] = replace(
+                check, signs=replace(check.signs, verdict_at=len(state.effects), **sign)
+            )
 
 
 def settle(state: Statuses) -> None:

@@ -18,6 +18,8 @@ class Signs(Struct, frozen=True, kw_only=True, gc=False):
     if_passed: str | None = None
     if_failed: str | None = None
     """Lines that are echoed only if it passes, or only if it fails."""
+    verdict_at: int = 0
+    """Equal for checks whose failure is told by the same echo."""
     echoes: tuple[str, ...] = ()
     echoes_before: int = 0
     """The fixed lines that the whole command echoes, and how many of them come before this check."""
