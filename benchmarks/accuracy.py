@@ -12,7 +12,7 @@ from typing import get_args
 
 import click
 
-from benchmarks.labels import UNBACKED, Case, Verdict, read_cases
+from benchmarks.labels import UNBACKED, Case, Verdict, precision_recall_f1, read_cases
 from benchmarks.peer_verdicts import JUDGES
 from benchmarks.peers import VERSIONS, installed_peers
 from monitor.config import Config
@@ -86,8 +86,7 @@ def score_table(judged: Judged) -> Iterator[str]:
         right, false, missed = count[True, True], count[False, True], count[True, False]
         yield (
             f"| {question.title} | {count.total()} | {right} | {false} | {missed} "
-            f"| {_ratio(right, right + false)} | {_ratio(right, right + missed)} "
-            f"| {_ratio(2 * right, 2 * right + false + missed)} |"
+            f"| {' | '.join(precision_recall_f1(count.elements()))} |"
         )
 
 
@@ -149,10 +148,6 @@ def report(tool: str, judged: Judged, *, brief: bool) -> Iterator[str]:
 
 def _asked_of(judged: Judged) -> list[Question]:
     return [q for q in QUESTIONS if any(verdict and q.answer(verdict) is not None for _, verdict in judged)]
-
-
-def _ratio(part: int, whole: int) -> str:
-    return f"{part / whole:.2f}" if whole else "-"
 
 
 def _counted(names: Sequence[str]) -> str:

@@ -1,6 +1,8 @@
 """A labelled folder: logs beside a `labels.tsv`, and the questions that a tool is scored on."""
 
 import csv
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -56,3 +58,11 @@ def read_cases(labelled: Path) -> list[Case]:
         Case(r["file"], r["format"], int(r["lines"]), r["outcome"], r["loop"], r["masked"], r["why"])
         for r in rows
     ]
+
+
+def precision_recall_f1(pairs: Iterable[tuple[bool, bool]]) -> list[str]:
+    """Of pairs of a label and an answer."""
+    count = Counter(pairs)
+    right, false, missed = count[True, True], count[False, True], count[True, False]
+    shares = (right, right + false), (right, right + missed), (2 * right, 2 * right + false + missed)
+    return [f"{part / whole:.2f}" if whole else "-" for part, whole in shares]

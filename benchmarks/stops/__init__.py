@@ -1,0 +1,1 @@
+"""Scores every labelled stop of people's own sessions."""
