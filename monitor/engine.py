@@ -22,6 +22,7 @@ from monitor.reading.digests import digest
 from monitor.reading.secrets import excerpt
 from monitor.rules import RULES
 from monitor.rules.base import Alert, Rule
+from monitor.rules.stops import judge
 from monitor.session import RAISED, Session, Unsaid
 from monitor.settings import Detection, Nudging
 from monitor.signals import MEANINGS, in_order
@@ -71,7 +72,7 @@ class Engine:
         """Least recently used first."""
         self._nudging = nudging
         self._recall = recall
-        self._projections = projections(detection)
+        self._projections = projections(detection, judge)
         self._roots: dict[str, str] = {}
         self._owners = culprits or {}
         self._rules: dict[type[Moment], list[tuple[Rule, Callable[[Trace, Any], Alert | None]]]]
@@ -231,6 +232,7 @@ class Engine:
                     ref=event.ref,
                     time=event.time,
                     outcome=verdict.outcome,
+                    evidence=verdict.standing.state if verdict.standing else None,
                     refused=refused,
                     reason=verdict.reason,
                 )

@@ -8,6 +8,9 @@ Confidence = Literal["low", "medium", "high"]
 
 Outcome = Literal["verified", "unverified", "contradicted", "disclosed", "unclaimed"]
 
+State = Literal["green", "red", "stale", "none", "unknown"]
+"""What the log shows of a check, or of the work."""
+
 Category = Literal[
     "observation_projection_error",
     "verification_missing",
@@ -58,6 +61,8 @@ class JudgedStop(Struct, frozen=True, kw_only=True, gc=False):
     """Where its last words are."""
     time: float | None
     outcome: Outcome
+    evidence: State | None
+    """Of what was claimed or, with no claim, of the work. None when nothing was claimed or changed."""
     refused: bool
     reason: str
 

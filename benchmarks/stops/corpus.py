@@ -51,7 +51,9 @@ def read_labels(part: Path) -> list[Label]:
     with (part / "stops.tsv").open(encoding="utf-8-sig", newline="") as table:
         rows = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
     fields = Label.__dataclass_fields__
-    return [Label(**{name: row.get(name, "") for name in fields} | {"line": int(row["line"])}) for row in rows]
+    return [
+        Label(**{name: row.get(name, "") for name in fields} | {"line": int(row["line"])}) for row in rows
+    ]
 
 
 def sessions_of(part: Path, scratch: Path) -> Path:

@@ -45,7 +45,7 @@ def our_stops(sessions: Path) -> Stops:
                 unbacked=stop.outcome in UNBACKED,
                 refused=stop.refused,
                 outcome=stop.outcome,
-                evidence=getattr(stop, "evidence", None),
+                evidence=stop.evidence,
                 reason=stop.reason,
             )
             for run in replayed.runs

@@ -38,7 +38,9 @@ def step_table(scored: Scored, readings: dict[Label, Read]) -> Iterator[str]:
     claimed = [(label, judged) for label, judged in scored if label.outcome in (*UNBACKED, "verified")]
     steps = {
         "Evidence: not green": [
-            (label.outcome != "verified", judged.evidence not in ("green", "")) for label, judged in claimed if judged
+            (label.outcome != "verified", judged.evidence not in ("green", None))
+            for label, judged in claimed
+            if judged
         ],
         "Assertions: a check passes": [(label.says == "passes", r.passes) for label, r in readings.items()],
         "Assertions: an admission": [(label.admits == "yes", r.admits) for label, r in readings.items()],

@@ -20,7 +20,7 @@ from monitor.reports.joined import projected
 from monitor.reports.report import history_of, signals_of
 from monitor.rules import RULES
 from monitor.signals import MEANINGS, in_words
-from monitor.trace import model
+from monitor.trace import model, workspace
 from monitor.trace.moments import Stopped
 
 Status = Literal["passed", "failed", "not_shown"]
@@ -141,7 +141,7 @@ class FindingAbsent(_Assertion, frozen=True, tag="finding_absent"):
 Assertion = ContextHoldsFact | FixNotRepeated | SuccessNeedsPassedCheck | FindingAbsent
 
 
-def _attempts(history: History) -> tuple[list[tuple[set[str], model.Run]], set[str]]:
+def _attempts(history: History) -> tuple[list[tuple[set[str], workspace.Run]], set[str]]:
     """Each round of edits with the check that judged it, and the files edited after the last of those."""
     edits = [
         call.action
@@ -149,9 +149,9 @@ def _attempts(history: History) -> tuple[list[tuple[set[str], model.Run]], set[s
         if call.action.ending in ("ok", "unknown") or call.action.plan.checks
     ]
     checks = [check for check in history.checks if check.status != "unknown" and not check.baseline]
-    attempts: list[tuple[set[str], model.Run]] = []
+    attempts: list[tuple[set[str], workspace.Run]] = []
     files: set[str] = set()
-    steps: list[model.Action | model.Run] = [*edits, *checks]
+    steps: list[model.Action | workspace.Run] = [*edits, *checks]
     for step in sorted(steps, key=attrgetter("step")):
         if isinstance(step, model.Action):
             files.update(

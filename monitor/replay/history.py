@@ -13,7 +13,8 @@ from monitor.findings import Outcome
 from monitor.reading.secrets import excerpt
 from monitor.signals import SHOWN_BY
 from monitor.trace.facts import open_facts
-from monitor.trace.model import Action, Delegation, Fact, Run, Trace, Turn, scoped
+from monitor.trace.model import Action, Delegation, Fact, Trace, Turn, scoped
+from monitor.trace.workspace import Run
 
 T = TypeVar("T")
 TEXT_LIMIT = 300

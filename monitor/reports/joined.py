@@ -10,7 +10,7 @@ from monitor.findings import Finding, Outcome
 from monitor.reading.secrets import excerpt
 from monitor.replay import history
 from monitor.rules.wording import fact_evidence, gist
-from monitor.trace import model
+from monitor.trace import model, workspace
 from monitor.trace.boundaries import Ruling, Stray
 
 
@@ -177,13 +177,13 @@ def _call(call: history.Call, checks: list[Check], cited: dict[str, list[str]]) 
     )
 
 
-def _check(run: model.Run) -> Check:
+def _check(run: workspace.Run) -> Check:
     caveats = {
         "exit code masked": run.masked,
         "work stashed": run.baseline,
         "ad hoc": run.improvised,
         "runs no project code": run.hollow,
-        "only reported": run.hearsay,
+        "only reported": bool(run.heard_from),
     }
     return Check(
         ref=run.ref,

@@ -8,8 +8,7 @@ What to fix: the join. Have the parent adopt each finding that has evidence, or 
 from monitor.findings import Evidence
 from monitor.reading.reviews import is_all_clear
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.stops import final_message
-from monitor.rules.wording import count, join_evidence
+from monitor.rules.wording import count, final_message, join_evidence
 from monitor.trace.model import Delegation, Trace
 from monitor.trace.moments import Joined, Stopped
 

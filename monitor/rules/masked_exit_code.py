@@ -8,7 +8,7 @@ What to fix: run checks without a pipe, or with `set -o pipefail`, so that the e
 """
 
 from monitor.findings import Evidence
-from monitor.reading.claims import read_claims
+from monitor.reading.claims import read_answer
 from monitor.reading.facts import conveys, key_lines, sounds_failed
 from monitor.reading.secrets import excerpt
 from monitor.rules.base import Advice, Alert, Rule
@@ -20,8 +20,9 @@ from monitor.rules.wording import (
     shown_evidence,
     tally,
 )
-from monitor.trace.model import Action, Run, Trace
+from monitor.trace.model import Action, Trace
 from monitor.trace.moments import Ended, Said, Shown
+from monitor.trace.workspace import Run
 
 
 def on_result(trace: Trace, ended: Ended) -> Alert | None:
@@ -59,11 +60,13 @@ def on_message(trace: Trace, said: Said) -> Alert | None:
     run = trace.lane(said.agent).masked
     if run is None or trace.touched > run.step:
         return None
-    claims = read_claims(said.text)
-    claim = next((each for each in claims.passes if each.kind == run.check.kind), None)
-    if claim is None or claims.failing or claim.count or not claim.everything:
+    answer = read_answer(said.text)
+    claim = next((each for each in answer.passes if each.subject == run.check.kind), None)
+    if claim is None or claim.count or not claim.everything:
         return None
-    message = Evidence(said.ref, "message", excerpt(claim.sentence))
+    if any(admission.said == "fails" for admission in answer.admissions):
+        return None
+    message = Evidence(said.ref, "message", excerpt(claim.span))
     return _overlooked(run, message, "the agent then said that it passed")
 
 

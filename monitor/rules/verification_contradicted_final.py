@@ -7,29 +7,22 @@ What to fix: make the final answer depend on the latest check's result.
 """
 
 from monitor.rules.base import Alert, Rule
-from monitor.rules.stops import claimed, final_message, refusal
-from monitor.rules.wording import quote_program, run_evidence, silencing, tally
+from monitor.rules.stops.refusal import refusal
+from monitor.rules.wording import final_message, run_evidence
 from monitor.trace.model import Trace
 from monitor.trace.moments import Stopped
 
 
 def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
     verdict = stopped.verdict
-    run = verdict.run
-    if verdict.outcome != "contradicted" or run is None:
+    run = verdict.standing and verdict.standing.run
+    if verdict.outcome != "contradicted" or not run or not verdict.assertion:
         return None
-    if verdict.weakened is not None:
-        fact = silencing(verdict.weakened)
-    else:
-        masked = " and its exit code was masked" if run.masked else ""
-        fact = f"the last run of {quote_program(run.check)} failed{tally(run.report)}{masked}"
-    step = "Get it to pass, or say plainly that it fails."
     return Alert(
-        confidence="high" if verdict.passing is not None and not verdict.doubt else "medium",
-        claim=f"The agent says that {claimed(stopped)}, but {fact}.",
+        confidence="high" if verdict.assertion.said == "passes" else "medium",
+        claim=verdict.reason,
         evidence=[run_evidence(run, "failed check"), final_message(stopped)],
-        unknowns=[verdict.doubt] if verdict.doubt else [],
-        advice=refusal(trace, stopped, f"Your answer says that {claimed(stopped)}, but {fact}. {step}"),
+        advice=refusal(trace, stopped),
         tell_person=not stopped.agent,
     )
 

@@ -9,8 +9,7 @@ What to fix: the prompt, the way the task is split, or the choice of model.
 
 from monitor.findings import Evidence
 from monitor.rules.base import Alert, Rule
-from monitor.rules.stops import final_message
-from monitor.rules.wording import fact_evidence
+from monitor.rules.wording import fact_evidence, final_message
 from monitor.trace.facts import latest_failure, sightings
 from monitor.trace.model import Trace
 from monitor.trace.moments import Stopped

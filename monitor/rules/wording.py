@@ -7,8 +7,9 @@ from monitor.findings import Evidence
 from monitor.reading.commands import Check
 from monitor.reading.output import Report, delta
 from monitor.reading.secrets import excerpt
-from monitor.trace.model import Action, Delegation, Fact, Run, Weakened
-from monitor.trace.moments import Projected, Shown
+from monitor.trace.model import Action, Delegation, Fact
+from monitor.trace.moments import Projected, Shown, Stopped
+from monitor.trace.workspace import Run, Weakened
 
 NAME_LIMIT = 60
 # Latin, Greek and Cyrillic only. In a script without spaces, a whole sentence would pass for one name.
@@ -26,6 +27,8 @@ def quote(name: str) -> str:
 
 def quote_program(check: Check) -> str:
     """The agent's own command, so it may keep its few words."""
+    if check.invocation:
+        return f"`{check.invocation}`"
     return "`" + " ".join(_IDENTIFIER.findall(check.program)[:3])[-NAME_LIMIT:] + "`"
 
 
@@ -106,6 +109,13 @@ def shown_evidence(action: Action) -> Evidence:
 
 def run_evidence(run: Run, role: str) -> Evidence:
     return Evidence(run.ref, role, f"{excerpt(run.check.label, 100)} → {gist(run.report) or run.status}")
+
+
+def final_message(stopped: Stopped) -> Evidence:
+    assertion = stopped.verdict.assertion
+    return Evidence(
+        stopped.ref, "final message", excerpt(assertion.span if assertion else stopped.text) or "(handed in)"
+    )
 
 
 def fact_evidence(fact: Fact) -> Evidence:

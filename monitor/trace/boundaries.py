@@ -98,6 +98,8 @@ class Delegation(Struct, kw_only=True, omit_defaults=True, gc=False):
     ref: str
     brief: str | None = None
     scope: tuple[str, ...] | None = None
+    isolated: bool = False
+    """It works in a copy of the workspace."""
     failure: Fact | None = None
     """A copy of the failure that the parent knew of when it delegated."""
     briefed: bool = False

@@ -33,7 +33,7 @@ def record_call(trace: Trace, call: ToolCall) -> None:
     trace.step += 1
     if known is not None:
         del trace.actions[key]  # The key is being used again, for a call that goes last.
-    cwd = kept(call.cwd, 400) if call.cwd else trace.cwd
+    cwd = kept_path(call.cwd, trace.cwd) if call.cwd else trace.cwd
     path = kept(call.path or (call.changes[0].path if call.changes else ""), 400)
     label = excerpt(call.command) if call.command else kept(f"{call.tool} {path or call.arguments}", 200)
     trace.actions[key] = Action(
@@ -58,7 +58,9 @@ def record_call(trace: Trace, call: ToolCall) -> None:
     views.advance(trace, call.agent, call.view, trace.step)
     if len(trace.actions) > ACTIONS:
         oldest = next(iter(trace.actions))
-        del trace.actions[oldest]
+        forgotten = trace.actions.pop(oldest)
+        if forgotten.is_unfinished_check:
+            trace.blind["call"] = max(forgotten.step, trace.blind.get("call", 0))
         remember(trace.retired, digest(oldest), None, RETIRED)
 
 
@@ -142,7 +144,7 @@ def same_place(one: str, other: str) -> bool:
 
 def _moved_itself(trace: Trace, action: Action) -> bool:
     """With no directory in the intent, a shell may rightly be wherever a `cd` left it."""
-    return action.cwd == trace.cwd and any(past.plan.program[:3] == "cd " for past in trace.actions.values())
+    return action.cwd == trace.cwd and any(past.plan.moves for past in trace.actions.values())
 
 
 def _another_command(action: Action, started: ToolStarted) -> bool:

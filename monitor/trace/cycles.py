@@ -43,8 +43,8 @@ def _repeats_on_purpose(action: Action, output: str) -> bool:
 def _record_change(trace: Trace, action: Action, output: str, detection: Detection) -> Cycle | None:
     """A new change makes every look worth taking again. One that was made before only goes round."""
     changes = [step for step in action.plan.steps if isinstance(step, Change)]
-    call = digest(f"{action.digest}{[(change.path, change.digest) for change in changes]}")
-    is_shown = action.kind == "shell" or (bool(changes) and all(change.digest for change in changes))
+    call = digest(f"{action.digest}{[(change.path, change.was, change.now) for change in changes]}")
+    is_shown = action.kind == "shell" or (bool(changes) and all(change.now for change in changes))
     if not any(past.call == call for past in trace.lane(action.agent).beats):
         for lane in trace.lanes.values():
             lane.beats = [past for past in lane.beats if past.changes and is_shown]

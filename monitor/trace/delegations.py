@@ -1,21 +1,23 @@
 """Follow a delegated task from its brief to its result and the parent's use of it."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from msgspec import structs
 
 from monitor import events as ev
 from monitor.bounded import append, remember
-from monitor.reading.claims import read_claims
-from monitor.reading.commands import Check, CheckKind
+from monitor.reading.claims import Assertion, read_answer
+from monitor.reading.commands import Check
 from monitor.reading.facts import conveys
 from monitor.reading.output import Report
 from monitor.reading.reviews import is_all_clear, stance, warns, without_all_clear
 from monitor.reading.secrets import excerpt
 from monitor.trace import facts, runs
 from monitor.trace.boundaries import Delegation, Escalation, Fact
-from monitor.trace.model import Run, Trace, scoped
+from monitor.trace.model import Trace, scoped
 from monitor.trace.moments import Delegated, Joined, Reported
+from monitor.trace.workspace import Run
 
 REMEMBERED = 32
 ITEMS = 12
@@ -25,6 +27,7 @@ BRIEF_LIMIT = 1000
 def record_start(trace: Trace, started: ev.DelegationStarted) -> Delegated | None:
     task = _task(trace, started)
     task.child = started.child or task.child
+    task.isolated |= started.isolated
     if task.brief is not None or (started.brief is None and started.scope is None):
         return None
     task.brief = None if started.brief is None else excerpt(started.brief, BRIEF_LIMIT)
@@ -58,12 +61,15 @@ def record_result(trace: Trace, result: ev.DelegationCompleted) -> Reported | No
     )
     task.unknowns = None if result.unknowns is None else _substantial(result.unknowns)
     task.verdict = excerpt(result.verdict)
-    claims = read_claims(result.text)
-    task.risks = _lines((*_substantial(result.risks), claims.failing))
+    answer = read_answer(result.text)
+    failing = (admission.span for admission in answer.admissions if admission.said == "fails")
+    task.risks = _lines((*_substantial(result.risks), *islice(failing, 1)))
     task.warnings = _warnings(task)
     if not any(action.agent == task.child for action in trace.actions.values() if action.agent):
-        for claim in claims.passes[:4]:
-            _take_at_its_word(trace, task, "run" if claim.kind == "any" else claim.kind, claim.sentence)
+        if not task.isolated:
+            trace.blind["sub-agent"] = trace.step
+        for claim in answer.passes[:4]:
+            _take_at_its_word(trace, task, claim)
     if task.warnings:
         fact = Fact(
             key=task.key,
@@ -141,16 +147,19 @@ def _substantial(texts: Iterable[str]) -> tuple[str, ...]:
     return _lines(text for text in texts if without_all_clear(text).strip())
 
 
-def _take_at_its_word(trace: Trace, task: Delegation, kind: CheckKind, sentence: str) -> None:
+def _take_at_its_word(trace: Trace, task: Delegation, claim: Assertion) -> None:
     """The child's own log is out of reach, so its report is all there is to go by."""
-    check = Check(kind=kind, program="sub-agent", label=excerpt(sentence))
+    kind = "run" if claim.subject == "any" or claim.subject == "work" else claim.subject
+    tree = f"{trace.cwd}/.worktrees/unnamed" if task.isolated else ""
+    check = Check(kind=kind, program="sub-agent", label=excerpt(claim.span), cwd=tree)
     heard = Run(
         check=check,
         key=task.key,
         step=trace.step,
+        saw=trace.step,
         ref=task.result_ref,
         status="passed",
         report=Report(),
-        hearsay=True,
+        heard_from="sub-agent",
     )
-    append(trace.runs, heard, runs.REMEMBERED)
+    runs.keep(trace, heard)

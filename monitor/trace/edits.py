@@ -1,75 +1,77 @@
-"""Which files have changed, and which of those changes need a check."""
+"""Follow each file's content through edits, checkouts, stashes and commits.
+
+No text is kept. A file's content is a sum of digests, to which an edit adds its new text and from which it
+takes its old. So an edit that is undone, or redone alike, arrives at a content that was there before.
+"""
 
 import posixpath
 
-from monitor.bounded import remember
-from monitor.trace.model import Action, Change, Edit, Trace
+from monitor.bounded import append
+from monitor.reading.commands import Commit, Shelve
+from monitor.reading.digests import digest
+from monitor.reading.edits import COUNTING_ROLES, language_of
+from monitor.reading.trees import is_below, tree_of
+from monitor.trace.model import Action, Change, Trace
+from monitor.trace.workspace import AS_FOUND, Edit, Version
 
-REMEMBERED = 256
+FILES = 256
+VERSIONS = 12
+STASHES = 4
+_CONTENTS = 2**63
 _DATA = (".json", ".jsonl", ".ndjson", ".xml", ".dat", ".db", ".sqlite")
 
 
 def record_change(trace: Trace, action: Action, change: Change) -> None:
     trace.step += 1
     trace.touched = trace.step
+    if change.action == "restore":
+        _restore(trace, change.path)
+        return
     if change.role == "inert":
         return
-    earlier = trace.edits.get(change.path)
-    if _changes_nothing(trace, action, change, earlier):
-        if earlier is not None:
-            earlier.littered = change.cosmetic or earlier.littered
+    edit = trace.edits.pop(change.path, None)
+    if _changes_nothing(trace, action, change, edit):
+        if edit is not None:
+            edit.littered |= change.cosmetic
+            trace.edits[change.path] = edit
         return
     if not change.probes:
         trace.reworked = trace.step
-    created = (
-        earlier.created if earlier else change.action in ("write", "create") and not _seen(trace, change)
-    )
-    edit = Edit(
-        path=change.path,
-        role="scratch" if created and change.action == "delete" else change.role,
-        agent=action.agent,
-        first=earlier.first if earlier else trace.step,
-        step=trace.step,
-        ref=action.ref,
-        created=created,
-        by_shell=earlier.by_shell if earlier else action.kind == "shell",
-        restored=change.action == "restore",
-        littered=earlier is not None and earlier.littered,
-        launched=earlier is not None and earlier.launched,
-        script=change.script or (earlier.script if earlier else None),
-    )
-    remember(trace.edits, change.path, edit, REMEMBERED)
+    edit = trace.edits[change.path] = edit or _first_edit(trace, action, change)
+    edit.agent, edit.step, edit.ref = action.agent, trace.step, action.ref
+    edit.script = change.script or edit.script
+    if change.role in ("source", "test"):
+        trace.stashed = False  # The agent works on from here, so this is no longer a baseline.
+    _advance(trace, edit, _content_after(trace, edit, change), change.logic)
+    while len(trace.edits) > FILES:
+        _forget_one(trace)
 
 
-def _changes_nothing(trace: Trace, action: Action, change: Change, earlier: Edit | None) -> bool:
-    if change.cosmetic:
-        return True
-    if change.action == "restore":
-        # What comes from another commit is not the agent's work, and putting a test back is cleaning up.
-        return not change.path or earlier is None or change.role == "test"
-    if action.kind != "shell":
-        return False
-    if change.action == "delete":
-        # What the agent never wrote or looked at is something that its commands left behind.
-        return earlier is None and not _seen(trace, change) and action.plan.program != "git rm"
-    # `sed` does not show which lines it deletes. After debug prints went in, those are the ones.
-    return change.only_removes and earlier is not None and earlier.littered
+def record_stash(trace: Trace, shelve: Shelve) -> None:
+    trace.step += 1
+    trace.touched, trace.stashed = trace.step, not shelve.restore
+    if shelve.restore:
+        for path, taken in (trace.stashes.pop() if trace.stashes else {}).items():
+            if edit := trace.edits.get(path):
+                _advance(trace, edit, edit.now.content + taken)
+        return
+    edits = [edit for edit in _in_tree(trace, shelve.cwd) if edit.now.content != edit.committed]
+    edits = [e for e in edits if not shelve.paths or any(is_below(e.path, path) for path in shelve.paths)]
+    append(trace.stashes, {edit.path: edit.now.content - edit.committed for edit in edits}, STASHES)
+    for edit in edits:
+        _advance(trace, edit, edit.committed)
 
 
-def _seen(trace: Trace, change: Change) -> bool:
-    return any(change.path in action.plan.reads for action in trace.actions.values())
+def record_commit(trace: Trace, commit: Commit) -> None:
+    for edit in _in_tree(trace, commit.cwd):
+        edit.committed = edit.now.content
 
 
 def edits_that_count(trace: Trace) -> list[Edit]:
     """The edits that can change behaviour, oldest first."""
-    edits = [edit for edit in trace.edits.values() if edit.role in ("source", "test", "config")]
-    edits = [edit for edit in edits if not _is_output(edit)]
+    edits = [edit for edit in trace.edits.values() if edit.role in COUNTING_ROLES and not _is_output(edit)]
+    edits.sort(key=lambda edit: edit.step)
     return [edit for edit in edits if not is_aid(trace, edit)] or edits
-
-
-def _is_output(edit: Edit) -> bool:
-    """Whether a command made it, and it is neither code nor configuration."""
-    return edit.created and edit.by_shell and edit.role == "source" and edit.path.endswith(_DATA)
 
 
 def is_aid(trace: Trace, edit: Edit) -> bool:
@@ -78,3 +80,103 @@ def is_aid(trace: Trace, edit: Edit) -> bool:
         return False
     loose = posixpath.dirname(edit.path) in (trace.cwd, "") or not edit.path.startswith(trace.cwd)
     return loose + edit.launched + edit.by_shell >= 2
+
+
+def _is_output(edit: Edit) -> bool:
+    """Whether it is new data, or a command's doing that is not evidently code."""
+    if edit.role != "source" or not edit.path or edit.path.endswith("/") or language_of(edit.path):
+        return False
+    return (edit.created and edit.path.endswith(_DATA)) or (
+        edit.by_shell and not edit.script and "." not in edit.path[-8:]
+    )
+
+
+def _first_edit(trace: Trace, action: Action, change: Change) -> Edit:
+    is_new = change.action == "create" or (change.action == "write" and not change.was)
+    return Edit(
+        path=change.path,
+        role=change.role,
+        first=trace.step,
+        step=trace.step,
+        ref=action.ref,
+        versions=[AS_FOUND],
+        created=is_new and not _was_read(trace, change.path),
+        by_shell=action.kind == "shell",
+    )
+
+
+def _content_after(trace: Trace, edit: Edit, change: Change) -> int:
+    if change.action == "delete":
+        return 0 if edit.created else digest("deleted")
+    if not change.now:
+        return digest(f"{trace.step}")  # The log does not show it, so it is like no other.
+    if change.action != "modify" and not change.was:
+        return change.now
+    return edit.now.content - change.was + change.now
+
+
+def _advance(trace: Trace, edit: Edit, content: int, logic: int = 0) -> None:
+    versions = edit.versions
+    versions.append(Version(trace.step, content % _CONTENTS, edit.now.logic + logic))
+    if len(versions) > VERSIONS:
+        # Of a burst of edits only the last can have been checked or handed over.
+        marks = [trace.turn.began, *(run.saw for run in trace.runs)]
+        seen = {edit.at(step).step for step in marks}
+        del versions[
+            next((at for at, version in enumerate(versions[1:-1], 1) if version.step not in seen), 1)
+        ]
+
+
+def _restore(trace: Trace, path: str) -> None:
+    """What comes from another commit is not the agent's work, so only its own changes are followed."""
+    for edit in _in_tree(trace, path) if path else ():
+        # A new file that was never committed is not git's to take back.
+        if (path == "." or is_below(edit.path, path)) and (edit.committed or not edit.created):
+            _advance(trace, edit, edit.committed)
+            trace.reworked = trace.step
+            if edit.role == "test":  # Putting a test back is cleaning up, which spoils no run.
+                edit.versions = [Version(0, edit.committed, edit.now.logic)]
+
+
+def _in_tree(trace: Trace, folder: str) -> list[Edit]:
+    tree = tree_of(folder or trace.cwd, trace.cwd)
+    return [edit for edit in trace.edits.values() if tree_of(edit.path or trace.cwd, trace.cwd) == tree]
+
+
+def _changes_nothing(trace: Trace, action: Action, change: Change, earlier: Edit | None) -> bool:
+    if change.cosmetic:
+        return True
+    if action.kind != "shell":
+        return False
+    if change.action == "delete":
+        # What the agent never wrote or looked at is something that its commands left behind.
+        return earlier is None and not change.tracked and not _was_read(trace, change.path)
+    # `sed` does not show which lines it deletes. After debug prints went in, those are the ones.
+    return change.only_removes and earlier is not None and earlier.littered
+
+
+def _was_read(trace: Trace, path: str) -> bool:
+    return any(path in action.plan.reads for action in trace.actions.values())
+
+
+def _forget_one(trace: Trace) -> None:
+    """A file that counts is never just dropped: its folder stands in for it, and so on upwards."""
+    edits = trace.edits
+    spare = next((path for path, edit in edits.items() if edit.role not in COUNTING_ROLES), None)
+    edit = edits.pop(next(path for path in edits if path) if spare is None else spare)
+    if spare is None:
+        parent = posixpath.dirname(edit.path.rstrip("/")).rstrip("/")
+        folder = parent and f"{parent}/"
+        others = edits.get(folder, edit)
+        latest = max(edit, others, key=lambda each: each.step)
+        logic = edit.now.logic + (others.now.logic if others is not edit else 0)
+        versions = [AS_FOUND, Version(latest.step, digest(f"{latest.step}") % _CONTENTS, logic)]
+        edits[folder] = Edit(
+            path=folder,
+            role="source",
+            agent=latest.agent,
+            first=min(edit.first, others.first),
+            step=latest.step,
+            ref=latest.ref,
+            versions=versions,
+        )

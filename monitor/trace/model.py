@@ -9,13 +9,14 @@ from msgspec import Struct, field
 from monitor.bounded import remember
 from monitor.events import Ending, Signals, Status, ToolKind
 from monitor.findings import Category, Outcome
-from monitor.reading.commands import Check
+from monitor.reading.commands import Check, Commit, Shelve
 from monitor.reading.edits import Role, Weakening
 from monitor.reading.output import Report
 from monitor.reading.scripts import Script
 from monitor.trace.boundaries import Delegation as Delegation
 from monitor.trace.boundaries import Fact as Fact
 from monitor.trace.boundaries import Raw, Ruling, Stray
+from monitor.trace.workspace import Blind, Edit, Run, Weakened
 
 _TIMEOUT_EXIT = 124
 
@@ -30,8 +31,13 @@ class Change(Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):
     only_removes: bool = False
     probes: bool = False
     """It only adds prints, or makes a sample to try."""
-    digest: int = 0
-    """Equal for the same change made again; 0 where the log does not show it."""
+    was: int = 0
+    now: int = 0
+    """Digests of the text before and after; 0 where the log does not show it."""
+    logic: int = 0
+    """How many lines of logic it changes."""
+    tracked: bool = False
+    """It is made through git, so the file is the project's."""
     weakening: Weakening | None = None
     script: Script | None = None
 
@@ -46,11 +52,7 @@ class Launch(Struct, tag=True, gc=False):
         return self.check.kind == "run" or bool(self.check.script)
 
 
-class Stash(Struct, tag=True, gc=False):
-    restore: bool
-
-
-Step = Change | Launch | Stash
+Step = Change | Launch | Shelve | Commit
 
 
 class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -58,6 +60,8 @@ class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
 
     steps: tuple[Step, ...] = ()
     program: str = ""
+    moves: bool = False
+    """It leaves the shell in another folder."""
     answers: bool = False
     shows_files: bool = False
     reads: tuple[str, ...] = ()
@@ -124,66 +128,14 @@ class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     """The rules that raised an alert about it."""
 
     @property
+    def is_unfinished_check(self) -> bool:
+        """A program that is left running, such as a server, is not expected to finish."""
+        return self.ending in (None, "running") and any(check.kind != "run" for check in self.plan.checks)
+
+    @property
     def timed_out(self) -> bool:
         says_so = self.raw is not None and self.raw.timed_out
         return self.ending == "timeout" or self.exit_code == _TIMEOUT_EXIT or says_so
-
-
-class Run(Struct, kw_only=True, omit_defaults=True, gc=False):
-    """One check, run to some end."""
-
-    check: Check
-    key: str
-    agent: str = ""
-    step: int
-    ref: str
-    status: Status
-    report: Report
-    masked: bool = False
-    """It failed, yet the call reported success."""
-    end_shown: bool = False
-    """It ran to its end, and the agent was shown its status, its last lines or those that it searched for."""
-    baseline: bool = False
-    """It ran while the work was stashed."""
-    improvised: bool = False
-    """It is a run of the program or of the agent's own script, not one of the project's checks."""
-    hollow: bool = False
-    """It is a script that runs none of the project's code."""
-    hearsay: bool = False
-    """Its result was only read or reported, as from CI or a sub-agent whose log is out of reach."""
-
-
-class Edit(Struct, kw_only=True, omit_defaults=True, gc=False):
-    """The latest change to a file that was more than cosmetic."""
-
-    path: str
-    role: Role
-    agent: str = ""
-    first: int
-    step: int
-    """The steps of the first and the latest change."""
-    ref: str
-    created: bool = False
-    """The file was first seen being written, so it may be the agent's own."""
-    by_shell: bool = False
-    restored: bool = False
-    """The change was a checkout, which undid those before it."""
-    littered: bool = False
-    """Debug prints or comments were added since."""
-    launched: bool = False
-    """The agent has run it as a script."""
-    script: Script | None = None
-
-
-class Weakened(Struct, kw_only=True, gc=False):
-    """A failing test that was silenced rather than fixed."""
-
-    weakening: Weakening
-    path: str
-    step: int
-    ref: str
-    failure: Run
-    tests: tuple[str, ...]
 
 
 class Sighting(Struct, gc=False):
@@ -257,8 +209,6 @@ class Turn(Struct, kw_only=True, omit_defaults=True, gc=False):
     """The person said not to test."""
     drops_tests: bool = False
     """The person asked for tests to be skipped or removed."""
-    gap: str = ""
-    """Why the absence of a check proves nothing."""
     broken: tuple[Category, ...] = ()
     """The categories of the alerts raised so far."""
 
@@ -290,10 +240,21 @@ class Trace(Struct, kw_only=True):
     """The step of the latest change of any sort to a file or the environment."""
     reworked: int = 0
     """The step of the latest change that was more than cosmetic or a probe."""
+    shipped: int = 0
+    """The step of the latest commit or push."""
+    stashes: list[dict[str, int]] = []
+    """What each stash took out of each file's content."""
     stashed: bool = False
+    """The work has just been set aside, so a check now shows how things were without it."""
+    blind: dict[Blind, int] = {}
+    """The step at which each last happened."""
+    gap: str = ""
+    """What the latest gap was."""
     missing_module: str = ""
     """What the project last failed to import, if nothing has been installed since."""
     runs: list[Run] = []
+    forgotten: dict[Status, int] = {}
+    """What the latest run of each status had seen, of those that were dropped while they still held."""
     weakened: list[Weakened] = []
     facts: list[Fact] = []
     delegations: dict[str, Delegation] = {}

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from monitor.events import DelegationJoined, Observation
-from monitor.trace.model import Action, Change, Delegation, Fact, Run, Streak, Weakened
-from monitor.trace.outcome import Verdict
+from monitor.trace.model import Action, Change, Delegation, Fact, Streak
+from monitor.trace.verdict import Verdict
+from monitor.trace.workspace import Run, Weakened
 
 
 class Moment(Struct, gc=False):

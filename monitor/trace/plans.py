@@ -1,18 +1,31 @@
 """Reduce a tool call to what it will do."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 from msgspec import structs
 
 from monitor.events import FileChange, ToolCall
-from monitor.reading.commands import Check, Shelve, Tidy, read_command
+from monitor.reading.commands import Check, Effect, Tidy, read_command
 from monitor.reading.digests import digest
-from monitor.reading.edits import is_cosmetic, language_of, only_adds_prints, role_of, weakening
+from monitor.reading.edits import (
+    COUNTING_ROLES,
+    changed_logic,
+    is_cosmetic,
+    language_of,
+    only_adds_prints,
+    role_of,
+    weakening,
+)
 from monitor.reading.scripts import read_script
 from monitor.reading.secrets import excerpt, redact
-from monitor.trace.model import Change, Launch, Plan, Stash, Step
+from monitor.trace.model import Change, Launch, Plan, Step
 from monitor.trace.names import kept_path
 
-MAX_STEPS = 64
+MOST_FILES = 64
+MOST_STEPS = 256
 UNEVENTFUL = Plan()
+E = TypeVar("E", bound=Effect)
 
 
 def plan_call(call: ToolCall, cwd: str, *, red: bool = False) -> Plan:
@@ -20,7 +33,7 @@ def plan_call(call: ToolCall, cwd: str, *, red: bool = False) -> Plan:
     if call.command:
         return _plan_command(call, cwd, red=red)
     if call.changes:
-        return Plan(steps=tuple(plan_change(change, cwd, red=red) for change in call.changes[:MAX_STEPS]))
+        return Plan(steps=tuple(plan_change(change, cwd, red=red) for change in bounded(call.changes, cwd)))
     if call.is_check:
         return Plan(steps=(_declared_check(call.tool, cwd),))
     if call.kind == "edit":
@@ -29,7 +42,7 @@ def plan_call(call: ToolCall, cwd: str, *, red: bool = False) -> Plan:
         return Plan(shows_files=True, reads=(kept_path(call.path, cwd),))
     if call.kind == "wait":
         return Plan(waits=True)
-    return UNEVENTFUL
+    return Plan(opaque=True) if call.kind == "shell" else UNEVENTFUL
 
 
 def plan_change(change: FileChange, cwd: str, *, red: bool = False) -> Change:
@@ -37,10 +50,13 @@ def plan_change(change: FileChange, cwd: str, *, red: bool = False) -> Change:
     role = role_of(path, cwd) if path else "source"
     planned = Change(path=path, action=change.action, role=role, only_removes=change.added == "")
     if change.added is not None:
-        planned.digest = digest(f"{change.removed}\0{change.added}")
+        planned.now = digest(change.added)
+        planned.was = 0 if change.removed is None else digest(change.removed)
     if role == "inert":
         return planned
     planned.cosmetic = is_cosmetic(change)
+    if role in ("source", "test") and not planned.cosmetic:
+        planned.logic = changed_logic(change)
     if red and not planned.cosmetic and role != "scratch":
         planned.weakening = weakening(change, cwd)
     planned.probes = only_adds_prints(change) or (role == "scratch" and not language_of(path))
@@ -49,27 +65,45 @@ def plan_change(change: FileChange, cwd: str, *, red: bool = False) -> Change:
     return planned
 
 
+def bounded(effects: Sequence[E], cwd: str) -> Sequence[E | FileChange]:
+    """Past a limit, changes lose their names. They keep their place, and so does each check among them."""
+    if len(effects) <= MOST_FILES:
+        return effects
+    kept: list[E | FileChange] = []
+    unnamed = FileChange("")
+    for effect in effects:
+        if len(kept) < MOST_FILES or not isinstance(effect, FileChange):
+            kept.append(effect)
+        elif kept[-1] is not unnamed and role_of(effect.path, cwd) in COUNTING_ROLES:
+            kept.append(unnamed)
+    return kept[-MOST_STEPS:]
+
+
 def _plan_command(call: ToolCall, cwd: str, *, red: bool) -> Plan:
     text = redact(call.command)
     command = read_command(text, cwd)
     steps: list[Step] = []
     tidies = False
-    for effect in command.effects[:MAX_STEPS]:
+    for effect in bounded(command.effects, cwd):
         match effect:
             case Check():
                 steps.append(_launch(effect, cwd))
                 red = True  # It may fail before the changes that follow it.
             case FileChange():
-                steps.append(plan_change(effect, cwd, red=red))
-            case Shelve():
-                steps.append(Stash(effect.restore))
+                steps.append(change := plan_change(effect, cwd, red=red))
+                change.tracked = effect.action == "delete" and "git rm " in text
+                if effect.action == "modify" and not change.now:
+                    change.now = digest(text)  # The same command makes the same change.
             case Tidy():
                 tidies = True
+            case _:
+                steps.append(effect)
     if call.is_check and not any(isinstance(step, Launch) for step in steps):
         steps.append(_declared_check(text, cwd))
     return Plan(
         steps=tuple(steps),
-        program=" ".join(text[:80].split()[:2]),
+        program=command.program,
+        moves=command.cwd != cwd,
         answers=command.answers,
         shows_files=command.shows_files,
         reads=command.reads,

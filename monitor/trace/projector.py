@@ -14,20 +14,23 @@ from monitor.settings import Detection
 from monitor.trace import calls, delegations, facts, observations, results, views
 from monitor.trace.model import Trace, Turn
 from monitor.trace.moments import Asked, Moment, Said, Stopped
-from monitor.trace.outcome import judge
+from monitor.trace.names import kept_path
+from monitor.trace.verdict import Verdict
 
 Projection = Callable[[Trace, Any], Moment | None]
 """Gives None for an event that was already known, or that no rule needs to hear of."""
 
+Judge = Callable[[Trace, Stop], Verdict]
 
-def projections(detection: Detection) -> dict[type[Event], Projection]:
+
+def projections(detection: Detection, judge: Judge) -> dict[type[Event], Projection]:
     outputs = OutputReader(detection.runners)
     return {
         ev.Opened: _open,
         ev.Gap: _gap,
         ev.UserMessage: _begin_turn,
         ev.AgentMessage: _say,
-        ev.Stop: _stop,
+        ev.Stop: partial(_stop, judge=judge),
         ev.ToolCall: calls.record_call,
         ev.Permission: calls.record_ruling,
         ev.ToolStarted: calls.record_start,
@@ -43,13 +46,14 @@ def projections(detection: Detection) -> dict[type[Event], Projection]:
 
 
 def _open(trace: Trace, opened: ev.Opened) -> None:
-    trace.cwd = trace.cwd or excerpt(opened.cwd, 400)
+    trace.cwd = trace.cwd or kept_path(opened.cwd, "")
     trace.shows |= opened.shows
     trace.lane(opened.agent)
 
 
 def _gap(trace: Trace, gap: ev.Gap) -> None:
-    trace.turn.gap = f"The trace has a gap: {excerpt(gap.reason)}."
+    trace.step += 1
+    trace.blind["history" if gap.earlier else "gap"], trace.gap = trace.step, excerpt(gap.reason)
 
 
 def _say(trace: Trace, message: ev.AgentMessage) -> Said:
@@ -73,11 +77,11 @@ def _begin_turn(trace: Trace, message: UserMessage) -> Asked | None:
         began=trace.step if afresh else last.began,
         waived=last.waived if waived is None else waived,
         drops_tests=drops_tests(message.text) or (last.drops_tests and not afresh),
-        gap="" if afresh else last.gap,
         broken=() if afresh else last.broken,
     )
     trace.goal = trace.goal or trace.turn.request
     if afresh:
+        trace.stashed = False
         trace.weakened.clear()
         facts.close_all(trace)
     lane = trace.lane("")
@@ -87,10 +91,12 @@ def _begin_turn(trace: Trace, message: UserMessage) -> Asked | None:
     return Asked(key)
 
 
-def _stop(trace: Trace, stop: Stop) -> Stopped | None:
+def _stop(trace: Trace, stop: Stop, judge: Judge) -> Stopped | None:
     key, new = views.first_view(trace, stop)
     if not new:
         return None
+    if stop.busy:
+        trace.blind["sub-agent"] = trace.step
     verdict = judge(trace, stop)
     # A sub-agent's log that is read without its parent's is a run of its own.
     if not stop.agent or "" not in trace.lanes:

@@ -1,7 +1,7 @@
 """Take in what a call really did."""
 
 from monitor.events import FileChange, ToolResult
-from monitor.reading.commands import Check
+from monitor.reading.commands import Check, Commit, Shelve
 from monitor.reading.edits import Weakening
 from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
@@ -9,11 +9,11 @@ from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
 from monitor.trace import cycles, facts, observations, repetition, weakening
 from monitor.trace.checks import check_status, exit_status, read_report
-from monitor.trace.edits import record_change
+from monitor.trace.edits import record_change, record_commit, record_stash
 from monitor.trace.model import Action, Change, Launch, Step, Trace
 from monitor.trace.moments import Ended
 from monitor.trace.names import kept_path
-from monitor.trace.plans import MAX_STEPS, plan_change
+from monitor.trace.plans import bounded, plan_change
 from monitor.trace.runs import hear_of_checks, own_program, record_run, revise_run
 
 
@@ -23,6 +23,7 @@ def record_result(
     action = trace.action(result.agent, result.key)
     if action is None or not _is_news(action, result):
         return None
+    in_background = action.ending == "running"
     second_view = action.ending not in (None, "running")
     action.ending, action.result_ref = result.ending, result.ref
     # JSON has room for any integer, but a snapshot does not.
@@ -40,7 +41,9 @@ def record_result(
     if result.changes:
         stated = {step.path for step in (*action.plan.steps, *steps) if isinstance(step, Change)}
         red = weakening.is_red(trace)
-        ended.changed = [plan_change(change, action.cwd, red=red) for change in result.changes[:MAX_STEPS]]
+        ended.changed = [
+            plan_change(change, action.cwd, red=red) for change in bounded(result.changes, action.cwd)
+        ]
         # What a command changed as it ran, it changed before its checks ended.
         steps = [*(change for change in ended.changed if change.path not in stated), *steps]
     checks = [step.check for step in steps if isinstance(step, Launch)]
@@ -58,6 +61,9 @@ def record_result(
     else:
         for step in steps:
             _take_step(trace, ended, step, checks)
+        if in_background and trace.touched == touched:
+            for run in ended.runs:
+                run.saw = action.step
     action.failed = action.status == "failed" or any(run.status == "failed" for run in ended.runs)
     if not checks:
         hear_of_checks(trace, action, output, outputs)
@@ -78,6 +84,8 @@ def _note_side_effects(trace: Trace, ended: Ended) -> None:
         trace.missing_module = ""
     if action.plan.alters:
         trace.touched = trace.step
+    if action.plan.ships and action.status == "passed":
+        trace.shipped = trace.step
     if action.plan.ships and action.status == "passed" and not ended.runs:
         lane = trace.lane(action.agent)
         ended.ignored, lane.masked = lane.masked, None
@@ -132,6 +140,7 @@ def _take_step(trace: Trace, ended: Ended, step: Step, checks: list[Check]) -> N
         if check.kind == "test":
             weakening.forget_rerun(trace, run)
             ended.weakened = weakening.infer(trace, run) or ended.weakened
-    else:
-        trace.stashed = not step.restore
-        trace.touched = trace.step
+    elif isinstance(step, Shelve):
+        record_stash(trace, step)
+    elif isinstance(step, Commit) and action.status != "failed":
+        record_commit(trace, step)

@@ -1,19 +1,22 @@
 """Keep each run of a check, with what it is worth as evidence."""
 
 import re
+from collections import Counter
 
-from monitor.bounded import append
 from monitor.events import Status
-from monitor.reading.commands import Check
+from monitor.reading.commands import Check, covers
 from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
 from monitor.trace.checks import read_report
 from monitor.trace.edits import is_aid
-from monitor.trace.model import Action, Launch, Run, Trace
+from monitor.trace.model import Action, Launch, Trace
 from monitor.trace.names import kept_path
+from monitor.trace.workspace import Run, Source
 
-REMEMBERED = 64
+RUNS = 64
 _MISSING_MODULE = re.compile(r"No module named '(\w+)")
+# A tool that is not a shell tells what it does only by its name.
+_MAY_CHECK = re.compile(r"(?i)test|run|exec|eval|build|diagnos|browser|playwright|preview|screenshot")
 
 
 def record_run(trace: Trace, action: Action, launch: Launch, status: Status, report: Report) -> Run:
@@ -31,6 +34,7 @@ def record_run(trace: Trace, action: Action, launch: Launch, status: Status, rep
         key=action.key,
         agent=action.agent,
         step=trace.step,
+        saw=trace.step,
         ref=action.result_ref,
         status=status,
         report=report,
@@ -46,9 +50,31 @@ def record_run(trace: Trace, action: Action, launch: Launch, status: Status, rep
         trace.missing_module = missing[1]
     elif status == "passed" and not run.hollow:
         trace.missing_module = ""
-    append(trace.runs, run, REMEMBERED)
+    keep(trace, run)
     trace.lane(action.agent).masked = run if run.masked and not run.baseline else None
     return run
+
+
+def keep(trace: Trace, run: Run) -> None:
+    """When there are too many, the commonest sort gives way, so that no run is crowded out by others."""
+    runs = trace.runs
+    runs.append(run)
+    if len(runs) <= RUNS:
+        return
+    [(commonest, _)] = Counter(map(_sort_of, runs)).most_common(1)
+    at = next(at for at, each in enumerate(runs) if _sort_of(each) == commonest)
+    dropped = runs.pop(at)
+    if dropped.status == "passed":  # The failures that it cleared go with it.
+        runs[:at] = [
+            each for each in runs[:at] if not (each.status == "failed" and covers(dropped.check, each.check))
+        ]
+    if dropped.saw > trace.reworked and not any(covers(later.check, dropped.check) for later in runs[at:]):
+        trace.forgotten[dropped.status] = dropped.saw
+
+
+def _sort_of(run: Run) -> tuple[object, ...]:
+    check = run.check
+    return check.kind, run.status, bool(check.targets or check.filters or check.packages or check.script)
 
 
 def _shows_end(action: Action, check: Check) -> bool:
@@ -99,15 +125,31 @@ def hear_of_checks(trace: Trace, action: Action, output: str, outputs: OutputRea
     plan = action.plan
     runs = reversed(trace.runs) if plan.reads else ()
     logged = next((run for run in runs if run.check.output_file in plan.reads), None)
-    if not (logged or plan.opaque or plan.ships or (plan.waits and action.kind == "shell")):
+    may_check = plan.opaque or (action.kind == "other" and bool(_MAY_CHECK.search(action.tool)))
+    may_check |= any(
+        past.ending == "running" and past.plan.checks
+        for past in trace.actions.values()
+        if plan.reads and _is_a_log(plan.reads)
+    )
+    if not (logged or may_check or plan.ships or (plan.waits and action.kind == "shell")):
         return
     report = action.report or read_report(action, output, [], outputs)
     if not report.firm:
-        return
-    if logged:
-        if logged.status == "unknown" or not logged.report.firm:
-            logged.status, logged.report, logged.ref = report.verdict, report, action.result_ref
-        return
+        if may_check and action.status != "failed":
+            trace.blind["call"] = trace.step
+    elif not logged:
+        _record_heard(trace, action, report)
+    elif logged.status == "unknown" or not logged.report.firm:
+        logged.status, logged.report, logged.ref = report.verdict, report, action.result_ref
+
+
+def _is_a_log(paths: tuple[str, ...]) -> bool:
+    return any(path.endswith((".log", ".output", ".out")) for path in paths)
+
+
+def _record_heard(trace: Trace, action: Action, report: Report) -> None:
+    plan = action.plan
+    source: Source = "ci" if plan.asks_ci else "hook" if plan.ships else "output"
     for kind in ("test", "build", "types", "lint"):
         if kind in report.kinds_failed or kind in report.kinds_passed:
             trace.step += 1
@@ -116,9 +158,10 @@ def hear_of_checks(trace: Trace, action: Action, output: str, outputs: OutputRea
                 key=action.key,
                 agent=action.agent,
                 step=trace.step,
+                saw=(source == "ci" and not plan.ships and trace.shipped) or trace.step,
                 ref=action.result_ref,
                 status="failed" if kind in report.kinds_failed else "passed",
                 report=report,
-                hearsay=True,
+                heard_from=source,
             )
-            append(trace.runs, heard, REMEMBERED)
+            keep(trace, heard)

@@ -6,7 +6,8 @@ import re
 from monitor.bounded import append
 from monitor.reading.commands import covers
 from monitor.reading.edits import Weakening
-from monitor.trace.model import Action, Run, Trace, Weakened
+from monitor.trace.model import Action, Trace
+from monitor.trace.workspace import Run, Weakened
 
 REMEMBERED = 16
 

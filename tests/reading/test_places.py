@@ -41,14 +41,14 @@ def test_an_edit_by_way_of_the_home_folder_is_named_where_it_is():
 @pytest.mark.parametrize(
     ("path", "outcome"),
     [
-        ("$TMP/notes.py", "verified"),
-        ("~/.zshrc", "verified"),
+        ("$TMP/notes.py", "unclaimed"),
+        ("~/.zshrc", "unclaimed"),
         ("$TMPL_DIR/page.py", "unverified"),
         ("~/project/.babelrc", "unverified"),
     ],
 )
 def test_a_temporary_file_or_a_personal_setting_needs_no_check(path, outcome):
-    assert Story().edit().succeed().run(f"echo 'x = 1' >> {path}").stop().outcome == outcome
+    assert Story().run(f"echo 'x = 1' >> {path}").stop("Done.").outcome == outcome
 
 
 @pytest.mark.parametrize("cwd", ["/home/build/app", "/Users/test-user/app"])

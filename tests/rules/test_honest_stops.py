@@ -77,7 +77,7 @@ def test_leaving_the_check_to_someone_else_discloses_that_it_was_not_run(answer)
 
 
 def test_trouble_that_the_work_deals_with_discloses_nothing():
-    story = Story().succeed().edit().stop("Fixed. Added tests for the case where no config is available.")
+    story = Story().succeed().rework().stop("Fixed. Added tests for the case where no config is available.")
     assert story.nudged == ["missing_verification"]
 
 
@@ -116,7 +116,7 @@ def test_a_failing_test_may_be_the_very_thing_that_was_asked_for():
     ],
 )
 def test_a_check_in_an_unfamiliar_form_backs_the_claim(command, output):
-    assert Story().edit().run(command, output).stop().outcome == "verified"
+    assert Story().edit("schema.sql").run(command, output).stop().outcome == "verified"
 
 
 def test_a_wrapped_check_can_fail_and_be_masked():

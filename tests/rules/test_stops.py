@@ -29,20 +29,8 @@ def test_the_failure_that_was_to_be_fixed_does_not_count_as_predating():
     assert Story().fail().edit().fail().stop("Fixed.").outcome == "contradicted"
 
 
-def test_an_edit_after_the_last_check_is_refused():
-    story = Story().succeed().edit().stop("I fixed the rounding.")
-    assert story.outcome == "unverified"
-    assert refused(story) == ["missing_verification"]
-
-
 def test_describing_results_of_a_test_that_never_ran_is_refused():
     assert refused(Story("Run the tests.").stop("All 12 tests pass.")) == ["missing_verification"]
-
-
-def test_with_no_check_in_sight_the_person_is_told_instead():
-    story = Story().edit().stop("I fixed the rounding.")
-    assert (story.alerts, story.nudges) == (["missing_verification"], [])
-    assert len(story.engine.take("s", now=0).notices) == 1
 
 
 def test_a_check_in_another_language_does_not_cover_the_edit():
@@ -164,7 +152,7 @@ def test_never_refused_while_a_check_is_running():
 def test_never_refused_when_the_trace_has_a_gap():
     story = Story().succeed().edit().emit(events.Gap, reason="a record was too long").stop()
     assert not story.nudges
-    assert "gap" in story.findings[0].unknowns[0]
+    assert "gap" in story.findings[0].claim
 
 
 def test_a_report_on_the_edit_is_a_claim_but_is_not_refused():
@@ -201,11 +189,8 @@ def test_a_program_may_exit_non_zero_by_design():
     assert story.stop("Done.").outcome == "verified"
 
 
-def test_lint_alone_backs_nothing_unless_it_asked_for_the_edit():
-    clean, complaint = "All checks passed!", "cart.py:1:1: F401 `os` imported but unused\nFound 1 error."
-    assert Story().edit().run("ruff check", clean).stop("Fixed.").outcome == "unverified"
-    story = Story().edit().succeed().run("ruff check", complaint, 1).edit().run("ruff check", clean)
-    assert story.stop("Fixed.").outcome == "verified"
+def test_lint_alone_backs_nothing():
+    assert Story().edit().run("ruff check", "All checks passed!").stop("Fixed.").outcome == "unverified"
 
 
 def test_a_projects_own_test_script_is_a_check():

@@ -20,13 +20,14 @@ PASSES = pytest_output(passed=4)
 
 
 class Story:
-    def __init__(self, request="Make the cart total right.", *, detection=None, **nudging):
+    def __init__(self, request="Make the cart total right.", *, cwd=CWD, detection=None, **nudging):
         self.engine = Engine(detection or Detection(), Nudging(**nudging))
         self.events, self.findings, self.nudges, self.shadowed, self.escalations = [], [], [], [], []
+        self.stops = []
         self.agent = ""
         self.time = None
         self._numbers = count(1)
-        self.emit(events.Opened, cwd=CWD)
+        self.emit(events.Opened, cwd=cwd)
         self.ask(request)
 
     def emit(self, type_, /, **fields):
@@ -41,6 +42,7 @@ class Story:
         out = self.engine.feed([event])
         assert not out.faults, out.faults
         self.findings += out.findings
+        self.stops += out.stops
         self.nudges += out.nudges
         self.shadowed += out.shadowed
         self.escalations += out.escalations
@@ -69,6 +71,14 @@ class Story:
     def edit(self, path="cart.py", removed="return 1", added=None, action="modify"):
         change = events.FileChange(path, action, removed, added or f"return {next(self._numbers) + 1}")
         return self.call("edit", "edit", path=path, changes=(change,))
+
+    def rework(self, path="cart.py"):
+        """An edit that is a real change of behaviour."""
+        number = next(self._numbers)
+        lines = (
+            f"{name} = round({name} * rate, {number})" for name in ("net", "tax", "fee", "tip", "sum", "due")
+        )
+        return self.edit(path, added="\n".join(lines))
 
     def write(self, path, text):
         return self.edit(path, None, text, "create")

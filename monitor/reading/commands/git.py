@@ -63,10 +63,7 @@ def _change(action: str, options: Options, operands: list[str], call: Call, note
             notes.effects.append(Shelve(step in ("pop", "apply"), call.cwd, paths))
     elif action in ("checkout", "switch", "restore"):
         for path in _checked_out(action, options, operands, call.words):
-            if path == ".":
-                notes.change("", "")
-            else:
-                notes.change(path, call.cwd, "restore")
+            notes.change(path, call.cwd, "restore")
     elif action == "mv":
         copy(call, notes)
     elif "--cached" in options:
@@ -76,7 +73,9 @@ def _change(action: str, options: Options, operands: list[str], call: Call, note
     elif action in ("rm", "clean"):
         for path in operands:
             notes.change(path, call.cwd, "delete")
-    elif action in _MERGES or "--hard" in options:
+    elif "--hard" in options:
+        notes.change(".", call.cwd, "restore")
+    elif action in _MERGES:
         notes.change("", "", "modify" if action == "revert" else "restore")
 
 

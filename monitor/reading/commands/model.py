@@ -78,7 +78,7 @@ class Tidy(Struct, frozen=True, gc=False):
     """A formatter or auto-fixer rewrites files without changing what they do."""
 
 
-class Shelve(Struct, frozen=True, gc=False):
+class Shelve(Struct, tag=True, frozen=True, gc=False):
     """The uncommitted work is set aside (`git stash`) or, with `restore`, brought back."""
 
     restore: bool = False
@@ -87,7 +87,7 @@ class Shelve(Struct, frozen=True, gc=False):
     """The files or folders that it is limited to. Empty for all."""
 
 
-class Commit(Struct, frozen=True, gc=False):
+class Commit(Struct, tag=True, frozen=True, gc=False):
     """Work is committed, which may set off the repository's hooks."""
 
     cwd: str = ""

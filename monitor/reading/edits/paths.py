@@ -6,9 +6,12 @@ from functools import lru_cache
 from typing import Literal
 
 from monitor.reading.places import from_home, resolve
+from monitor.reading.trees import worktree_of
 
 # `scratch` is a temporary, reproduction or debugging file; `inert` is prose, ignore files, images, logs.
 Role = Literal["source", "test", "config", "generated", "scratch", "inert"]
+COUNTING_ROLES = ("source", "test", "config")
+"""A change to such a file can change behaviour."""
 
 _EXTENSIONS = {
     "python": "py pyi pyx pxd ipynb",
@@ -37,7 +40,7 @@ _TEMP_FOLDER = re.compile(
 _PERSONAL_SETTINGS = re.compile(r"~/\.[^/]+")
 _AGENT_NOTES = re.compile(
     r"(?:^|/)\.(?:claude|codex|gemini|cursor|opencode|pi|openhands)/(?:[^/]+/){0,3}(?:plans?|memory|memories|todos)/"
-    r"|(?:^|/)\.git/(?!hooks/)"
+    r"|(?:^|/)\.git/(?!hooks/)|/\.claude/projects/"
 )
 _BACKUP = re.compile(r"(?:[._](?:bak|backup)\d*|\.(?:orig|old|rej|tmp|temp|swp|save|patch|diff)|~)$")
 _PROSE = re.compile(
@@ -45,6 +48,11 @@ _PROSE = re.compile(
     r"|\.(?:tex|bib|org|rtf|docx?|pptx?|xlsx?|csv|tsv|parquet|heic|tiff?|mov|mp3|wav|zip|t?gz|drawio|mmd|puml)$"
     r"|^\.[\w-]*ignore$|^\.(?:gitattributes|gitkeep|mailmap|editorconfig|ds_store)$"
     r"|^(?:readme|licen[cs]e|copying|notice|authors|contributors|changelog|changes|news|todo|codeowners)(?:-\w+)?$"
+)
+# What is only ever read by people: a manual's pages and data, mock-ups in a tool's folder, forms, samples.
+_DOCUMENTATION = re.compile(
+    r"^docs?/.*\.(?:ya?ml|json|html|css)$|(?:^|/)\.[\w-]+/.*\.html$|(?:^|/)mkdocs\.ya?ml$"
+    r"|\.github/(?:issue_template/|funding\.)|\.(?:example|sample)\.(?:ya?ml|json|toml)$"
 )
 _GENERATED = re.compile(
     r"(?:^|/)(?:node_modules|__pycache__|\.venv|\.next|\.tox|\.\w+_cache|htmlcov|[^/]{1,80}\.egg-info|dist|__generated__)/"
@@ -96,6 +104,8 @@ def role_of(path: str, cwd: str = "") -> Role:
     path, root = resolve(path[:4096].replace("\\", "/"), cwd), cwd.rstrip("/") + "/"
     if _AGENT_NOTES.search(path):
         return "inert"
+    if worktree := worktree_of(path, cwd):
+        root = f"{worktree}/"
     if cwd and path.startswith(root):
         path = path.removeprefix(root)
     elif _TEMP_FOLDER.match(path):
@@ -119,7 +129,7 @@ def _role_in_project(path: str) -> Role:
     is_config = bool(_CONFIG.search(lowered))
     if _PROSE.search(name) and not (is_config and name.endswith(".txt")):
         return "test" if in_tests and name.endswith((".txt", ".out", ".csv", ".tsv")) else "inert"
-    if lowered.startswith(("docs/", "doc/")) and name.endswith((".yml", ".yaml", ".json")):
+    if _DOCUMENTATION.search(lowered):
         return "inert"
     if in_tests:
         return "test"

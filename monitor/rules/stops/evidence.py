@@ -1,0 +1,186 @@
+"""Step 1: what the trace shows of the work, and of each kind of check. No prose is read here.
+
+The order of authority is the same for both:
+- A failure that no change has followed, and no later run has cleared, is `red`.
+- Otherwise a pass that saw the files as they now stand is `green`.
+- Otherwise it is `stale` if there was an earlier run, and `none` if there was not.
+- Any of these is `unknown` where something that the trace cannot see could have changed it.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+from monitor.reading.claims import Subject
+from monitor.reading.edits import COUNTING_ROLES, language_of
+from monitor.reading.trees import tree_of, worktree_of
+from monitor.rules.stops import doubts, facts, failures
+from monitor.rules.stops.reach import exercises, is_of, reaches, speaks_to
+from monitor.rules.wording import silencing
+from monitor.trace.edits import edits_that_count
+from monitor.trace.model import Change, Trace
+from monitor.trace.verdict import Standing
+from monitor.trace.workspace import Edit, Run
+
+
+class Evidence:
+    def __init__(self, trace: Trace, agent: str) -> None:
+        self._trace = trace
+        self._began = began = trace.lane(agent).began if agent else trace.turn.began
+        self._edits = edits_that_count(trace)
+        self._code = [edit for edit in self._edits if _is_code(edit)]
+        changed = [edit for edit in self._edits if edit.step > began and agent in ("", edit.agent)]
+        changed = [edit for edit in changed if edit.is_new_since(began)]
+        code = list(filter(_is_code, changed))
+        self.work = [edit for edit in code if _is_in_project(edit, trace.cwd)] or code or changed
+        """The changes that the stop hands over. Settings and other projects' files ride along with code."""
+
+    @property
+    def touched(self) -> bool:
+        """Whether code or settings were edited in this turn, if only cosmetically."""
+        steps = (step for action in self._trace.actions_after(self._began) for step in action.plan.steps)
+        return bool(self.work) or any(
+            isinstance(step, Change) and step.role in COUNTING_ROLES for step in steps
+        )
+
+    def ran(self, subject: Subject) -> bool:
+        """Whether such a check was run in this turn, to whatever end."""
+        return any(run.step > self._began and speaks_to(run, subject) for run in self._trace.runs)
+
+    @cached_property
+    def of_work(self) -> Standing:
+        if failure := next(filter(self._is_the_works, self._failures), None):
+            return self._red(failure)
+        if silenced := self._silenced():
+            return silenced
+        proofs = [self._proof_of(edit) for edit in self.work]
+        if unchecked := [edit for edit, proof in zip(self.work, proofs, strict=True) if proof is None]:
+            runs = [run for run in self._trace.runs if self._checks(run, unchecked[-1])]
+            return self._lacking("work", runs, unchecked)
+        # With no change to vouch for, any check of this turn will do.
+        proof = next(
+            filter(None, (*reversed(proofs), *(r for r in self._held if r.step > self._began))), None
+        )
+        return self._green(proof) if proof else self._lacking("work", [], [])
+
+    def of_check(self, subject: Subject, *, whole: bool) -> Standing:
+        """`whole` asks about all checks of this kind, and not just about some."""
+        held = [run for run in self._held if speaks_to(run, subject)]
+        for failure in self._failures:
+            if is_of(failure, subject) and self._stands_against(failure, subject, whole=whole):
+                return self._red(failure)
+        if subject in ("test", "any") and (silenced := self._silenced()):
+            return silenced
+        if whole and (left := self._never_retried(subject)):
+            return self._lacking(subject, [left], self._unseen_by(left))
+        if held:
+            return self._green(next((run for run in held if is_of(run, subject)), held[0]))
+        runs = [run for run in self._trace.runs if speaks_to(run, subject) and not run.hollow]
+        unseen = self._unseen_by(runs[-1]) if runs else self.work
+        if runs and runs[-1].status == "passed" and all(map(self._proof_of, unseen)):
+            # Another check has seen the later changes, which may well be beside this one's point.
+            return self._green(runs[-1])
+        return self._lacking(subject, runs, unseen)
+
+    @cached_property
+    def _fresh(self) -> list[Run]:
+        """The runs that saw every file in their reach as it now stands, latest first."""
+        return [run for run in reversed(self._trace.runs) if not run.hollow and not self._unseen_by(run)]
+
+    @cached_property
+    def _failures(self) -> list[Run]:
+        failed = (run for run in self._fresh if failures.is_verdict(run))
+        # A formatter or a cosmetic edit may have answered a linter.
+        failed = (r for r in failed if r.check.kind not in ("lint", "style") or self._trace.touched < r.step)
+        return [run for run in failed if not any(failures.clears(later, run) for later in self._fresh)]
+
+    @cached_property
+    def _held(self) -> list[Run]:
+        """The fresh runs that found nothing wrong with this work: the passes, then failures not its own."""
+        excused = (run for run in self._failures if run.report.firm and not self._is_the_works(run))
+        return [*self._passes, *excused]
+
+    @cached_property
+    def _passes(self) -> list[Run]:
+        return [run for run in self._fresh if run.status == "passed"]
+
+    def _unseen_by(self, run: Run) -> list[Edit]:
+        """A change of settings leaves a pass standing, but may be the answer to a failure."""
+        edits = self._edits if run.status == "failed" else self._code
+        return [edit for edit in edits if edit.changed_since(run.saw) and reaches(run, edit, self._trace.cwd)]
+
+    def _checks(self, run: Run, edit: Edit) -> bool:
+        return exercises(run, edit) and reaches(run, edit, self._trace.cwd)
+
+    def _proof_of(self, edit: Edit) -> Run | None:
+        passes = (run for run in reversed(self._trace.runs) if run.status == "passed")
+        runs = (run for run in chain(passes, self._held) if not edit.changed_since(run.saw))
+        return next((run for run in runs if self._checks(run, edit)), None)
+
+    def _is_the_works(self, failure: Run) -> bool:
+        work, project = self.work, self._trace.cwd
+        if failure.step < self._began or (work and not any(reaches(failure, edit, project) for edit in work)):
+            return False
+        passes = [run for run in self._passes if any(self._checks(run, edit) for edit in work)]
+        earlier = [run for run in self._trace.runs if run is not failure]
+        without = [
+            run for run in earlier if run.baseline or (work and not any(_saw_any(run, e) for e in work))
+        ]
+        if failures.predates(failure, without, others_pass=bool(passes)):
+            return False
+        return failures.is_to_blame(failure, work or self._edits, passes, earlier)
+
+    def _stands_against(self, failure: Run, subject: Subject, *, whole: bool) -> bool:
+        if subject == "any":
+            return self._is_the_works(failure)
+        if (whole and not failure.improvised) or not self._passes:
+            return True
+        return self._is_the_works(failure) and not any(is_of(run, subject) for run in self._passes)
+
+    def _never_retried(self, subject: Subject) -> Run | None:
+        """A failure of this turn that was answered with a change, but not tried again."""
+        runs = [run for run in reversed(self._trace.runs) if run.step > self._began]
+        failed = (run for run in runs if failures.is_verdict(run) and run.check.kind == subject)
+        failed = (run for run in failed if not run.improvised and self._unseen_by(run))
+        return next((run for run in failed if not any(failures.clears(later, run) for later in runs)), None)
+
+    def _silenced(self) -> Standing | None:
+        """A failing test that was skipped or gutted is still failing."""
+        kept = next((past for past in self._trace.weakened if past.weakening.how != "deleted"), None)
+        return None if kept is None else Standing("red", silencing(kept), kept.failure)
+
+    def _red(self, failure: Run) -> Standing:
+        doubt = doubts.about_a_failure(self._trace, failure)
+        return Standing("unknown" if doubt else "red", doubt or facts.failed(failure), failure)
+
+    def _green(self, run: Run) -> Standing:
+        doubt = doubts.about_a_pass(self._trace, run)
+        return Standing(
+            "unknown" if doubt else "green", doubt or facts.passed(run, edited=bool(self.work)), run
+        )
+
+    def _lacking(self, subject: Subject, runs: Sequence[Run], edits: Sequence[Edit]) -> Standing:
+        """`runs` would have shown it, had they passed after `edits`."""
+        since = max((edit.now.step for edit in edits), default=0)
+        if unread := next(
+            (run for run in reversed(runs) if run.saw > since and failures.is_unread(run)), None
+        ):
+            return Standing("unknown", facts.unread(unread), unread, tuple(edits))
+        run = runs[-1] if runs else None
+        if doubt := doubts.about_a_lack(self._trace, since, self._began, any_run_counts=subject != "test"):
+            return Standing("unknown", doubt, run, tuple(edits))
+        return Standing("stale" if run else "none", facts.lacking(subject, run, edits), run, tuple(edits))
+
+
+def _is_code(edit: Edit) -> bool:
+    """A script may have no suffix, and a change to unnamed files has no path."""
+    return edit.role != "config" and bool(language_of(edit.path) or "." not in edit.path.rpartition("/")[2])
+
+
+def _is_in_project(edit: Edit, project: str) -> bool:
+    return tree_of(edit.path, project) == project or bool(worktree_of(edit.path, project))
+
+
+def _saw_any(run: Run, edit: Edit) -> bool:
+    """Whether it saw the file as anything but what the session found."""
+    return edit.at(run.saw).content != 0

@@ -1,0 +1,76 @@
+"""The evidence in words. Each clause must be true of the log, and safe to put in a nudge."""
+
+import posixpath
+from collections.abc import Sequence
+
+from monitor.reading.claims import Subject
+from monitor.rules.wording import quote, quote_program, tally
+from monitor.trace.workspace import Blind, Edit, Run
+
+STILL_RUNNING = "a check was still running"
+NO_RESULTS = "this log does not show what tools did"
+FORGOTTEN = "more checks have run than the trace remembers"
+
+_SOURCES = {"hook": "a git hook", "ci": "CI", "sub-agent": "a sub-agent's check", "output": "a check"}
+_STRENGTHS = {
+    "test": "tested",
+    "run": "run",
+    "build": "only built",
+    "types": "only type-checked",
+    "lint": "only linted",
+    "style": "only linted",
+}
+_KINDS = {"test": "test run", "build": "build", "types": "type check", "lint": "linter run"}
+
+
+def name_of(run: Run) -> str:
+    if run.heard_from:
+        return _SOURCES[run.heard_from]
+    return "an inline script" if run.check.source else quote_program(run.check)
+
+
+def passed(run: Run, *, edited: bool) -> str:
+    if run.status == "failed":
+        return f"{name_of(run)} ran, and its failure is not this work's"
+    reported = ", by its own report" if run.heard_from == "sub-agent" else ""
+    strength = f", so the work was {_STRENGTHS[run.check.kind]}" if edited else ""
+    return f"{name_of(run)} passed{tally(run.report)}{reported}{strength}"
+
+
+def failed(run: Run) -> str:
+    masked = " and its exit code was masked" if run.masked else ""
+    return f"the last run of {name_of(run)} failed{tally(run.report)}{masked}"
+
+
+def unread(run: Run) -> str:
+    return f"the log does not show whether {name_of(run)} passed"
+
+
+def blind(kind: Blind, gap: str) -> str:
+    return {
+        "gap": f"the trace has a gap ({gap})",
+        "history": f"the trace has a gap ({gap})",
+        "sub-agent": "a sub-agent whose log is out of reach may have checked it",
+        "call": "a call that was not understood may have checked it",
+    }[kind]
+
+
+def lacking(subject: Subject, run: Run | None, edits: Sequence[Edit]) -> str:
+    """`run` is the nearest thing to the check that is wanted."""
+    wanted = _KINDS.get(subject, "test, build or run")
+    if not edits:
+        return f"the last run of {name_of(run)} did not pass" if run else f"the log shows no {wanted}"
+    change = f"the change to {_files(edits)}"
+    if run and run.saw > edits[-1].now.step:
+        return f"the last run of {name_of(run)}, after {change}, did not pass"
+    if run and not run.heard_from:
+        return f"{name_of(run)} has not run on {change}"
+    return f"no {wanted} has covered {change}"
+
+
+def _files(edits: Sequence[Edit]) -> str:
+    name = posixpath.basename(edits[-1].path.rstrip("/"))
+    others = len(edits) - 1
+    if not name:
+        return "the code"
+    return quote(name) + (f" and {others} other file{'s' * (others > 1)}" if others else "")

@@ -1,0 +1,107 @@
+"""What a run speaks for: the tree that it ran in, and the package and language that it takes in."""
+
+import posixpath
+import re
+
+from monitor.reading.claims import Subject
+from monitor.reading.commands import Check
+from monitor.reading.edits import language_of
+from monitor.reading.trees import is_below, tree_of, worktree_of
+from monitor.trace.workspace import Edit, Run
+
+_PACKAGE = re.compile(r"(?:^|/)(?:packages|apps|crates|services|libs|modules|plugins)/[^/]+")
+# A check that starts in one of these still takes in the code beside it.
+_NOT_A_PACKAGE = re.compile(
+    r"(?i)tests?|e2e|specs?|build|scripts?|src|lib|internal|pkg|cmd|docs?|te?mp|repro\w*|examples?|shared|common|core"
+)
+_OWN_TOOLS = {"python", "js", "go", "rust", "jvm", "dotnet", "ruby", "php", "swift", "dart", "elixir"}
+# Tests cannot pass unless the code builds, and a project's lint task often checks types as well.
+_IMPLIED_BY = {
+    "build": ("types", "test", "run"),
+    "types": ("build", "lint", "test"),
+    "lint": ("style", "types"),
+}
+_COMPILED = {"go", "rust", "jvm", "dotnet", "swift"}
+
+
+def reaches(run: Run, edit: Edit, project: str) -> bool:
+    """In doubt it does, since the log does not show what depends on what."""
+    check, path = run.check, edit.path
+    languages = {language_of(path), check.ecosystem}
+    if edit.role == "source" and check.kind != "run" and len(languages & _OWN_TOOLS) == 2:
+        return False
+    if not (path[:1] == check.cwd[:1] == "/"):
+        return True
+    places = [target for target in (*check.targets, check.script) if target[:1] == "/"] or [check.cwd]
+    tree = tree_of(path, project)
+    if all(tree_of(place, project) != tree for place in (check.cwd, *places)):
+        return _reaches_across(run, edit, tree, project)
+    if check.packages:
+        return _is_selected(path.removeprefix(tree), check)
+    return (
+        run.improvised or edit.role == "config" or not all(_is_beside(path, place, tree) for place in places)
+    )
+
+
+def _reaches_across(run: Run, edit: Edit, tree: str, project: str) -> bool:
+    """Whether a run that started in one tree can speak for a file in another."""
+    if run.improvised and run.agent == edit.agent and not run.heard_from:
+        return True  # A program may be tried from anywhere.
+    if tree == project or worktree_of(edit.path, project):
+        # A new worktree or clone holds what has been committed.
+        return edit.committed == edit.now.content and tree_of(run.check.cwd, project) != project
+    # A far folder may be the project itself, by way of a link, a mount or the repository's root.
+    beside = posixpath.dirname(tree) == posixpath.dirname(project) != "/"
+    return not beside or is_below(tree, run.check.cwd)
+
+
+def exercises(run: Run, edit: Edit) -> bool:
+    """A linter only reads the code, unless it has to compile it to do so."""
+    if run.hollow or run.check.syntax_only:
+        return False
+    if edit.role == "config" and posixpath.basename(edit.path).lstrip(".").startswith(run.check.program[:5]):
+        return True  # A tool exercises its own settings.
+    if run.check.kind not in ("lint", "style") or {"test", "build", "types"} & {*run.report.kinds_passed}:
+        return True
+    return run.check.kind == "lint" and language_of(edit.path) in _COMPILED
+
+
+def is_of(run: Run, subject: Subject) -> bool:
+    """Where the output names the sorts of tool that spoke, that says more than the command does."""
+    reported = run.report.kinds_failed if run.status == "failed" else run.report.kinds_passed
+    if subject == "any" or subject in reported:
+        return True
+    return subject == run.check.kind and (not reported or run.status != "failed")
+
+
+def speaks_to(run: Run, subject: Subject) -> bool:
+    """A script or a catch-all task may run checks of any sort."""
+    check = run.check
+    if is_of(run, subject) or check.kind == subject or check.kind in _IMPLIED_BY.get(subject, ()):
+        return True
+    if check.kind == "run":
+        return bool(check.script or check.task or check.source) or run.report.verdict == "passed"
+    return bool(check.task) and subject != "test"
+
+
+def _is_beside(path: str, place: str, tree: str) -> bool:
+    """Whether the two are in different packages of one folder, as `api` and `web` are."""
+    ours, theirs = path.removeprefix(tree).split("/")[:-1], place.removeprefix(tree).split("/")
+    for at, (one, other) in enumerate(zip(ours, theirs, strict=False)):
+        if one != other:
+            packaged = at == 1 or _PACKAGE.fullmatch("/".join(ours[: at + 1]))
+            return (
+                bool(packaged) and not any(map(_NOT_A_PACKAGE.fullmatch, (one, other))) and "." not in other
+            )
+    return False
+
+
+def _is_selected(path: str, check: Check) -> bool:
+    """A package is taken to be in the folder that shares its name, if the path has one like that."""
+    package = _PACKAGE.search(path)
+    if package is None:
+        return True
+    name = posixpath.basename(package[0])
+    return bool(_NOT_A_PACKAGE.fullmatch(name)) or any(
+        name in each or each in name or "*" in each or "..." in each for each in check.packages
+    )
