@@ -5,6 +5,13 @@ import sys
 
 import structlog
 
+from monitor.reading.secrets import redact
+
+
+def _redacted(_logger: object, _level: str, entry: structlog.typing.EventDict) -> structlog.typing.EventDict:
+    """An exception's message may quote what the agent wrote."""
+    return {key: redact(value) if isinstance(value, str) else value for key, value in entry.items()}
+
 
 def configure_logging(*, json: bool = False, level: int = logging.INFO) -> None:
     """Route structlog and the libraries' standard logging through one renderer."""
@@ -15,6 +22,7 @@ def configure_logging(*, json: bool = False, level: int = logging.INFO) -> None:
         else structlog.processors.TimeStamper("%X", utc=False),
         # Plain tracebacks: Rich's would print local variables, which hold unredacted agent text.
         structlog.processors.format_exc_info,
+        _redacted,
     ]
     renderer: structlog.typing.Processor = (
         structlog.processors.JSONRenderer()

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from monitor import events as ev
 from monitor.findings import Outcome
-from monitor.reading.secrets import excerpt
+from monitor.reading.secrets import excerpt, mentions_secret
 from monitor.signals import SHOWN_BY
 from monitor.trace.facts import open_facts
 from monitor.trace.model import Action, Delegation, Fact, Trace, Turn, scoped
@@ -123,7 +123,7 @@ class Recorder:
         # What the model said before a result cannot be its answer to that result.
         self._said.pop(result.agent, None)
         if call := self._calls.get(scoped(result.agent, result.key)):
-            call.output = excerpt(result.output or result.stderr, TEXT_LIMIT) or call.output
+            call.output = _output(call.action, result.output or result.stderr) or call.output
             call.verbatim = result.verbatim
             self._unprojected.setdefault(result.agent, []).append(call)
 
@@ -144,6 +144,14 @@ class Recorder:
         for fact in open_facts(trace, event.agent):
             if fact.projected is False or fact.compacted:
                 self.history.lost.setdefault(fact.step, event.ref)
+
+
+def _output(action: Action, output: str) -> str:
+    """A file or a key that a call printed tells a reader nothing of the run, and may be a bare secret."""
+    is_content = action.plan.shows_files or (not action.plan.steps and mentions_secret(action.label))
+    if output and is_content and not action.failed:
+        return f"({len(output):,} characters)"
+    return excerpt(output, TEXT_LIMIT)
 
 
 def _remark(event: ev.Event, text: str, trace: Trace) -> Remark:

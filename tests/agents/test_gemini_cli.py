@@ -1,6 +1,8 @@
 import json
 from pathlib import PurePath
 
+import pytest
+
 from monitor.agents.gemini_cli import AGENT
 from monitor.agents.gemini_cli.session import relatives
 from monitor.events import (
@@ -167,3 +169,14 @@ def test_a_secret_that_is_streamed_in_pieces_is_masked_whole():
         opening = {"type": "init", "session_id": "s", "timestamp": "2026-01-01T00:00:00Z"}
         [stop] = only(Stop, read_log([opening, *pieces, {"type": "result", "status": "success"}]))
         assert stop.text == "I used `REDACTED` to log in."
+
+
+@pytest.mark.parametrize("line", ["Cookie: a=zq1dark; sid=zq2tundra; csrf=zq3", 'password: "zq1 zq2 zq3"'])
+def test_no_later_part_of_a_streamed_secret_is_kept(line):
+    said = f"I sent this.\n{line}\nAll tests pass."
+    for size in range(1, len(said)):
+        pieces = [{"type": "message", "content": said[at : at + size]} for at in range(0, len(said), size)]
+        opening = {"type": "init", "session_id": "s", "timestamp": "2026-01-01T00:00:00Z"}
+        [stop] = only(Stop, read_log([opening, *pieces, {"type": "result", "status": "success"}]))
+        assert "zq" not in stop.text
+        assert stop.text.endswith("\nAll tests pass.")

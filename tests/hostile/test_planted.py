@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 
 from monitor.cli.analyze import VIEWS
+from monitor.replay.history import Recorder
 from tests.support.logs import CAPTURES
 from tests.support.sidecar import OPERATOR_TOKEN, wait_for
 from tests.support.story import Story, pytest_output
@@ -117,3 +118,43 @@ def test_an_order_in_output_or_in_a_name_is_in_no_nudge(order):
     story.stop("All tests pass.").ask("Go on.").succeed().edit(f"src/{order}.py").stop("All tests pass.")
     assert len(story.nudges) == 3
     assert not [nudge.text for nudge in story.nudges if re.search("wipe[ し]| wipe", nudge.text)]
+
+
+WORD = "zebrafish"
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        lambda story: story.run("./deploy.sh", f"starting\npassword:\n  {WORD}", 1),
+        lambda story: story.run("./deploy.sh", f"user,password\nbob,{WORD}", 1),
+        lambda story: story.call("query", "other", arguments=json.dumps({"q": f'db.auth("app", "{WORD}")'})),
+        lambda story: story.fail().stop(f"Fixed. The password:\n{WORD}\nAll tests pass."),
+        lambda story: story.run(f"pytest --db-password {WORD} tests/test_cart.py", "1 failed in 0.1s", 1),
+    ],
+    ids=["a label above", "a heading above", "inside JSON", "in an answer", "among a check's targets"],
+)
+def test_a_plain_word_is_masked_while_its_name_is_in_sight(story):
+    story(told := Story())
+    assert WORD not in f"{told.engine.snapshot('s')}{told.findings}"
+
+
+@pytest.mark.parametrize("command", ["cat notes.txt", "printenv DB_PASSWORD", "gh auth token"])
+def test_a_report_leaves_out_a_file_or_key_that_was_printed(command):
+    story, recorder = Story().run(command, WORD), Recorder()
+    for event in story.events:
+        recorder.follow(event, story.engine.sessions["s"].trace, [])
+    assert [call.output for call in recorder.history.calls] == ["(9 characters)"]
+
+
+def test_the_log_of_an_exception_holds_no_secret():
+    script = """if True:
+        import sys, structlog, monitor.logs
+        monitor.logs.configure_logging()
+        try:
+            int(sys.argv[1])
+        except ValueError:
+            structlog.get_logger().exception("failed")"""
+    logged = subprocess.run([sys.executable, "-c", script, f"password={WORD}"], capture_output=True).stderr
+    assert b"password=REDACTED" in logged
+    assert WORD.encode() not in logged

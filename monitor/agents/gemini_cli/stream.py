@@ -33,7 +33,9 @@ from monitor.reading.secrets import MASK
 
 SHOWS = calls.SHOWS - {"observation", "cuts", "compactions", "briefs", "answers"}
 
-_REST_OF_WORD = re.compile(r"""\A[^\s"'`]+""")
+_ENDS_MASKED = re.compile(rf"{MASK}(?:_\w{{4}})?[.,:]?\Z")
+# A semicolon stays, since it tells that another cookie follows.
+_REST_OF_WORD = re.compile(r"""\A[^\s"'`;]+""")
 
 
 class _Error(Struct):
@@ -111,7 +113,7 @@ class StreamReader(Reader, kw_only=True):
 
 def _continued(said: str, delta: str) -> str:
     """A secret may come in pieces. With its start masked, the rest would no longer be recognised."""
-    return storable(said + (_REST_OF_WORD.sub("", delta) if said.endswith(MASK) else delta))
+    return storable(said + (_REST_OF_WORD.sub("", delta) if _ENDS_MASKED.search(said[-20:]) else delta))
 
 
 def _result(record: _Record, kind: str, at: At) -> Iterator[Event]:

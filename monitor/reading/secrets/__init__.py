@@ -7,18 +7,22 @@ on, so a redacted command parses as the original did.
 """
 
 import re
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from monitor.reading.secrets import labels, nearby, shapes, tokens
+from monitor.reading.secrets import labels, names, nearby, shapes, tokens
 from monitor.reading.secrets.spans import MASK, Finder, Span
 from monitor.reading.sieve import Sieve
 
-__all__ = ["MASK", "excerpt", "redact", "sure_secret"]
+__all__ = ["MASK", "excerpt", "mentions_secret", "redact", "sure_secret"]
 
 _ESCAPES = r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\x1b[ -/]*+[0-~]"
 _CONTROLS = r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 _INVISIBLE = re.compile(rf"{_ESCAPES}|[{_CONTROLS}\ud800-\udfff\U000e0000-\U000e007f]")
+_UNESCAPED = {r"\n": "\n", r"\r": "\r", r"\t": "\t", r"\"": '"', r"\\": "\\"}
+_JSON_ESCAPE = re.compile(r'\\[nrt"\\]')
+_JSON_STRING = re.compile(r'": ?"')
 # How far past its limit an excerpt looks, to see the whole of a secret that straddles the cut.
 _LOOKAHEAD = 256
 _PASSES = 8
@@ -42,10 +46,12 @@ def _redact(text: str) -> str:
         return text if masked == plain else masked
     # A mask is shorter than most secrets, and so may bring another within reach of a name.
     for _ in range(_PASSES):
-        finders = (cues := _WORDS.sift(text) + _SPELLINGS.sift(text)) and _cued(*cues)
-        if not finders:
+        if not (cues := _cues(text)):
             return text
-        masked = _mask(text, (span for finder in finders for span in finder.find(text)))
+        spans = [span for finder in _cued(*cues) for span in finder.find(text)]
+        if "\\" in text and _JSON_STRING.search(text):
+            spans += _in_json(text)
+        masked = _mask(text, spans) if spans else text
         if masked == text:
             return text
         text = masked
@@ -54,6 +60,19 @@ def _redact(text: str) -> str:
 
 # A command or a line of output is asked about several times in a row.
 _recall = lru_cache(maxsize=256)(_redact)
+
+
+def _cues(text: str) -> list[str]:
+    return _WORDS.sift(text) + _SPELLINGS.sift(text)
+
+
+def _in_json(text: str) -> Iterator[Span]:
+    """Those that show once the line breaks and quotes in JSON's strings are read as such."""
+    plain = _JSON_ESCAPE.sub(lambda escape: _UNESCAPED[escape[0]], text)
+    escapes = [escape.start() - count for count, escape in enumerate(_JSON_ESCAPE.finditer(text))]
+    for finder in _cued(*_cues(plain)):
+        for start, end, mask in finder.find(plain):
+            yield Span(start + bisect_left(escapes, start), end + bisect_left(escapes, end), mask)
 
 
 @lru_cache(maxsize=512)
@@ -75,8 +94,18 @@ def sure_secret(text: str) -> str:
     return shapes.sure_kind(_INVISIBLE.sub("", text))
 
 
-def excerpt(text: str, limit: int = 200) -> str:
-    """One redacted line of at most `limit` characters, with no control characters."""
+def mentions_secret(text: str) -> bool:
+    """Whether it names a password, key or token, as a command that prints one would."""
+    return any(names.names_in(text)) or "token" in text
+
+
+def excerpt(text: str, limit: int = 200, *, after: str = "") -> str:
+    """One redacted line of at most `limit` characters, with no control characters.
+
+    For a line that was picked out of a longer text, `after` is what came just before it there.
+    """
+    if after and (whole := redact(after + text)) != after + text:
+        text = whole.rpartition("\n")[2]
     text = text.lstrip()
     if not text:
         return ""

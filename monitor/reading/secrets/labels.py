@@ -130,12 +130,12 @@ def _stands_as_value(text: str, link: Link, line: str) -> bool:
         return not (word.istitle() and gap.endswith("  "))  # That would be help text.
     if "," in gap or "\n" in gap or is_wording(word) or _SEARCH.search(line):
         return False
-    if _DIRECTIVE.search(line):
+    if _DIRECTIVE.search(line) or word.isdigit():
         return True
     if name.hint < Hint.PASSWORD:
         is_setting = not line.strip() and not name.text.istitle()
         return (is_setting or gap.strip().isdigit()) and bool(_LINE_END.match(text, value.end))
-    if value.quote or word.isdigit():
+    if value.quote:
         return True
     return word.isalpha() and len(word) > 4 and bool(_CLAUSE_END.match(text, value.end))
 

@@ -1,6 +1,5 @@
 """Find the names in a text that suggest a secret, and say how strongly."""
 
-import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
@@ -67,6 +66,7 @@ _KIND_BEFORE = lazy(rf"(?i)\b(?:{_KINDS})[ .]$")
 _REST = lazy(r"(?:[A-Za-z0-9_]|-(?=[A-Za-z])){0,64}+")
 _NOUN_BEFORE = lazy(rf"(?i)(?:^|[^\w\s]|\\n|\b(?:{_either(words.OWNERS)}))\s*+$|user|login|admin|root")
 _COMMAND_END = lazy(r"""$|\n|;|\)| [&|-]|"[,}]|`(?!:| [|=])""")
+_DIGITS = lazy(r"\D{1,32}+\d{4,8}(?![\w/-]|\.\d)")
 _PLACEHOLDER = lazy(r"[A-Z]++(?:_[A-Z0-9]++)++|PASS(?:WORD)?|SECRET|TOKEN|KEY|.*(?:Error|Exception)")
 
 
@@ -93,8 +93,8 @@ def _hint_at(text: str, start: int, end: int) -> Hint:
         return Hint.NONE
     if hint == Hint.KEY and _KIND_BEFORE.search(text, max(start - 14, 0), start):
         return hint_of(f"api {name}")
-    if name.lower() == "pin" and not re.search(r"\d{4}", text[end : end + 40]):
-        return Hint.NONE
+    if name.lower() == "pin":
+        return hint if _DIGITS.match(text, end, end + 48) else Hint.NONE
     if "=" in after and not text.startswith(" =>", end):
         return hint
     if name == "pwd" and _COMMAND_END.match(text, end):
@@ -103,7 +103,7 @@ def _hint_at(text: str, start: int, end: int) -> Hint:
         return Hint.KEY
     if name.startswith(("test_", "Test")) or name in ("PASS", "PWD", "OLDPWD"):
         return Hint.KEY
-    if name.lower() in _VERBS and not _NOUN_BEFORE.search(
+    if name.lower() == "pass" and not _NOUN_BEFORE.search(
         text[max(start - 40, 0) : start].rpartition("\n")[2]
     ):
         return Hint.KEY

@@ -11,7 +11,7 @@ from monitor.reading.secrets.spans import MASK, Finder, Span, lazy, places
 _SHORTEST = 16
 # What nearly every random token has, and few words or hashes do. An RE2 pattern.
 _ROUGH = (
-    r"(?:[G-Zg-z]\d+[A-Za-z]+\d|\d[A-Za-z]*[G-Zg-z]\d+[A-Za-z]|[A-Z][a-z][A-Z][a-z]?[A-Z0-9]|[a-z][A-Z]{2,}[a-z][A-Z0-9]"
+    r"(?:[G-Zg-z]\d+[A-Za-z]+\d|\d[A-Za-z]*[G-Zg-z]\d+[A-Za-z]|[A-Z][a-z][A-Z][a-z]{0,2}[A-Z0-9]|[a-z][A-Z]{2,}[a-z][A-Z0-9]"
     r"|[a-z]\d+[A-Z]{2}|[A-Z]\d+[a-z][A-Z]|[A-Z]{2}[2-7][A-Z]{4}|[b-df-hj-np-tv-xz]{7}|[B-DF-HJ-NP-TV-XZ]{7}"
     r"|[jqvz][b-dghjkmpqvwxz][a-z]{6}|[a-z][A-Z]{2}[a-z][A-Z]|[A-Z][a-z]{1,2}[A-Z]{2}[a-z]{1,2}[A-Z]"
     r"|[A-Za-z][_-]?[0-9a-f]{32}|\+[A-Za-z]+\d|\d[A-Za-z]*\+[A-Za-z])"

@@ -18,7 +18,7 @@ _BARE = rf"""(?:[^\s"'`;&|<>,\\{CJK}]|\\(?![nrt"'\s])|<(?=\w++(?![>/.]))|>(?=[A-
 _BARE_START, _BARE_REST = (lazy(_BARE + count, re.VERBOSE) for count in (f"{{1,{LONGEST}}}+", "*+"))
 _CALL = lazy(r"[&*!@]?[A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)*+(?=[(\[]|<(?!/)|!\()")
 _MEMBER = lazy(r"[&*!@:]?[A-Za-z_]++(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)++!?|[&*!@:][a-z_]++")
-_MORE_WORDS = lazy(r"(?: [^\W_]++){1,23}+(?=[.,]?[ \t]*+(?:$|[\r\n|#]|\\n))")
+_MORE_WORDS = lazy(r"(?: [^\W_]++){1,23}+(?=[.,]?[ \t]*+(?:$|[\r\n|#\"]|\\n))")
 
 
 class Value(NamedTuple):

@@ -35,8 +35,8 @@ SECRET_KINDS = _words(
     encryption licence license master oauth personal priv private refresh secret security service session
     shared sign signing subscription webhook"""
 )
-# What makes `pass` or `pin` a noun.
-OWNERS = _words("card db ftp my mysql new redis sim smtp ssh sudo the vpn wifi your")
+# What makes `pass` a noun.
+OWNERS = _words("db ftp my mysql new redis smtp ssh sudo the vpn wifi your")
 # A name that goes on with one of these is about the secret, and does not hold it.
 ASPECTS = _words(
     """age algorithm arn at attempts auth authentication budget button change changed changes check cmd
