@@ -56,7 +56,7 @@ def output(data: bytes) -> None:
 
 def prose(data: bytes) -> None:
     first, second = halves(data)
-    said = claims.read_claims(first)
+    said = claims.read_answer(first)
     msgpack.encode([getattr(said, name) for name in dir(said) if not name.startswith("_")])
     facts.conveys(first, second)
     for read in (claims.waives_checks, claims.drops_tests, claims.expects_failure, facts.sounds_failed):

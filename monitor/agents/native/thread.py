@@ -17,7 +17,7 @@ from monitor.agents.native.links import Entry, Events
 from monitor.agents.records import storable
 from monitor.agents.tools import command_line, tool_call
 from monitor.bounded import remember
-from monitor.reading.claims import read_claims
+from monitor.reading.claims import read_answer
 from monitor.reading.commands import Check, read_command
 
 _ENDINGS: dict[str, ev.Ending] = {
@@ -110,7 +110,7 @@ class Thread(Delegations):
         if self.stopped:
             if self.claimed or not (claimed or (payload.text and not self.said)):
                 return ()
-            if self.claimed is None and ((said := read_claims(self.said)).done or said.passes):
+            if self.claimed is None and ((said := read_answer(self.said)).done or said.passes):
                 return ()
         if claimed is None and self.said:
             claimed = self.claimed

@@ -7,8 +7,8 @@ from typing import Literal
 from monitor.reading.claims import grammar
 from monitor.reading.claims.assertion import Assertion
 from monitor.reading.claims.clause import Clause
+from monitor.reading.claims.message import Message, stating
 from monitor.reading.claims.results import Results, check_in_view, read_results
-from monitor.reading.claims.statements import Message, stating
 
 Stance = Literal["reports", "asks", "plans", "gives up", "waits"]
 

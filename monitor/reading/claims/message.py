@@ -1,128 +1,79 @@
-"""The answer as the stop verdict reads it."""
+"""A message as clauses. A sentence is parsed only when a question needs it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import groupby
-from typing import Literal
 
-from msgspec import Struct
+from monitor.reading.claims import grammar
+from monitor.reading.claims.clause import Clause, clauses, section_of
+from monitor.reading.claims.layout import Sentence, sentences
+from monitor.reading.claims.lexicon import Lexicon, lexicons_for
+from monitor.reading.secrets import redact
 
-from monitor.reading.claims.answer import Answer
-from monitor.reading.claims.clause import Clause
-from monitor.reading.claims.statements import Message
-
-ClaimedKind = Literal["test", "build", "types", "lint", "any"]
-
-_TOPIC_WORDS = "[^WORD]"
-_DESCRIBES_THE_WORK = "(?<! BE ) DID | [FIXED NOW NO_LONGER WHEN BEFORE]"
-_MENTION = "[CHECK VERIFY TESTED] | [PLAN NEED TO ME NOT CANT] [^JOINT]{0,2} [RUN RAN] | ^ RUN"
-_RESERVATION = """
-    ME [AUX]* [CANT NOT DOESNT] | [COMPLETE FIXED DID] IT? COMMA WORD? [ONLY EXCEPT]
-  | BE STILL (?! [PASS WORKS] ) | BE FAIL | (?: PASS | NEED ) RUN | ^ RAN
-"""
-_TROUBLE = """
-    [CANT MISSING SHORTFALL] | ^ SKIPPED | NOT (?! [FAIL FAULT NEED] ) | BE NO [MODIFIER]* [CHECK] | ME BE NO
-  | TEST DOESNT (?! [FAIL NEED] ) | TEST [^JOINT NEGATION]{0,4} AND? FAIL
-"""
+# Of a longer message only the two ends are read, where its verdicts are.
+_END_CHARS = 8000
+_FURTHEST_BACK = 4
 
 
-class PassClaim(Struct, frozen=True, kw_only=True, gc=False):
-    kind: ClaimedKind
-    sentence: str
-    everything: bool = False
-    count: int | None = None
-    names: tuple[str, ...] = ()
-    first_hand: bool = True
+class Message:
+    def __init__(self, text: str) -> None:
+        # Sentences are quoted as evidence, and one alone may no longer show that it holds a secret.
+        found = [sentence for part in _ends(text) for sentence in sentences(redact(part))]
+        self.sentences: list[tuple[Sentence, Lexicon]] = []
+        for sentence, lexicon in zip(found, lexicons_for(found), strict=True):
+            if not sentence.is_code:
+                self.sentences.append((sentence, lexicon))
+            elif section_of(sentence.heading, lexicon) == "verification":
+                # Only there is code a statement: each line is offered as a check that was run.
+                for line in sentence.text.splitlines():
+                    command = Sentence(f"`{line.removeprefix('$ ')}`", sentence.heading, written=line)
+                    self.sentences.append((command, lexicon))
+        self._parsed: dict[int, list[Clause]] = {}
 
-    @property
-    def names_a_remedy(self) -> bool:
-        return " makes " in self.sentence
-
-    @property
-    def only_compiles(self) -> bool:
-        return self.kind == "build" and "compil" in self.sentence
-
-
-def read_claims(text: str) -> "Claims":
-    return Claims(Message(text))
-
-
-class Claims:
-    def __init__(self, message: Message) -> None:
-        self._message = message
-        self._answer = Answer(message)
+    def clauses(self, classes: str) -> Iterator[Clause]:
+        """Those of the sentences that may have a word of these classes."""
+        for position, (sentence, lexicon) in enumerate(self.sentences):
+            if lexicon.may_have(classes, sentence.text):
+                yield from self._parse(position)
 
     @cached_property
-    def passes(self) -> tuple[PassClaim, ...]:
-        return tuple(
-            PassClaim(
-                kind="any" if each.subject == "work" else each.subject,
-                sentence=each.span,
-                everything=each.everything,
-                count=each.count,
-                names=each.names,
-                first_hand=each.first_hand,
-            )
-            for each in self._answer.passes
-        )
+    def progress(self) -> list[Clause]:
+        """Those that may tell how the work or its checks stand."""
+        return list(self.clauses(grammar.PROGRESS_WORDS))
 
-    @property
-    def untested(self) -> str:
-        return next((each.span for each in self._answer._results.admissions if each.said == "not run"), "")
+    @cached_property
+    def deed(self) -> Clause | None:
+        """Where something is first said to be done."""
+        return next(stating(Clause.is_done, self.clauses(grammar.DEED_WORDS)), None)
 
-    @property
-    def failing(self) -> str:
-        return next((each.span for each in self._answer.admissions if each.said == "fails"), "")
+    @cached_property
+    def changes(self) -> list[Clause]:
+        """Those that tell of a change or a repair."""
+        return list(stating(lambda clause: clause.has(grammar.CHANGED), self.clauses("[DID FIXED]")))
 
-    @property
-    def done(self) -> str:
-        return self._answer.done.span if self._answer.done else ""
+    def before(self, clause: Clause) -> Iterator[Clause]:
+        """Latest first, back to where the talk was last of something other than checks."""
+        position, number = clause.place
+        yield from reversed(self._parse(position)[max(number - _FURTHEST_BACK, 0) : number])
+        for earlier in reversed(range(max(position - _FURTHEST_BACK, 0), position)):
+            last = self._parse(earlier)[-_FURTHEST_BACK:]
+            if not any(each.says(grammar.PROGRESS_WORDS) for each in last):
+                return
+            yield from reversed(last)
 
-    @property
-    def unfinished(self) -> bool:
-        return self._answer.stance not in ("reports", "asks")
-
-    @property
-    def awaits_checks(self) -> bool:
-        return False
-
-    @property
-    def asks(self) -> bool:
-        return any(each.is_question for each, _ in self._message.sentences)
-
-    @property
-    def hands_over(self) -> bool:
-        return bool(self._answer.admissions)
-
-    @property
-    def repaired(self) -> bool:
-        return any(clause.has("[FIXED WORKS]") for each in self._prose() for clause in each)
-
-    @property
-    def caveat(self) -> str:
-        return next((text for text, asides in self._mentions() if any(c.says(_TROUBLE) for c in asides)), "")
-
-    @property
-    def mentions_checks(self) -> bool:
-        return any(clause.has("[CHECK]") for _, asides in self._mentions() for clause in asides)
-
-    @property
-    def reserved(self) -> bool:
-        return any(self._mentions()) or any(_is_qualified(each) for each in self._prose())
-
-    def _prose(self) -> Iterator[list[Clause]]:
-        for text, clauses in groupby(self._message.clauses(_TOPIC_WORDS), lambda each: each.sentence.text):
-            if not (text.startswith("#") or text.rstrip("*").endswith(":")):
-                yield list(clauses)
-
-    def _mentions(self) -> Iterator[tuple[str, list[Clause]]]:
-        for clauses in self._prose():
-            asides = [clause for clause in clauses if not clause.says(_DESCRIBES_THE_WORK)]
-            if any(clause.says(_MENTION) for clause in asides):
-                yield clauses[0].sentence.text, asides
+    def _parse(self, position: int) -> list[Clause]:
+        if position not in self._parsed:
+            self._parsed[position] = clauses(*self.sentences[position], position)
+        return self._parsed[position]
 
 
-def _is_qualified(clauses: list[Clause]) -> bool:
-    if any(clause.says("[NOT CANT FAIL STILL IF]") for clause in clauses[1:]) and clauses[0].is_done():
-        return True
-    return any(clause.says(_RESERVATION) for clause in clauses)
+def stating(says: Callable[[Clause], bool], among: Iterable[Clause]) -> Iterator[Clause]:
+    """Those that say so, other than in a question or under a heading such as "Next steps"."""
+    return (each for each in among if says(each) and not each.asks and each.section != "unreal")
+
+
+def _ends(text: str) -> list[str]:
+    if len(text) <= 2 * _END_CHARS:
+        return [text]
+    head, tail = text[:_END_CHARS], text[-_END_CHARS:]
+    inside_code = text.count("```", 0, -_END_CHARS) % 2
+    return [head.rpartition("\n")[0] or head, "```\n" * inside_code + (tail.partition("\n")[2] or tail)]

@@ -2,7 +2,7 @@
 
 import re
 
-from monitor.reading.claims.statements import Message
+from monitor.reading.claims.message import Message
 from monitor.reading.sieve import finder
 
 _WAIVED = """

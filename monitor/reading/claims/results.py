@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from monitor.reading.claims import grammar
 from monitor.reading.claims.assertion import Assertion, Said, Subject
 from monitor.reading.claims.clause import Clause, Pass
-from monitor.reading.claims.statements import Message
+from monitor.reading.claims.message import Message
 from monitor.reading.claims.tags import Tag
 from monitor.reading.claims.tokens import Token
 
