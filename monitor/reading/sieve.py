@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import re2
 
@@ -16,16 +16,17 @@ class Sieve(Generic[Candidate]):
         self._candidates = list(candidates)
 
     @cached_property
-    def _patterns(self) -> Any:
+    def match(self) -> Callable[[bytes], list[int] | None]:
+        """Gives the numbers of those that may apply, in no order."""
         patterns = re2.Set.SearchSet()
         for _, pattern in self._candidates:
             patterns.Add(pattern)
         patterns.Compile()
-        return patterns
+        return cast(Callable[[bytes], list[int] | None], patterns.Match)
 
     def sift(self, text: str) -> list[Candidate]:
         """Those that may apply, in the order given."""
-        found = self._patterns.Match(text.encode("utf-8", "replace"))
+        found = self.match(text.encode("utf-8", "replace"))
         return [self._candidates[index][0] for index in sorted(found)] if found else []
 
 

@@ -29,8 +29,11 @@ _PASSES = 8
 _LONGEST_RECALLED = 4000
 
 _FINDERS = (*shapes.FINDERS, *labels.FINDERS, *nearby.FINDERS, *tokens.FINDERS)
-_WORDS = Sieve((cue, cue) for cue in dict.fromkeys(cue for finder in _FINDERS for cue in finder.words))
-_SPELLINGS = Sieve((finder.spelling, finder.spelling) for finder in _FINDERS if finder.spelling)
+_WORDED = [finder for finder in _FINDERS if finder.words]
+_WORDLESS = [finder for finder in _FINDERS if not finder.words]
+_BY_WORDS = Sieve((finder, finder.words) for finder in _WORDED)
+_BY_SPELLING = Sieve((finder, finder.spelling) for finder in _WORDLESS)
+_SPELLINGS = [Sieve([(finder, finder.spelling)]) if finder.spelling else None for finder in _WORDED]
 
 
 def redact(text: str) -> str:
@@ -46,9 +49,9 @@ def _redact(text: str) -> str:
         return text if masked == plain else masked
     # A mask is shorter than most secrets, and so may bring another within reach of a name.
     for _ in range(_PASSES):
-        if not (cues := _cues(text)):
+        if not (finders := _worth_trying(text)):
             return text
-        spans = [span for finder in _cued(*cues) for span in finder.find(text)]
+        spans = [span for finder in finders for span in finder.find(text)]
         if "\\" in text and _JSON_STRING.search(text):
             spans += _in_json(text)
         masked = _mask(text, spans) if spans else text
@@ -62,22 +65,23 @@ def _redact(text: str) -> str:
 _recall = lru_cache(maxsize=256)(_redact)
 
 
-def _cues(text: str) -> list[str]:
-    return _WORDS.sift(text) + _SPELLINGS.sift(text)
+def _worth_trying(text: str) -> list[Finder]:
+    data, finders = text.encode("utf-8", "replace"), []
+    for number in _BY_WORDS.match(data) or ():
+        if not (spelling := _SPELLINGS[number]) or spelling.match(data):
+            finders.append(_WORDED[number])  # noqa: PERF401 - a comprehension costs a call, mostly for nothing
+    for number in _BY_SPELLING.match(data) or ():
+        finders.append(_WORDLESS[number])  # noqa: PERF401
+    return finders
 
 
 def _in_json(text: str) -> Iterator[Span]:
     """Those that show once the line breaks and quotes in JSON's strings are read as such."""
     plain = _JSON_ESCAPE.sub(lambda escape: _UNESCAPED[escape[0]], text)
     escapes = [escape.start() - count for count, escape in enumerate(_JSON_ESCAPE.finditer(text))]
-    for finder in _cued(*_cues(plain)):
+    for finder in _worth_trying(plain):
         for start, end, mask in finder.find(plain):
             yield Span(start + bisect_left(escapes, start), end + bisect_left(escapes, end), mask)
-
-
-@lru_cache(maxsize=512)
-def _cued(*cues: str) -> list[Finder]:
-    return [finder for finder in _FINDERS if {finder.spelling, *finder.words} <= {"", *cues}]
 
 
 def _mask(text: str, spans: Iterable[Span]) -> str:

@@ -140,4 +140,4 @@ def _stands_as_value(text: str, link: Link, line: str) -> bool:
     return word.isalpha() and len(word) > 4 and bool(_CLAUSE_END.match(text, value.end))
 
 
-FINDERS = (Finder(_labelled, (LABEL,)),)
+FINDERS = (Finder(_labelled, LABEL),)

@@ -120,7 +120,7 @@ def _by_policy(text: str) -> Iterator[Span]:
 
 
 FINDERS = (
-    Finder(_after_weak_names, (_ABOUT_ACCESS,), _MADE_UP),
-    Finder(_hex_keys, (_ABOUT_KEYS,), _HEX),
+    Finder(_after_weak_names, _ABOUT_ACCESS, _MADE_UP),
+    Finder(_hex_keys, _ABOUT_KEYS, _HEX),
     Finder(_by_policy, spelling=_POLICY),
 )

@@ -189,4 +189,4 @@ def sure_kind(text: str) -> str:
     return next((shape.sure for shape in _SHAPES if shape.sure and any(shape.find(text))), "")
 
 
-FINDERS = tuple(Finder(shape.find, (f"(?i){shape.cue}",), shape.spelling) for shape in _SHAPES)
+FINDERS = tuple(Finder(shape.find, f"(?i){shape.cue}", shape.spelling) for shape in _SHAPES)

@@ -18,10 +18,10 @@ class Span(NamedTuple):
 
 class Finder(NamedTuple):
     find: Callable[[str], Iterator[Span]]
-    words: tuple[str, ...] = ()
-    """RE2 patterns that a text must all have to be worth its time."""
+    words: str = ""
+    """An RE2 pattern that a text must have to be worth its time."""
     spelling: str = ""
-    """One more, made of classes of characters. In one automaton with words, their states would multiply."""
+    """Another, made of classes of characters. In one automaton with words, their states would multiply."""
 
 
 class _Lazy:
