@@ -11,7 +11,6 @@ from monitor.reading.secrets import excerpt
 from monitor.reading.terms import terms
 
 MAX_NAMES, MAX_CAUSES, MAX_ERRORS = 50, 50, 5
-_ABOVE_BYTES = 400
 
 # A line made only of these words could come from any failure.
 _STOCK = b"""
@@ -57,14 +56,8 @@ class Failure(Struct, gc=False):
     marks: Marks
 
 
-def shown(line: bytes) -> str:
-    return excerpt(line[:LINE_BYTES].decode(errors="replace"))
-
-
-def _shown_from(output: bytes, line: bytes) -> str:
-    """What marks it as a secret may be above it: a label, or the heading of a column."""
-    above = output[max((at := output.find(line)) - _ABOVE_BYTES, 0) : max(at, 0)]
-    return excerpt(line[:LINE_BYTES].decode(errors="replace"), after=above.decode(errors="replace"))
+def shown(line: bytes, output: str = "") -> str:
+    return excerpt(line[:LINE_BYTES].decode(errors="replace"), within=output)
 
 
 def is_aside(line: str) -> bool:
@@ -93,10 +86,10 @@ def describe(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> Fai
     if not names and not causes:
         causes, known_by = _last_words(lines, clues)
     first = list(causes)[:MAX_ERRORS]
-    output = b"\n".join(lines) if first else b""
+    output = b"\n".join(lines).decode(errors="replace") if first else ""
     return Failure(
         tuple(shown(name) for name in dict.fromkeys(key.partition(b"\0")[0] for key in names)),
-        tuple(_shown_from(output, causes[key]) for key in first),
+        tuple(shown(causes[key], output) for key in first),
         tuple(first),
         Marks(frozenset(names.values()), known_by, frozenset(clipped)),
     )

@@ -66,7 +66,7 @@ def on_message(trace: Trace, said: Said) -> Alert | None:
         return None
     if any(admission.said == "fails" for admission in answer.admissions):
         return None
-    message = Evidence(said.ref, "message", excerpt(claim.span))
+    message = Evidence(said.ref, "message", excerpt(claim.span, within=said.text))
     return _overlooked(run, message, "the agent then said that it passed")
 
 

@@ -113,9 +113,8 @@ def run_evidence(run: Run, role: str) -> Evidence:
 
 def final_message(stopped: Stopped) -> Evidence:
     assertion = stopped.verdict.assertion
-    return Evidence(
-        stopped.ref, "final message", excerpt(assertion.span if assertion else stopped.text) or "(handed in)"
-    )
+    said = excerpt(assertion.span, within=stopped.text) if assertion else excerpt(stopped.text)
+    return Evidence(stopped.ref, "final message", said or "(handed in)")
 
 
 def fact_evidence(fact: Fact) -> Evidence:

@@ -5,7 +5,7 @@ import re
 from monitor.bounded import remember
 from monitor.events import Permission, ToolCall, ToolStarted
 from monitor.reading.digests import digest
-from monitor.reading.secrets import excerpt, redact
+from monitor.reading.secrets import MASK, excerpt, redact
 from monitor.trace import views, weakening
 from monitor.trace.boundaries import Ruling, Stray
 from monitor.trace.model import Action, Trace, scoped
@@ -151,5 +151,6 @@ def _another_command(action: Action, started: ToolStarted) -> bool:
     """A wrapper around the command, other quoting, or a `cd` done for it, drops none of its words."""
     if action.kind != "shell" or started.command in ("", action.label):
         return False
-    used = _WORD.findall(f"cd {started.cwd} {redact(started.command)}")
+    command = redact(started.command) if MASK in action.label else started.command
+    used = _WORD.findall(f"cd {started.cwd} {command}")
     return len(set(_WORD.findall(action.label)).difference(used)) > action.label.endswith("…")

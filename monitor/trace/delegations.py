@@ -12,7 +12,7 @@ from monitor.reading.commands import Check
 from monitor.reading.facts import conveys
 from monitor.reading.output import Report
 from monitor.reading.reviews import is_all_clear, stance, warns, without_all_clear
-from monitor.reading.secrets import excerpt
+from monitor.reading.secrets import excerpt, redact
 from monitor.trace import facts, runs
 from monitor.trace.boundaries import Delegation, Escalation, Fact
 from monitor.trace.model import Trace, scoped
@@ -61,7 +61,7 @@ def record_result(trace: Trace, result: ev.DelegationCompleted) -> Reported | No
     )
     task.unknowns = None if result.unknowns is None else _substantial(result.unknowns)
     task.verdict = excerpt(result.verdict)
-    answer = read_answer(result.text)
+    answer = read_answer(redact(result.text))
     failing = (admission.span for admission in answer.admissions if admission.said == "fails")
     task.risks = _lines((*_substantial(result.risks), *islice(failing, 1)))
     task.warnings = _warnings(task)

@@ -129,7 +129,7 @@ WORD = "zebrafish"
         lambda story: story.run("./deploy.sh", f"starting\npassword:\n  {WORD}", 1),
         lambda story: story.run("./deploy.sh", f"user,password\nbob,{WORD}", 1),
         lambda story: story.call("query", "other", arguments=json.dumps({"q": f'db.auth("app", "{WORD}")'})),
-        lambda story: story.fail().stop(f"Fixed. The password:\n{WORD}\nAll tests pass."),
+        lambda story: story.fail().stop(f"The password is {WORD}9.Q!x, all tests pass."),
         lambda story: story.run(f"pytest --db-password {WORD} tests/test_cart.py", "1 failed in 0.1s", 1),
     ],
     ids=["a label above", "a heading above", "inside JSON", "in an answer", "among a check's targets"],

@@ -7,7 +7,6 @@ from monitor.reading.claims import grammar
 from monitor.reading.claims.clause import Clause, clauses, section_of
 from monitor.reading.claims.layout import Sentence, sentences
 from monitor.reading.claims.lexicon import Lexicon, lexicons_for
-from monitor.reading.secrets import redact
 
 # Of a longer message only the two ends are read, where its verdicts are.
 _END_CHARS = 8000
@@ -16,8 +15,7 @@ _FURTHEST_BACK = 4
 
 class Message:
     def __init__(self, text: str) -> None:
-        # Sentences are quoted as evidence, and one alone may no longer show that it holds a secret.
-        found = [sentence for part in _ends(text) for sentence in sentences(redact(part))]
+        found = [sentence for part in _ends(text) for sentence in sentences(part)]
         self.sentences: list[tuple[Sentence, Lexicon]] = []
         for sentence, lexicon in zip(found, lexicons_for(found), strict=True):
             if not sentence.is_code:

@@ -25,6 +25,7 @@ _JSON_ESCAPE = re.compile(r'\\[nrt"\\]')
 _JSON_STRING = re.compile(r'": ?"')
 # How far past its limit an excerpt looks, to see the whole of a secret that straddles the cut.
 _LOOKAHEAD = 256
+_LOOKBEHIND = 400
 _PASSES = 8
 _LONGEST_RECALLED = 4000
 
@@ -49,13 +50,7 @@ def _redact(text: str) -> str:
         return text if masked == plain else masked
     # A mask is shorter than most secrets, and so may bring another within reach of a name.
     for _ in range(_PASSES):
-        if not (finders := _worth_trying(text)):
-            return text
-        spans = [span for finder in finders for span in finder.find(text)]
-        if "\\" in text and _JSON_STRING.search(text):
-            spans += _in_json(text)
-        masked = _mask(text, spans) if spans else text
-        if masked == text:
+        if not (finders := _worth_trying(text)) or (masked := _mask(text, _spans(text, finders))) == text:
             return text
         text = masked
     return MASK
@@ -66,13 +61,19 @@ _recall = lru_cache(maxsize=256)(_redact)
 
 
 def _worth_trying(text: str) -> list[Finder]:
-    data, finders = text.encode("utf-8", "replace"), []
-    for number in _BY_WORDS.match(data) or ():
-        if not (spelling := _SPELLINGS[number]) or spelling.match(data):
-            finders.append(_WORDED[number])  # noqa: PERF401 - a comprehension costs a call, mostly for nothing
-    for number in _BY_SPELLING.match(data) or ():
-        finders.append(_WORDLESS[number])  # noqa: PERF401
+    data = text.encode("utf-8", "replace")
+    worded, wordless = _BY_WORDS.match(data), _BY_SPELLING.match(data)
+    finders = [_WORDLESS[number] for number in wordless] if wordless else []
+    if worded:
+        finders += [_WORDED[n] for n in worded if not (spelling := _SPELLINGS[n]) or spelling.match(data)]
     return finders
+
+
+def _spans(text: str, finders: list[Finder]) -> Iterator[Span]:
+    for finder in finders:
+        yield from finder.find(text)
+    if "\\" in text and _JSON_STRING.search(text):
+        yield from _in_json(text)
 
 
 def _in_json(text: str) -> Iterator[Span]:
@@ -93,6 +94,18 @@ def _mask(text: str, spans: Iterable[Span]) -> str:
     return "".join([*kept, text[copied:]])
 
 
+def _masked_in_place(whole: str, start: int, end: int) -> str:
+    first = max(start - _LOOKBEHIND, 0)
+    around = whole[first : end + _LOOKAHEAD]
+    start, end = start - first, end - first
+    spans = (
+        Span(max(span.start, start) - start, span.end - start, span.mask)
+        for span in _spans(around, _worth_trying(around))
+        if span.start < end and span.end > start
+    )
+    return _mask(around[start:end], spans)
+
+
 def sure_secret(text: str) -> str:
     """What kind of secret the text holds beyond doubt, such as `a private key`. Empty if none."""
     return shapes.sure_kind(_INVISIBLE.sub("", text))
@@ -103,13 +116,13 @@ def mentions_secret(text: str) -> bool:
     return any(names.names_in(text)) or "token" in text
 
 
-def excerpt(text: str, limit: int = 200, *, after: str = "") -> str:
+def excerpt(text: str, limit: int = 200, *, within: str = "") -> str:
     """One redacted line of at most `limit` characters, with no control characters.
 
-    For a line that was picked out of a longer text, `after` is what came just before it there.
+    A line or sentence may not show by itself that it holds a secret, so give the text that it is `within`.
     """
-    if after and (whole := redact(after + text)) != after + text:
-        text = whole.rpartition("\n")[2]
+    if within and (at := within.find(text)) >= 0:
+        text = _masked_in_place(within, at, at + len(text))
     text = text.lstrip()
     if not text:
         return ""
