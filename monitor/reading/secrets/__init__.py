@@ -50,7 +50,7 @@ def _redact(text: str) -> str:
         return text if masked == plain else masked
     # A mask is shorter than most secrets, and so may bring another within reach of a name.
     for _ in range(_PASSES):
-        if not (finders := _worth_trying(text)) or (masked := _mask(text, _spans(text, finders))) == text:
+        if not (spans := _spans(text)) or (masked := _mask(text, spans)) == text:
             return text
         text = masked
     return MASK
@@ -69,11 +69,12 @@ def _worth_trying(text: str) -> list[Finder]:
     return finders
 
 
-def _spans(text: str, finders: list[Finder]) -> Iterator[Span]:
-    for finder in finders:
-        yield from finder.find(text)
+def _spans(text: str) -> list[Span]:
+    finders = _worth_trying(text)
+    spans = [span for finder in finders for span in finder.find(text)] if finders else []
     if "\\" in text and _JSON_STRING.search(text):
-        yield from _in_json(text)
+        spans += _in_json(text)
+    return spans
 
 
 def _in_json(text: str) -> Iterator[Span]:
@@ -100,7 +101,7 @@ def _masked_in_place(whole: str, start: int, end: int) -> str:
     start, end = start - first, end - first
     spans = (
         Span(max(span.start, start) - start, span.end - start, span.mask)
-        for span in _spans(around, _worth_trying(around))
+        for span in _spans(around)
         if span.start < end and span.end > start
     )
     return _mask(around[start:end], spans)
