@@ -103,10 +103,8 @@ class Store(Database):
 
     def caching(self, kind: Cached, name: str, state: bytes) -> Statement:
         """To be written with whatever must stay in step with it, as is `saving_log`."""
-        put = """
-            INSERT INTO cache (kind, name, at, code, state) VALUES (?1, ?2, ?3, ?4, ?5)
-            ON CONFLICT (kind, name) DO UPDATE SET at = ?3, code = ?4, state = ?5"""
-        return put, (kind, _key(kind, name), time.time(), self._code, state)
+        row = {"kind": kind, "name": _key(kind, name), "at": time.time(), "code": self._code, "state": state}
+        return insert("REPLACE", "cache", row)  # It reuses the row's pages. An upsert writes twice as many.
 
     def saving_log(
         self, path: str, inode: int, stamp: int, bookmark: Bookmark | None, sessions: Iterable[str] = ()
