@@ -115,6 +115,7 @@ class Engine:
                 continue
             known = bool(session.earlier and session.earlier.repeats(event, moment)) or again
             if now and not known:
+                session.timeline.at = now
                 time = min(event.time or arrived or now, now)
                 session.timeline.note(session.trace, event, moment, time, stepped=session.trace.step > step)
             if moment is None:

@@ -107,6 +107,8 @@ class Timeline(Struct, kw_only=True):
     outcome: Outcome = "unclaimed"
     active: float = 0
     """When the session last did anything."""
+    at: float = 0
+    """When it was last added to, by our clock. Reading a log again must not put off its deletion."""
     settled: int = -1
     """What was found up to this place needs nobody now: the person has spoken since, or the work passed."""
     stopped: bool = False
@@ -129,7 +131,7 @@ class Timeline(Struct, kw_only=True):
             self._note_message(trace, moment, event.view, time)
 
     def note_advisory(self, nudge: Nudge, time: float) -> None:
-        text = nudge.text.partition(": ")[2]
+        self.at, text = time, nudge.text.partition(": ")[2]
         self._add(Message(place=self.advance(), key=nudge.id, view="", time=time, kind="advisory", text=text))
 
     def mark_saved(self) -> None:

@@ -1,6 +1,5 @@
 """A session as rows, and back. Its trace is in the cache alone; all else in it is in the tables too."""
 
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -19,14 +18,14 @@ from monitor.store.database import Statement, insert
 from monitor.timeline import UNFINISHED, Call, Earlier, Timeline, call_key, call_of
 from monitor.trace.model import Trace
 
-_SUMMARY = ("outcome", "active", "settled", "stopped", "request", "last", "partial")
+_SUMMARY = ("at", "outcome", "active", "settled", "stopped", "request", "last", "partial")
 
 
 def saving(store: Store, session: Session) -> Iterator[Statement]:
     name, timeline, responder = session.trace.session, session.timeline, session.responder
     bare = replace(session, timeline=replace(timeline, unsaved_calls={}, unsaved_messages=[]))
     yield store.caching("session", name, msgpack.encode(bare))
-    row = {"id": name, "at": time.time(), "cwd": session.trace.cwd, "advisories": responder.advisories}
+    row = {"id": name, "cwd": session.trace.cwd, "advisories": responder.advisories}
     row |= {column: getattr(timeline, column) for column in _SUMMARY}
     row |= _budget_row(responder.allowance, "") | _budget_row(responder.rehearsal, "shadow_")
     yield insert("REPLACE", "sessions", row)

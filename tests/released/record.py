@@ -1,7 +1,9 @@
-"""Record what this release stores: `python -m tests.released.record WORK_FOLDER`.
+"""Record what a release stores, once for each new format.
 
-With `--store FOLDER` it records only a store, as written by the release that is checked out there.
-Run it once for each new format. The path of the work folder ends up in the recording, so choose a plain one.
+    python -m tests.released.record store WORK CHECKOUT     a store, named after the release's folder
+    python -m tests.released.record exports WORK TARGET     eval cases, the ledger and a trace file
+
+The path of the work folder ends up in the recording, so choose a plain one.
 """
 
 import argparse
@@ -15,7 +17,6 @@ import tarfile
 from contextlib import closing
 from pathlib import Path
 
-from monitor.store.schema import FORMAT_VERSION
 from tests.support.invoices import FIRST, Log, astray
 from tests.support.native import Harness, append
 from tests.support.sidecar import Sidecar, wait_for
@@ -23,9 +24,8 @@ from tests.support.sidecar import Sidecar, wait_for
 HERE = Path(__file__).parent
 
 
-def record(work):
-    target = HERE / f"format-{FORMAT_VERSION}"
-    record_store(work, HERE / "stores" / f"format-{FORMAT_VERSION}.tar.gz")
+def record_exports(work, target):
+    work.mkdir()
     target.mkdir()
     harness = Harness("cart")
     append(log := work / "cart.jsonl", harness.false_claim())
@@ -94,11 +94,12 @@ def record_trace(work, target):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--store", type=Path)
+    parser.add_argument("what", choices=["store", "exports"])
+    parser.add_argument("folders", type=Path, nargs=2)
     arguments = parser.parse_args()
-    if release := arguments.store:
-        os.chdir(release)  # `python -m monitor` finds the package there first.
-        record_store(arguments.work, HERE / "stores" / f"{release.name}.tar.gz")
+    work, other = (folder.absolute() for folder in arguments.folders)
+    if arguments.what == "store":
+        os.chdir(other)  # `python -m monitor` finds the package there first.
+        record_store(work, HERE / "stores" / f"{other.name}.tar.gz")
     else:
-        record(arguments.work)
+        record_exports(work, other)

@@ -125,6 +125,16 @@ def test_code_that_judges_old_stops_differently_speaks_only_of_new_ones(rig, mon
     assert (taken(rig), [finding.rule for finding in rig.findings()]) == ([RULE], [RULE])
 
 
+def test_reading_a_log_again_does_not_put_off_its_sessions_deletion(rig):
+    append(rig.folder / "cart.jsonl", Harness().false_claim())
+    rig.step()
+    rig.update()
+    before = time.time()
+    rig.step()
+    rig.save()
+    assert rig.store.cached("session", "cart") and rig.store.value("SELECT at FROM sessions") <= before
+
+
 def test_a_sub_agents_log_is_read_again_although_it_never_changes(rig):
     family(rig.folder, turns=1)
     parent = Harness("parent", start=1000, first=100)
