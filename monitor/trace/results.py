@@ -1,5 +1,9 @@
 """Take in what a call really did."""
 
+from collections.abc import Sequence
+
+from msgspec import structs
+
 from monitor.events import FileChange, ToolResult
 from monitor.reading.commands import Check, Commit, Shelve
 from monitor.reading.edits import Weakening
@@ -39,13 +43,11 @@ def record_result(
     action.silent = not output and bool(action.plan.checks)
     steps = _steps_taken(trace, action)
     if result.changes:
-        stated = {step.path for step in (*action.plan.steps, *steps) if isinstance(step, Change)}
         red = weakening.is_red(trace)
         ended.changed = [
-            plan_change(change, action.cwd, red=red) for change in bounded(result.changes, action.cwd)
+            plan_change(each, action.cwd, red=red) for each in bounded(result.changes, action.cwd)
         ]
-        # What a command changed as it ran, it changed before its checks ended.
-        steps = [*(change for change in ended.changed if change.path not in stated), *steps]
+        steps = _with_changes(steps, ended.changed, action)
     checks = [step.check for step in steps if isinstance(step, Launch)]
     if checks or action.status == "failed":
         # An editing tool names its error, then echoes the text that it was given.
@@ -116,6 +118,17 @@ def _steps_taken(trace: Trace, action: Action) -> list[Step]:
     if action.plan.stranger and not action.plan.checks and (program := own_program(trace, action)):
         steps.append(program)
     return steps
+
+
+def _with_changes(steps: list[Step], changed: Sequence[Change], action: Action) -> list[Step]:
+    """The result knows better than the call whether a file is new, and what it held."""
+    shown = {change.path: change for change in changed}
+    for at, step in enumerate(steps):
+        if isinstance(step, Change) and step.action != "modify" and (better := shown.get(step.path)):
+            steps[at] = better if better.was else structs.replace(step, action=better.action)
+    stated = {step.path for step in (*action.plan.steps, *steps) if isinstance(step, Change)}
+    # What a command changed as it ran, it changed before its checks ended.
+    return [*(change for change in changed if change.path not in stated), *steps]
 
 
 def _written_by(steps: list[Step], path: str) -> Script | None:
