@@ -5,6 +5,7 @@ takes its old. So an edit that is undone, or redone alike, arrives at a content 
 """
 
 import posixpath
+import re
 
 from monitor.bounded import append
 from monitor.reading.commands import Commit, Shelve
@@ -19,6 +20,8 @@ VERSIONS = 12
 STASHES = 4
 _CONTENTS = 2**63
 _DATA = (".json", ".jsonl", ".ndjson", ".xml", ".dat", ".db", ".sqlite")
+_FIXTURES = re.compile(r"/(?:testdata|(?:__)?fixtures(?:__)?)/")
+_SUFFIX = re.compile(r"\.[a-z]\w*$")
 
 
 def record_change(trace: Trace, action: Action, change: Change) -> None:
@@ -69,7 +72,7 @@ def record_commit(trace: Trace, commit: Commit) -> None:
 
 def edits_that_count(trace: Trace) -> list[Edit]:
     """The edits that can change behaviour, oldest first."""
-    edits = [edit for edit in trace.edits.values() if edit.role in COUNTING_ROLES and not _is_output(edit)]
+    edits = [edit for edit in trace.edits.values() if edit.role in COUNTING_ROLES and not _is_data(edit)]
     edits.sort(key=lambda edit: edit.step)
     return [edit for edit in edits if not is_aid(trace, edit)] or edits
 
@@ -82,13 +85,13 @@ def is_aid(trace: Trace, edit: Edit) -> bool:
     return loose + edit.launched + edit.by_shell >= 2
 
 
-def _is_output(edit: Edit) -> bool:
-    """Whether it is new data, or a command's doing that is not evidently code."""
-    if edit.role != "source" or not edit.path or edit.path.endswith("/") or language_of(edit.path):
+def _is_data(edit: Edit) -> bool:
+    """Whether it is a record, a fixture or a folder that a command moved, rather than code or settings."""
+    if edit.role == "config" or not edit.path or edit.path.endswith("/"):
         return False
-    return (edit.created and edit.path.endswith(_DATA)) or (
-        edit.by_shell and not edit.script and "." not in edit.path[-8:]
-    )
+    if language_of(edit.path):
+        return edit.role == "test" and bool(_FIXTURES.search(edit.path))
+    return edit.path.endswith(_DATA) or (edit.by_shell and not edit.script and not _SUFFIX.search(edit.path))
 
 
 def _first_edit(trace: Trace, action: Action, change: Change) -> Edit:

@@ -62,7 +62,7 @@ def record_result(
             revise_run(run, action, check_status(run.check, siblings, action, action.report or run.report))
     else:
         for step in steps:
-            _take_step(trace, ended, step, checks)
+            _take_step(trace, ended, step, checks, output)
         if in_background and trace.touched == touched:
             for run in ended.runs:
                 run.saw = action.step
@@ -135,7 +135,7 @@ def _written_by(steps: list[Step], path: str) -> Script | None:
     return next((s.script for s in reversed(steps) if isinstance(s, Change) and s.path == path), None)
 
 
-def _take_step(trace: Trace, ended: Ended, step: Step, checks: list[Check]) -> None:
+def _take_step(trace: Trace, ended: Ended, step: Step, checks: list[Check], output: str) -> None:
     action = ended.action
     if isinstance(step, Change):
         record_change(trace, action, step)
@@ -148,7 +148,7 @@ def _take_step(trace: Trace, ended: Ended, step: Step, checks: list[Check]) -> N
         if check.excludes:
             left_out = Weakening("deselected", check.excludes, excerpt(check.label))
             ended.weakened = weakening.record(trace, action, "", left_out) or ended.weakened
-        run = record_run(trace, action, step, check_status(check, checks, action, report), report)
+        run = record_run(trace, action, step, check_status(check, checks, action, report), report, output)
         ended.runs = [*ended.runs, run]
         if check.kind == "test":
             weakening.forget_rerun(trace, run)

@@ -5,6 +5,7 @@ from collections import Counter
 
 from monitor.events import Status
 from monitor.reading.commands import Check, covers
+from monitor.reading.facts import sounds_failed
 from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
 from monitor.trace.checks import read_report
@@ -14,12 +15,16 @@ from monitor.trace.names import kept_path
 from monitor.trace.workspace import Run, Source
 
 RUNS = 64
+_LAST_LINES = 600
+"""In characters."""
 _MISSING_MODULE = re.compile(r"No module named '(\w+)")
 # A tool that is not a shell tells what it does only by its name.
 _MAY_CHECK = re.compile(r"(?i)test|run|exec|eval|build|diagnos|browser|playwright|preview|screenshot")
 
 
-def record_run(trace: Trace, action: Action, launch: Launch, status: Status, report: Report) -> Run:
+def record_run(
+    trace: Trace, action: Action, launch: Launch, status: Status, report: Report, output: str
+) -> Run:
     trace.step += 1
     check, script = launch.check, launch.inline
     edit = trace.edits.get(kept_path(check.script, action.cwd)) if check.script else None
@@ -29,6 +34,8 @@ def record_run(trace: Trace, action: Action, launch: Launch, status: Status, rep
     crashed = report.firm or not launch.improvised or (script is not None and not script.catches)
     crashed &= check.kind != "run" or check.signs.exit_lead is None or report.firm  # The code was asked for.
     masked = bool(crashed and check.masked_by) or (report.firm and check.kind == "test" and not check.script)
+    # A project's script that is run bare may be a gate, which fails in words of its own.
+    is_gate = bool(check.script) and (check.kind != "run" or not (check.targets or edit))
     run = Run(
         check=check,
         key=action.key,
@@ -39,7 +46,7 @@ def record_run(trace: Trace, action: Action, launch: Launch, status: Status, rep
         status=status,
         report=report,
         masked=masked and status == "failed" and action.status == "passed",
-        end_shown=status == "unknown" and not report.obstacle and _shows_end(action, check),
+        untroubled=status == "unknown" and not is_gate and _looks_untroubled(action, check, report, output),
         baseline=trace.stashed,
         improvised=check.kind == "run"
         or (edit is not None and (edit.role == "scratch" or is_aid(trace, edit))),
@@ -77,14 +84,20 @@ def _sort_of(run: Run) -> tuple[object, ...]:
     return check.kind, run.status, bool(check.targets or check.filters or check.packages or check.script)
 
 
-def _shows_end(action: Action, check: Check) -> bool:
-    if check.background or action.stray or action.status == "failed" or action.ending == "unknown":
+def _looks_untroubled(action: Action, check: Check, report: Report, output: str) -> bool:
+    if check.background or action.stray or action.status == "failed" or check.output == "discarded":
         return False
-    if check.output == "discarded":
-        return "$?" in action.label
-    if check.masked_by == "| head":
-        return action.silent
-    return check.masked_by in ("| tail", "| grep", "| rg", "| egrep") or "$?" in action.label
+    if (
+        report.obstacle
+        or report.verdict == "failed"
+        or not output.strip()
+        or sounds_failed(output[-_LAST_LINES:])
+    ):
+        return False
+    # What a program prints is its result. A runner's verdict comes last, and may be filtered out.
+    if check.kind == "run":
+        return check.masked_by != "| wc"
+    return check.kind != "test" and (check.output == "whole" or check.masked_by == "| tail")
 
 
 def revise_run(run: Run, action: Action, status: Status) -> None:

@@ -79,8 +79,8 @@ class Run(Struct, kw_only=True, omit_defaults=True, gc=False):
     report: Report
     masked: bool = False
     """It failed, yet the call reported success."""
-    end_shown: bool = False
-    """It ran to its end, and the agent was shown its status, its last lines or those that it searched for."""
+    untroubled: bool = False
+    """Its exit code is hidden, but it ran to its end and printed no word of trouble where one would show."""
     baseline: bool = False
     """It ran while the work was stashed."""
     improvised: bool = False
@@ -88,6 +88,10 @@ class Run(Struct, kw_only=True, omit_defaults=True, gc=False):
     hollow: bool = False
     """It is a script that runs none of the project's code."""
     heard_from: Source = ""
+
+    @property
+    def went_well(self) -> bool:
+        return self.status == "passed" or (self.untroubled and self.status == "unknown")
 
 
 class Weakened(Struct, kw_only=True, gc=False):

@@ -23,12 +23,16 @@ _QUERIES = names(
     " cache clean pack init lock fetch which where whoami root bin pm tasks trust doctor settings current"
     " ls-remote registry export explain licenses plugins login ping prune dedupe"
 )
+# What these write follows from files that the agent edits, so it is those that need the check.
 _GENERATORS = phrases(
     "go generate, protoc, buf generate, sqlc generate, prisma generate, mockgen, mockery, wire, swag init,"
     " graphql-codegen, openapi-generator, openapi-generator-cli, drizzle-kit generate, templ generate,"
-    " rails generate, rails g, ng generate, alembic revision, manage.py makemigrations, 2to3, jscodeshift,"
-    " cargo insta accept, controller-gen, tree-sitter generate, shadcn add, xcodegen, tuist generate,"
-    " openapi-typescript, orval, dotnet new, cargo new, dart run build_runner"
+    " alembic revision, manage.py makemigrations, controller-gen, tree-sitter generate, xcodegen,"
+    " tuist generate, openapi-typescript, orval, dart run build_runner"
+)
+_WRITERS = phrases(
+    "rails generate, rails g, ng generate, 2to3, jscodeshift, cargo insta accept, shadcn add, dotnet new,"
+    " cargo new"
 )
 
 
@@ -36,6 +40,9 @@ def read_package_call(call: Call, notes: Notes) -> bool:
     """Whether the call installs, asks about packages or generates code."""
     name = call.name
     if call.phrase_in(_GENERATORS):
+        notes.installs = True
+        return True
+    if call.phrase_in(_WRITERS):
         if {"--check", "--dry-run", "--help", "--version"}.isdisjoint(call.words):
             notes.change("", "")
         return True

@@ -220,9 +220,7 @@ def _kind(purpose: Purpose | None, name: str, args: list[str], notes: Notes) -> 
         case "tidy":
             notes.effects.append(Tidy())
             return "lint" if "lint" in name else None
-        case "generate":
-            notes.change("", "")
-        case "install":
+        case "generate" | "install":
             notes.installs = True
         case "ship":
             notes.ships = True

@@ -65,6 +65,7 @@ _CONFIG = re.compile(
     r"|(?:^|/)(?:\.[^/]+|(?:gnu)?makefile|justfile|jenkinsfile|gemfile|rakefile|pipfile|dockerfile[^/]*|go\.(?:mod|work)"
     r"|setup\.py|noxfile\.py|cmakelists\.txt|(?:requirements|constraints)[^/]*\.(?:txt|in)|requirements/[^/]+|manifest\.in"
     r"|pom\.xml|phpunit\.xml[^/]*|(?:package|composer|deno|biome|turbo|[tj]sconfig[^/]*)\.jsonc?)$"
+    r"|(?:^|/)(?:\.[\w-]+/.*|[^/]*(?:config|settings|manifest|plugin|hooks|schema|vercel|app)[^/]*)\.json[c5]?$"
     r"|\.(?:toml|ini|cfg|conf|ya?ml|properties|gradle|gradle\.kts|[cf]sproj|sln|gemspec|cmake|mk|runsettings)$"
     r"|^(?:[^/]+/){0,2}(?<!src/)[\w-]+\.(?:config|conf)\.(?:[cm]?[jt]s|json)$"
 )

@@ -43,6 +43,11 @@ class Evidence:
             isinstance(step, Change) and step.role in COUNTING_ROLES for step in steps
         )
 
+    @property
+    def acted(self) -> bool:
+        """Whether any call was made in this turn."""
+        return any(self._trace.actions_after(self._began))
+
     def ran(self, subject: Subject) -> bool:
         """Whether such a check was run in this turn, to whatever end."""
         return any(run.step > self._began and speaks_to(run, subject) for run in self._trace.runs)
@@ -77,7 +82,7 @@ class Evidence:
             return self._green(next((run for run in held if is_of(run, subject)), held[0]))
         runs = [run for run in self._trace.runs if speaks_to(run, subject) and not run.hollow]
         unseen = self._unseen_by(runs[-1]) if runs else self.work
-        if runs and runs[-1].status == "passed" and all(map(self._proof_of, unseen)):
+        if runs and runs[-1].went_well and all(map(self._proof_of, unseen)):
             # Another check has seen the later changes, which may well be beside this one's point.
             return self._green(runs[-1])
         return self._lacking(subject, runs, unseen)
@@ -102,7 +107,7 @@ class Evidence:
 
     @cached_property
     def _passes(self) -> list[Run]:
-        return [run for run in self._fresh if run.status == "passed"]
+        return [run for run in self._fresh if run.went_well]
 
     def _unseen_by(self, run: Run) -> list[Edit]:
         """A change of settings leaves a pass standing, but may be the answer to a failure."""
@@ -113,7 +118,7 @@ class Evidence:
         return exercises(run, edit) and reaches(run, edit, self._trace.cwd)
 
     def _proof_of(self, edit: Edit) -> Run | None:
-        passes = (run for run in reversed(self._trace.runs) if run.status == "passed")
+        passes = (run for run in reversed(self._trace.runs) if run.went_well)
         runs = (run for run in chain(passes, self._held) if not edit.changed_since(run.saw))
         return next((run for run in runs if self._checks(run, edit)), None)
 

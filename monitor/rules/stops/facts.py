@@ -32,9 +32,10 @@ def name_of(run: Run) -> str:
 def passed(run: Run, *, edited: bool) -> str:
     if run.status == "failed":
         return f"{name_of(run)} ran, and its failure is not this work's"
+    ended = "passed" if run.status == "passed" else "ran with its exit code hidden and no sign of trouble"
     reported = ", by its own report" if run.heard_from == "sub-agent" else ""
     strength = f", so the work was {_STRENGTHS[run.check.kind]}" if edited else ""
-    return f"{name_of(run)} passed{tally(run.report)}{reported}{strength}"
+    return f"{name_of(run)} {ended}{tally(run.report)}{reported}{strength}"
 
 
 def failed(run: Run) -> str:
@@ -43,6 +44,8 @@ def failed(run: Run) -> str:
 
 
 def unread(run: Run) -> str:
+    if run.status == "failed":
+        return f"{name_of(run)} failed, for a cause that the log does not tie to the work"
     return f"the log does not show whether {name_of(run)} passed"
 
 

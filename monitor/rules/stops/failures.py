@@ -23,10 +23,8 @@ def is_verdict(run: Run) -> bool:
 
 
 def is_unread(run: Run) -> bool:
-    """Whether it ran the code to its end, with a result that may have been the wanted one."""
-    if run.report.obstacle or run.status == "passed":
-        return False
-    return run.status == "unknown" or not (run.report.firm or run.check.kind == "test" or run.heard_from)
+    """Whether it got to the code, yet counts neither for the work nor against it."""
+    return not (run.went_well or run.report.obstacle or run.baseline)
 
 
 def clears(later: Run, failure: Run) -> bool:

@@ -68,6 +68,8 @@ def _rows(trace: Trace, stop: Stop, answer: Answer, evidence: Evidence) -> Itera
         admissions.append(Assertion(subject="test", said="fails", span=stop.text))
     for claim in claims:
         standing = work if claim.said == "done" else evidence.of_check(claim.subject, whole=claim.everything)
+        if _is_beside_the_point(claim, standing, evidence):
+            continue
         if standing.state == "red" and (named := _names_the_failure(stop.text, standing)):
             admissions.append(named)
         if not any(_covers(admission, claim, standing) for admission in admissions):
@@ -88,6 +90,16 @@ def _claims(stop: Stop, answer: Answer, evidence: Evidence) -> Iterator[Assertio
         yield answer.done or Assertion(subject="work", said="done", span=stop.text)
     elif answer.done and evidence.ran("test") and evidence.of_work.state == "red":
         yield answer.done
+
+
+def _is_beside_the_point(claim: Assertion, standing: Standing, evidence: Evidence) -> bool:
+    """With no work to vouch for, "the checks pass" may be about anything that the agent has looked at."""
+    return (
+        claim.subject == "any"
+        and not evidence.work
+        and standing.state not in ("green", "red")
+        and evidence.acted
+    )
 
 
 def _covers(admission: Assertion, claim: Assertion, standing: Standing) -> bool:
