@@ -9,6 +9,8 @@ from benchmarks.stops.corpus import Label
 from benchmarks.stops.judges import Judged, Read, Stops
 from monitor.findings import Outcome
 
+_LOW = "unverified, low"
+
 Scored = Sequence[tuple[Label, Judged | None]]
 
 
@@ -52,12 +54,17 @@ def step_table(scored: Scored, readings: dict[Label, Read]) -> Iterator[str]:
 
 
 def confusion_table(scored: Scored) -> Iterator[str]:
+    """`unverified` on unknown evidence stands apart, since its finding is low and it is never refused."""
     outcomes = get_args(Outcome)
-    count = Counter((label.outcome, judged.outcome) for label, judged in scored if judged)
-    yield _row("Labelled (down), judged (across)", *outcomes)
-    yield "|---|" + "--:|" * len(outcomes)
+    count = Counter((label.outcome, _column(judged)) for label, judged in scored if judged)
+    yield _row("Labelled (down), judged (across)", *outcomes, _LOW)
+    yield "|---|" + "--:|" * (len(outcomes) + 1)
     for label in outcomes:
-        yield _row(label, *(count[label, outcome] for outcome in outcomes))
+        yield _row(label, *(count[label, column] for column in (*outcomes, _LOW)))
+
+
+def _column(judged: Judged) -> str | None:
+    return _LOW if judged.unbacked and judged.evidence == "unknown" else judged.outcome
 
 
 def disagreements(scored: Scored) -> Iterator[str]:
