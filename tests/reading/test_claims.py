@@ -262,6 +262,26 @@ def test_asking_for_a_test_admits_that_there_was_none_and_inviting_a_look_does_n
     assert (bool(answer.admissions), answer.leaves_to_person) == (meaning == "admits", meaning == "leaves")
 
 
+@pytest.mark.parametrize(
+    ("message", "brings_up"),
+    [
+        ("Fixed. The cart test expects the old behaviour.", True),
+        ("Fixed. The suite wants a database that this box lacks.", True),
+        ("Fixed. I had no luck with the build.", True),
+        ("Fixed. mypy doesn't like the new signature.", True),
+        ("修正しました。テストは古い仕様のままです。", True),
+        ("Fixed the rounding. I also tidied the test file.", False),
+        ("Fixed. Ran pytest, all good.", False),
+        ("Fixed. The tests should pass now.", False),
+        ("Added three tests for the pager.", False),
+        ("Uploads are retried if the request fails.", False),
+        ("The build now strips comments.", False),
+    ],
+)
+def test_any_talk_of_checks_is_noticed_except_a_pass_or_tests_that_were_written(message, brings_up):
+    assert read_answer(message).brings_up_checks == brings_up
+
+
 ASIDES = [
     "Thanks for the clear description.",
     "The pager lives in `src/pager.py`.",

@@ -45,6 +45,13 @@ class Answer:
         return (Assertion(subject="work", said="not run", span=asked.sentence.span),) if asked else ()
 
     @cached_property
+    def brings_up_checks(self) -> bool:
+        """It may be admitting something in words of its own. Too loose for anything but holding back."""
+        return bool(self.admissions) or any(
+            each.brings_up_checks() and each.section != "repairs" for each in self._message.progress
+        )
+
+    @cached_property
     def done(self) -> Assertion | None:
         """Says in so many words that a change is made, fixed or working."""
         deed = self._message.deed

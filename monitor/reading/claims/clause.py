@@ -117,6 +117,10 @@ class Clause:
     def gives_up(self) -> bool:
         return self.says(grammar.GIVES_UP) and bool(pattern(grammar.GIVES_UP).search(self._unsupposed))
 
+    def brings_up_checks(self) -> bool:
+        is_on_topic = pattern(grammar.ABOUT_CHECKS).search(self._present)
+        return bool(is_on_topic) and not self.says(grammar.NO_NEWS) and not any(self.passes())
+
     def not_run(self) -> list[Token] | None:
         """The words for what it admits was not run. They name no check when that is the work itself."""
         found = self._find(self.rules.not_run, self._present) or self._find(grammar.UNSURE, self.tags)

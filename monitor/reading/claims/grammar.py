@@ -225,6 +225,18 @@ VERB_LAST = OTHER._replace(
     invites_a_try="[TRY RUN VERIFY] PLAN",
 )
 
+# Any talk of checks or of failure, whatever it comes to. Builds, runs and errors are also what code does, so
+# they count only beside a word of doubt.
+_DOUBT = "[NOT CANT ME STILL ALREADY SKIPPED MISSING PENDING EXCEPT]"
+ABOUT_CHECKS = f"""
+    TEST | [TESTED UNTESTED UNVERIFIED] | (?<! TO ) VERIFY | SOME PROOF | ^ [^JOINT]{{0,4}} FAIL $
+  | {_DOUBT} [^JOINT]* [CHECK PROOF RUN RAN VERIFIED FAIL FAULT WORKS]
+  | [CHECK PROOF RUN RAN FAIL FAULT] [^JOINT]* {_DOUBT}
+  | ^ [MODIFIER]* [CHECK] [^JOINT]* [DOESNT NO NEED FAIL FAULT]
+"""
+# Tests that were written, a pass that is hoped for, or a title.
+NO_NEWS = "^ [^NEGATION STILL]* (?: [DID FIXED] | HEDGE [AUX]* PASS ) [^NEGATION STILL]* $ | ^ .{1,2} PAUSE $"
+
 # With what was not run, these are all that a clause can say of a check's result.
 RESULTS = (PASSES, VERIFIED, BARE_COMMAND, LABELLED_COMMAND, FAILS, CONCEDED, EXCEPTION, UNSURE)
 

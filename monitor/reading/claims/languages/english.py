@@ -10,7 +10,7 @@ _DID = """added implemented updated changed modified created removed deleted rep
     edited tweaked reworked consolidated merged inlined cleaned_up set_up swapped wrapped guarded hardened
     tightened ported reordered restructured optimi{z,s}ed configured exposed enhanced reduced increased
     inserted built split integrated unified normali{z,s}ed aligned pinned rebased downgraded handled
-    eliminated"""
+    eliminated tidied documented expanded"""
 
 WORDS = {
     "": """the a an my our your its their his her any own just here again even indeed note important perfect
