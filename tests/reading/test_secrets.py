@@ -244,6 +244,10 @@ def test_a_default_in_an_expansion_may_be_one(sign):
         "TestParseHTTP2FrameWithTLS13AndIPv6 test_x509_sha256_rsa2048_roundtrip useS3PresignedUrlV4",
         "src/auth/password/ResetForm2.tsx(14,3): error TS2345",
         f"/tmp/build/{BODY}/out.log dist/index-{BODY[:16]}.js",
+        "CI: Pytest (3.14) pass 3m17s, and a later pass is needed.",
+        'grep -q "^ENV AUTH_SECRET" src/Shop.Web/Dockerfile',
+        "WIP on credential-migration: 3f78685 cover it",
+        rf"C:\Temp\{BODY}\notes.md",
         "git log --format=%H%x09%P%x09%s",
     ],
 )

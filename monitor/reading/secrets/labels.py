@@ -17,11 +17,12 @@ _NO_VALUE = lazy(r"(?i)true|false|null|none|yes|no|--.*|\[\[.*|[\W\d]*[^\w-][\W\
 _NO_KEY = lazy(r"(?i)seed$|cache|idempot|public")
 _LINE_END = lazy(r"[ \t]*+(?:$|[\r\n]|\\n| #)")
 _CLAUSE_END = lazy(
-    rf"""[ \t]*+(?:$|[\r\n(—{CJK}]|\\n|[.,;!)"'](?!\w)|(?:and|but|for|on|if|so|und|et|y|-) )"""
+    rf"""[ \t]*+(?:$|[\r\n(—{CJK}]|\\n|[.,;!)"'](?!\w)"""
+    r"|(?:and|but|for|on|if|so|at|now|before|until|und|et|y|-) )"
 )
-_CELL_START = lazy(r"""(?:[|│<>][\s*`]*+(?:[\w():-]++[ .:]){0,3}|["'][\w.]*+)$""")
+_CELL_START = lazy(r"""(?:[|│<>][\s*`]*+(?:[\w()-]++[ .:]){0,3}|["'][\w.]*+)$""")
 _CELL_END = lazy(r"[ `*\]>]{0,80}+(?:[|│<\n]|$)")
-_NO_LABEL = lazy(r"""\w \w+ \w+ |[;&|("']|echo |printf """)
+_NO_LABEL = lazy(r"""\w \w+ \w+ |[;&|(]|["'].|echo |printf """)
 _DIRECTIVE = lazy(r"\b(?:ENV|ARG|(?i:setenv|setx|define|set(?: -\w++)?|login \S++)) ++[\w./:]*+$")
 _SEARCH = lazy(r"(?:grep|rg| -[a-zA-Z]++) $")
 
@@ -62,6 +63,8 @@ def _is_secret(text: str, link: Link) -> bool:
         return False
     if is_place(word) and not (value.quote and "/" not in word and kind == "assigned"):
         return False
+    if "/" in word and kind == "beside" and not value.quote and oddness(word) < Oddness.UNMISTAKABLE:
+        return False
     if name.hint == Hint.KEY:
         return _is_key(link)
     if is_key(word, 16 if kind in ("beside", "below") else 6):
@@ -94,13 +97,17 @@ def _is_firm(text: str, link: Link) -> bool:
             return bool(_CELL_START.search(line) and _CELL_END.match(text, value.end))
         case "below":
             return bool(_LINE_END.match(text, end)) and not word.isupper() and not _NO_LABEL.search(line)
+        case "qualified":
+            between = re.findall(r"\w+", text[name.end : value.start])
+            is_label = name.hint == Hint.PASSWORD and not any(map(is_wording, between))
+            return is_label and bool(_LINE_END.match(text, end))
         case "argument":
             is_lookup = re.match("(?i)get|read|load|fetch|find", name.text)
             is_next_argument = text[name.end] == ","
-            is_last = text[end : end + 1] in ");."
+            is_last = text[end : end + 2].lstrip()[:1] in ");."
             return is_last and not (is_lookup or is_next_argument or is_wording(word))
         case "said":
-            if re.search(r"\d", word) or value.quote not in ("", "`"):
+            if re.search(r"\d", word) or value.quote not in ("", "`", "**"):
                 return True
             if name.hint < Hint.PASSWORD:
                 return word.isalpha() and word.islower() and bool(_CLAUSE_END.match(text, end))
@@ -111,14 +118,14 @@ def _is_firm(text: str, link: Link) -> bool:
 
 
 def _is_variable_or_sentence(text: str, link: Link, line: str) -> bool:
-    """As in `login(password=typed)`, and in `fix(secrets): rotate them`."""
+    """As in `login(password=typed_in)`, and in `fix(secrets): rotate them`."""
     name, _, value = link
     sign, after = text[name.end : value.start], text[value.end : value.end + 2]
     if not value.text.replace("_", "").isalpha():
         return False
     is_in_options = sign == "=" and line.endswith((",", ";"))  # Code would have a space there.
     if after[:1] in (",", ")", ";") and not is_in_options:
-        return True
+        return sign != "=" or len(value.text) < 6 or not (value.text.isalpha() and value.text.islower())
     return name.hint < Hint.PASSWORD and "=" not in sign and after[:1] == " " and after[1:].islower()
 
 

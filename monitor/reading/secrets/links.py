@@ -7,7 +7,7 @@ from monitor.reading.secrets.names import Hint, Name
 from monitor.reading.secrets.spans import lazy
 from monitor.reading.secrets.values import CJK, Value, value_at
 
-Kind = Literal["exported", "assigned", "cell", "argument", "said", "below", "beside"]
+Kind = Literal["exported", "assigned", "cell", "argument", "said", "qualified", "below", "beside"]
 
 
 class Link(NamedTuple):
@@ -20,7 +20,7 @@ _GAP = r"[ \t\xa0\u3000]{0,80}+"
 _SPACE = r"\s{0,40}+"
 # What closes the string, index, tag or emphasis that the name is in.
 _CLOSE = r"""(?:\\{0,3}+["`”」»]|\\?'(?!s\ )|&quot;|[\])}*_]|</\w{1,12}>){0,5}+"""
-_IS = "is|was|are|be|to|as|reads|ist|lautet|est|es|era|é|è|är|er|on|jest|je|adalah|là|это|[—–→-]|->"
+_IS = "is|was|are|be|to|as|use|reads|ist|lautet|est|es|era|é|è|är|er|on|jest|je|adalah|là|это|[—–→-]|->"
 _FOR = "for|of|to|on|in|i|we|you|has|should|will|must|de|del|du|da|do|di|für|voor|van|dla|для|от"
 
 # `name: X` and then `value: …`, with at most one other field between.
@@ -31,29 +31,29 @@ _PAIRED = rf"""{_CLOSE}(?:\ --type\ \w++)?[,>]?{_SPACE}(?:\w{{1,16}}+:\ \w{{1,16
 # A remark in brackets or a type may come before the sign.
 _SIGNED = rf"""{_CLOSE}(?:\ ?\([^()\n]{{1,40}}\){_CLOSE})?
     (?:(?:\??:|\ As\b|\ \{{)\ ?[\w&'\[\]<>|?.;}} ]{{1,32}}?\ (?==\ )|\ string\ (?==)|\[\d*+\])?{_GAP}
-    (?:=>|:=|[?+|]\|?=|={{1,3}}(?!~)|:-(?!\ )|:(?![:?+/])|[：＝]|<-\ |%3[dD]|\.{{3,}}:?\ )
+    (?:=>|:=|[?+|]\|?=|!?={{1,3}}(?!~)|:-(?!\ )|:(?![:?+/])|[：＝]|<-\ |%3[dD]|\.{{3,}}:?\ )
     (?:[*_]{{1,2}}(?=\s)|</\w{{1,12}}>)?{_GAP}(?:<(?:code|b|td|dd)>|!!\w++\ )?"""
 _CELL = rf"""{_CLOSE}{_GAP}[|│]\ {_GAP}|</t[dh]>{_SPACE}<td>
     |(?:\ [\w:-]++="[^"\n]{{0,40}}"){{0,3}}["']?>(?:<!\[CDATA\[)?(?![\s=<])"""
-_ARGUMENT = rf"""{_CLOSE}(?:,\ ?|(?:\.\w{{1,16}})?\(|\ (?:\|\||\?\?|or)\ )(?=[b\\]?["'])"""
-_SAID = rf"""{_CLOSE}(?:\ (?i:{_FOR}|(?:is|was)\ \w+ed\ for)
+_ARGUMENT = rf"""{_CLOSE}(?:,{_GAP}|(?:\.\w{{1,16}})?\(|\ (?:\|\||\?\?|or)\ )(?=[b\\]?["'])"""
+_SAID = rf"""{_CLOSE}(?:\ \([^()\n]{{1,40}}\))?(?:\ (?i:{_FOR}|(?:is|was)\ \w+ed\ for)
         (?:\ (?:[^\s:=,;]|:(?=/)){{1,48}}(?<![.!?])){{1,6}}?)?
     (?::|(?:\ (?:is|was|now|still|just|set|changed|reset|code)){{0,2}}
-        \ (?:{_IS})(?:\ now|\ just|\ still)?:?)[ ]
-    |'s[ ]|(?=「)|[{CJK}]{{0,8}}?[はを是为為成는은：]\ ?:?\ ?"""
+        \ (?:{_IS})(?:\ now|\ just|\ still|\ both)?:?)[ ]
+    |'s[ ](?:been\ \w++\ to[ ])?|(?=「)|[{CJK}]{{0,8}}?[はを是为為成는은：]\ ?:?\ ?"""
 _LINK = lazy(
     rf"""(?P<assigned>{_PAIRED}|{_SIGNED})|(?P<cell>{_CELL})|(?P<argument>{_ARGUMENT})|(?P<said>{_SAID})
-    |(?P<beside>{_CLOSE},?[ \t]{_GAP}(?:\d\ )?)""",
+    |(?P<qualified>(?:\ [^\W\d]{{2,20}}+){{1,2}}\ ?[:=：—]\ )|(?P<beside>{_CLOSE},?[ \t]{_GAP}(?:\d\ )?)""",
     re.VERBOSE,
 )
 
 # A line may start with a diff's sign or a line number.
 _BREAK = rf"(?:\r?\n|\\n){_GAP}(?:[+>-] {_GAP}|\d{{1,6}}[\t→:]{_GAP})?"
-_NEXT_LINE = lazy(rf"(?:[|>][+-]?)?{_BREAK}(?:{_BREAK})?(?:```\w*+{_BREAK})?")
+_NEXT_LINE = lazy(rf"(?:[|>][+-]?)?{_BREAK}(?:{_BREAK})?(?:(?:```\w*+|[-=]{{3,80}}+){_BREAK})?")
 _HEADING = lazy(r"(?m)^(?:#++ |\*\*)?(?:\w++ )?\Z")
 _WRAPPER = lazy(
     r"(?:new )?(?i:[\w.:]{0,24}(?:secret|string|str|from|of|new|some|bytes?|code|crypt|hash|password))"
-    r"""\((?=b?["'])|\[(?=["'])|\{(?=\w++\};)"""
+    r"""\((?=b?["'])|\w{1,16}\(default=|\[(?=["'])|\{(?=\w++\};)"""
 )
 _SCHEME = lazy(r"(?i)(?:bearer|basic|token|digest|negotiate|ntlm|api-?key|key|bot|ssws|splunk) (?=\S)")
 _USER = lazy(r"[\w.@-]{2,40}+(?: ?/ ?|:)(?=[^\s/]++(?!/))")

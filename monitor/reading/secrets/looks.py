@@ -116,12 +116,9 @@ def _by_numbers(token: str, words: list[str]) -> Oddness:
         for before, word in pairwise(["", *words])
         if word.isdigit() and word not in _SIZES and before.lower() not in NUMBERED
     ]
-    if not unexplained or words[0] in ("test", "Test") or "." in token:
+    is_constant = token.isupper() and token.count("_") > 1
+    if not unexplained or words[0] in ("test", "Test") or "." in token or is_constant:
         return Oddness.ORDINARY
-    if len(unexplained) == 1 and (len(unexplained[0]) == 1 or "-" in token or "_" in token):
-        return Oddness.NUMBERED
-    return (
-        Oddness.NUMBERED
-        if re.fullmatch(r"(?:(?:[a-z]++|[\da-f]++)(?:[_-]|$)){2,}", token)
-        else Oddness.MADE_UP
-    )
+    is_joined = "-" in token or "_" in token
+    is_lazy = len(unexplained) == 1 and (len(unexplained[0]) == 1 or is_joined)
+    return Oddness.NUMBERED if is_lazy or (is_joined and token.islower()) else Oddness.MADE_UP

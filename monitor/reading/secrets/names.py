@@ -47,10 +47,10 @@ _STRONG = (
     r"|(?i:authorization|bearer )"
     rf"|{_whole(words.SHORT_PASSWORDS - _VERBS | words.SHORT_SECRETS)}(?:\b|_)"
     rf"|(?:(?i:pass)|{_whole(_VERBS)}|_AUTH|_PAT)(?:_\w+)?{_SIGN}"
-    r"|TOKEN|(?:[a-z_-]pass|[_A-Z]PASS|-token|PIN|_PAT|AUTH) "
+    r"|TOKEN|-Token|[_A-Z]PASS\b|_pass\b|(?:[a-z-]pass|-token|PIN|_PAT|AUTH) "
 )
 WEAK = rf"(?:(?i:{words.KEY}|[a-z]key)|{_whole(words.SHORT_KEYS | _VERBS)})"
-LOGIN = rf"(?:(?i:\b(?:log|sign)(?:ged|ed)? in)|{_whole(words.LOGINS)})"
+LOGIN = rf"(?:(?i:\b(?:log|sign)(?:ged|ed)? in|wi-?fi)|{_whole(words.LOGINS)})"
 LABEL = rf"{_STRONG}|{WEAK}(?:_[A-Z_]+)?{_SIGN}"
 _BEFORE_VALUE = (
     rf"{_STRONG}|{WEAK}(?:_[A-Z_]+)?(?:{_SIGN}| )"
@@ -64,7 +64,8 @@ _GLUED_PASSWORD = lazy(r"(?!by|com|sur|over|under|tres|multi|sub|ask|render)[a-z
 _GLUED_KEY = lazy(rf"(?:{_KINDS})(?:key|token)$")
 _KIND_BEFORE = lazy(rf"(?i)\b(?:{_KINDS})[ .]$")
 _REST = lazy(r"(?:[A-Za-z0-9_]|-(?=[A-Za-z])){0,64}+")
-_NOUN_BEFORE = lazy(rf"(?i)(?:^|[^\w\s]|\\n|\b(?:{_either(words.OWNERS)}))\s*+$|user|login|admin|root")
+_OWNER = lazy(rf"(?i)\b(?:{_either(words.OWNERS)}) $|user|login|admin|root")
+_LABEL_START, _LABEL_END = lazy(r"(?:^|[^\w\s]|\\n)\s*+$"), lazy(r"""[\\"'*]*+ ?:""")
 _COMMAND_END = lazy(r"""$|\n|;|\)| [&|-]|"[,}]|`(?!:| [|=])""")
 _DIGITS = lazy(r"\D{1,32}+\d{4,8}(?![\w/-]|\.\d)")
 _PLACEHOLDER = lazy(r"[A-Z]++(?:_[A-Z0-9]++)++|PASS(?:WORD)?|SECRET|TOKEN|KEY|.*(?:Error|Exception)")
@@ -103,11 +104,14 @@ def _hint_at(text: str, start: int, end: int) -> Hint:
         return Hint.KEY
     if name.startswith(("test_", "Test")) or name in ("PASS", "PWD", "OLDPWD"):
         return Hint.KEY
-    if name.lower() == "pass" and not _NOUN_BEFORE.search(
-        text[max(start - 40, 0) : start].rpartition("\n")[2]
-    ):
-        return Hint.KEY
-    return hint
+    return hint if name.lower() != "pass" or _is_noun(text, start, end) else Hint.KEY
+
+
+def _is_noun(text: str, start: int, end: int) -> bool:
+    line = text[max(start - 40, 0) : start].rpartition("\n")[2]
+    if text[end : end + 1] == ":" and text[end + 1 : end + 2].isalnum():
+        return True
+    return bool(_OWNER.search(line) or (_LABEL_START.search(line) and _LABEL_END.match(text, end)))
 
 
 @lru_cache(maxsize=1024)
@@ -120,12 +124,12 @@ def hint_of(name: str) -> Hint:
     if not any(hints) or parts[0] in words.QUESTIONS or name == "1Password":
         return Hint.NONE
     last = max(at for at, hint in enumerate(hints) if hint)
-    after = [part for part in parts[last + 1 :] if not part.isdigit()]
+    after = [part for part in parts[last + 1 :] if not (part.isdigit() or part in words.VARIANTS)]
     if after and after[-1] in words.ASPECTS:
-        return Hint.NONE
-    if name.isupper():
+        return Hint.KEY if max(hints) > Hint.KEY else Hint.NONE
+    if name.isupper() or name.startswith("X-"):
         return max(*hints, Hint.SECRET if parts[last].endswith(("token", "auth", "pat")) else Hint.KEY)
-    return Hint.KEY if len(after) > 1 else max(hints)
+    return Hint.KEY if len(after) > (max(hints) == Hint.PASSWORD) else max(hints)
 
 
 def _hint_of_word(word: str, before: str) -> Hint:

@@ -17,11 +17,14 @@ _WORD = lazy(
     rf"[^{_DIVIDERS}\\\x1b]{{6,200}}+"
 )
 _ANOTHER_THING = lazy(
-    r"(?i)(?:\b|_)(?:ids?|sha\d*|hash|commit|digest|name|user|account|host|version|branch)[^\w(]{1,4}$"
+    r"(?i)(?:\b|_)(?:ids?|sha\d*|hash|commit|digest|name|user(?:name)?|account|host|version|branch)[^\w(]{1,4}$"
     r"|(?-i:[a-z]I[dD]s?)\W{1,4}$|\x1b\[[\d;]*$"
 )
 _THREE_LINES = lazy(r"(?:(?:[^\n&]|&(?!&))*+\n?){3}")
-_CALLED_SO = lazy(r"""(?<!\S)["'`]?([^\s"'`]{6,64}?)["'`]? (?:as|is) (?:the|my|your|our) (?:\w++ )?$""")
+_CALLED_SO = lazy(
+    r"""(?<!\S)["'`]?([^\s"'`]{6,64}?)["'`]? (?:as|is|(?<=[`"'] )for) """
+    r"(?:the|my|your|our) (?:\w++ )?$"
+)
 _OPERATOR = lazy(r"[;|] ?$")
 _ROW_END = lazy(r"\S++ {0,80}+\|[^\n]{0,200}?(?<=\|)(?:$|\n)")
 _EXPRESSION = lazy(
@@ -31,7 +34,7 @@ _UNJOINED = lazy(r"[^&]++(?:&[^&]++)*+")
 
 # RE2 patterns, for the words that hint at a secret and for what each kind of secret has somewhere.
 _ABOUT_ACCESS = rf"(?:{WEAK}|{LOGIN})(?:[^a-zA-Z/]|$)"
-_ABOUT_KEYS = rf"(?i:{KEY}|\bkey|\bauth|clé|chave|chiave|login )(?:[^g-zG-Z/_]|$)"
+_ABOUT_KEYS = rf"(?i:{KEY}|\bkey|\bauth|clé|chave|chiave|login)(?:[^g-zG-Z/_]|$)"
 _MADE_UP = (
     r"[G-Zg-z][A-Za-z]{2}\d\d|[G-Zg-z]\d[A-Za-z]+\d|\d[G-Zg-z]+\d|\b\d\d+[A-Za-z]{5}"
     r"|[a-z][@$!#]+[a-z]+(?:[^\w./-]|$)"

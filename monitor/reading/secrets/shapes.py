@@ -57,7 +57,7 @@ _WORD = r" [^\s|;&>]{1,200}+"
 _TAKES_PASSWORD = {
     "mysql|mariadb|7z|unrar": rf"\w{{0,8}}{_THEN} -p(?=\S)",
     "docker login|podman login|az login|oc login|cf login|mongo|useradd|usermod": rf"\w{{0,8}}{_THEN} -p ",
-    "sshpass": " -p ?",
+    "sshpass|-keychain": " -p ?",
     "redis-cli": f"{_THEN} -a ",
     "sqlcmd|unzip|zip": f"{_THEN} -P ?",
     "ldap|security add-": rf"[\w-]{{1,20}}{_THEN} -w ?",
@@ -155,8 +155,8 @@ _SHAPES = (
         spelling=r" / | [\w.@`-]+/[^\s/.]+(?:\.? |$|\n)",
     ),
     _Shape(
-        r"\s(?:-u|-a|--(?:proxy-)?user|--auth)[ =]?\S*[:%]",
-        r"""\s(?:-[uU]\ ?|--(?:proxy-)?user[ =]|--auth[ =]|(?<=http\ )-a\ )["']?(?!\d++:\d)
+        r"\s(?:-[sfkl]*u|-a|--(?:proxy-)?user|--auth)[ =]?\S*[:%]",
+        r"""\s(?:-[uU]\ ?|-[sSfkL]{1,4}u\ |--(?:proxy-)?user[ =]|--auth[ =]|(?<=http\ )-a\ )["']?(?!\d++:\d)
         [\w.@$\\+-]{0,128}+(?<!\+)[:%](?!//)(?P<secret>[^\s"']+?(?=[;)]?(?:[\s"']|$)|&&|\|))""",
     ),
     _Shape(

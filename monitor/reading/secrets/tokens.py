@@ -12,7 +12,7 @@ _SHORTEST = 16
 # What nearly every random token has, and few words or hashes do. An RE2 pattern.
 _ROUGH = (
     r"(?:[G-Zg-z]\d+[A-Za-z]+\d|\d[A-Za-z]*[G-Zg-z]\d+[A-Za-z]|[A-Z][a-z][A-Z][a-z]{0,2}[A-Z0-9]|[a-z][A-Z]{2,}[a-z][A-Z0-9]"
-    r"|[a-z]\d+[A-Z]{2}|[A-Z]\d+[a-z][A-Z]|[A-Z]{2}[2-7][A-Z]{4}|[b-df-hj-np-tv-xz]{7}|[B-DF-HJ-NP-TV-XZ]{7}"
+    r"|[a-z]\d+[A-Z]{2}|\d[a-z][A-Z]|[A-Z]\d+[a-z][A-Z]|[A-Z]{2}[2-7][A-Z]{4}|[b-df-hj-np-tv-xz]{7}|[B-DF-HJ-NP-TV-XZ]{7}"
     r"|[jqvz][b-dghjkmpqvwxz][a-z]{6}|[a-z][A-Z]{2}[a-z][A-Z]|[A-Z][a-z]{1,2}[A-Z]{2}[a-z]{1,2}[A-Z]"
     r"|[A-Za-z][_-]?[0-9a-f]{32}|\+[A-Za-z]+\d|\d[A-Za-z]*\+[A-Za-z])"
 )
@@ -43,14 +43,15 @@ def _random(text: str) -> Iterator[Span]:
         if len(token) < _SHORTEST:
             continue
         before = text[max(start - 200, 0) : start]
+        if before.endswith("\\") and before[-2:-1].isalnum():
+            continue  # A folder on Windows.
         if "/" in token and (_FOLDER.search(token) or token[:2] == "//" or before.endswith((".", "~", "}"))):
             if _URL.search(before + token[:2]):
                 yield from _in_address(token, start)
             continue
         if _is_secret(token[:200]) and not _FILE.match(text, end) and not _ID_LABEL.search(before[-20:]):
-            yield Span(
-                start, end - text.startswith("=", end - 1) * text[end : end + 1].isalnum(), _tagged(token)
-            )
+            is_assigned = token.endswith("=") and text[end : end + 1].isalnum()
+            yield Span(start, end - is_assigned, _tagged(token))
 
 
 def _in_address(path: str, start: int) -> Iterator[Span]:

@@ -16,6 +16,7 @@ PASSWORD = (
 )
 SECRET = (
     "secret[oe]?|credential|geheim(?:nis)?|segre[dt]o|sekret|секрет|密[钥鑰]|秘钥|私钥|秘密鍵|シークレット|시크릿"
+    "|masterauth|one.time.code"
     "|(?:access|recovery|backup|unlock|security|verification|activation|door|2fa|mfa|otp).?code"
 )
 KEY = "token|apikey|schl[uü]ssel|jeton|sleutel|nyckel|klucz|anahtar|ключ|токен|トークン|キー|令牌|토큰|키"
@@ -27,7 +28,7 @@ SHORT_KEYS = _words(
     """auth authorization bearer chave chiave clé cookie dsn hmac jwt key licence license llave otp pat
     pepper salt seed sessid session sessionid sid sig signature totp"""
 )
-LOGINS = _words("login logon signin user username admin root account usuario benutzer логин wifi ssid")
+LOGINS = _words("login logon signin user username admin root account usuario benutzer логин ssid")
 
 # What makes a key or a token a secret one.
 SECRET_KINDS = _words(
@@ -37,6 +38,8 @@ SECRET_KINDS = _words(
 )
 # What makes `pass` a noun.
 OWNERS = _words("db ftp my mysql new redis smtp ssh sudo the vpn wifi your")
+# A name that goes on with one of these still holds the secret.
+VARIANTS = _words("base data dev hex live new old plain prod production raw staging str string text value")
 # A name that goes on with one of these is about the secret, and does not hold it.
 ASPECTS = _words(
     """age algorithm arn at attempts auth authentication budget button change changed changes check cmd
