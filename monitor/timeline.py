@@ -131,7 +131,7 @@ class Timeline(Struct, kw_only=True):
             self._note_message(trace, moment, event.view, time)
 
     def note_advisory(self, nudge: Nudge, time: float) -> None:
-        self.at, text = time, nudge.text.partition(": ")[2]
+        self.at, text = time, excerpt(nudge.text.partition(": ")[2], len(nudge.text))
         self._add(Message(place=self.advance(), key=nudge.id, view="", time=time, kind="advisory", text=text))
 
     def mark_saved(self) -> None:

@@ -1,5 +1,6 @@
 """Whether to interrupt. Every limit errs towards silence, since a needless nudge derails good work."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -8,12 +9,13 @@ from monitor.bounded import remember
 from monitor.findings import SIGNATURE, Finding, Notice, Nudge
 from monitor.nudges.fates import Group
 from monitor.reading.digests import digest
-from monitor.reading.secrets import excerpt
+from monitor.reading.secrets import excerpt, sure_secret
 from monitor.rules.base import Advice
 from monitor.settings import Nudging
 
 MAX_LENGTH = 600
 ADVISORY_LENGTH = 500
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e]")
 OPERATOR = "operator"
 """Stands in for the rule in a nudge that a person wrote."""
 PER_EPISODE = 2
@@ -55,10 +57,22 @@ def group_of(finding: Finding, nudging: Nudging) -> Group | None:
     return "holdout" if digest(finding.session) < nudging.holdout * 2**64 else "nudged"
 
 
+def advisory_fault(text: str) -> str:
+    """Why it cannot be passed on, or nothing. It is never changed, since that could change its meaning."""
+    length = len(text) if text.strip() else 0
+    if not 0 < length <= ADVISORY_LENGTH:
+        return f"an advisory has 1 to {ADVISORY_LENGTH} characters, and this one has {length}"
+    if control := _CONTROL.search(text):
+        return f"the advisory holds the control character U+{ord(control[0]):04X}"
+    if secret := sure_secret(text):
+        return f"the advisory holds {secret}, which would be stored; say where the agent can read it instead"
+    return ""
+
+
 def advisory(session: str, number: int, text: str) -> tuple[Nudge, Notice]:
     identity = f"{digest(session):016x}-{number}"
     words = excerpt(text, ADVISORY_LENGTH)
-    said = f"{SIGNATURE} A note from the person who is watching this session: {words}"
+    said = f"{SIGNATURE} A note from the person who is watching this session: {text}"
     return (
         Nudge(id=f"n-{identity}", session=session, rule=OPERATOR, action="advise", text=said),
         Notice(id=f"p-{identity}", session=session, rule=OPERATOR, text=f"trace-monitor passed on: {words}"),

@@ -21,7 +21,7 @@ from monitor.board.database import reading
 from monitor.board.sessions import overview
 from monitor.board.timeline import timeline
 from monitor.errors import UsageError
-from monitor.nudges.policy import ADVISORY_LENGTH
+from monitor.nudges.policy import advisory_fault
 from monitor.reading.secrets import excerpt
 from monitor.rules import RULES
 from monitor.server.access import Refused, is_operator, over_socket, require_operator
@@ -112,8 +112,8 @@ class Operator:
 
     async def advise(self, request: Request) -> Response:
         order = await self._order(request, _Advise)
-        if len(order.text) > ADVISORY_LENGTH or not excerpt(order.text):
-            raise Refused(400, "malformed", f"an advisory has 1 to {ADVISORY_LENGTH} characters")
+        if fault := advisory_fault(order.text):
+            raise Refused(400, "malformed", fault)
         if not self._judge.knows(order.session):
             return _unknown("session", order.session)
         return _json({"id": self._judge.advise(order.session, order.text).id})

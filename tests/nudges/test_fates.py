@@ -59,11 +59,12 @@ def test_the_holdout_is_a_stable_share_of_sessions():
     assert 75 < len(held()) < 125
 
 
-def test_a_persons_advisory_outlives_a_new_message_and_is_one_safe_line():
+def test_a_persons_advisory_outlives_a_new_message_and_arrives_as_written():
     story = Story()
-    story.engine.advise("s", "Look at\nthe \x1b[31mtax table.", now=0)
+    note = "Send the Bearer header instead of the cookie.\n  The password is swordfish."
+    story.engine.advise("s", note, now=0)
     (nudge,) = story.ask("Go on.").engine.take("s", "", now=300).nudges
-    assert nudge.text.endswith("Look at the tax table.")
+    assert nudge.text.endswith(note)
 
 
 def test_a_muted_rule_alerts_but_does_not_nudge():

@@ -294,4 +294,5 @@ def test_only_a_secret_beyond_doubt_is_called_sure():
     assert sure_secret(f"use {TOKENS[0]}") == "an access token"
     assert sure_secret("connect to postgres://app:hunter2@db/shop") == "a password in an address"
     assert sure_secret("\n".join([BEGIN, *KEY_LINES])) == "a private key"
-    assert sure_secret(f"the password is hunter2, see {BODY} and postgres://app:$PW@db") == ""
+    assert sure_secret("the password is hunter2") == "a password or key"
+    assert sure_secret(f"the password is wrong, see {BODY} and postgres://app:$PW@db") == ""

@@ -100,7 +100,10 @@ def test_a_finding_marked_wrong_asks_for_no_attention_and_its_nudge_is_not_sent(
     [
         ("advise", {"session": "nobody", "text": "Hello."}, 404, "no session is named 'nobody'"),
         ("advise", {"session": "nobody", "text": " \n"}, 400, "1 to 500 characters"),
-        ("advise", {"session": "nobody", "text": "x" * 501}, 400, "1 to 500 characters"),
+        ("advise", {"session": "nobody", "text": "x" * 501}, 400, "this one has 501"),
+        ("advise", {"session": "nobody", "text": "Use postgres://app:hunter2@db."}, 400, "holds a password"),
+        ("advise", {"session": "nobody", "text": "Set DB_PASSWORD=hunter22."}, 400, "holds a password"),
+        ("advise", {"session": "nobody", "text": "Look \x1b[2J"}, 400, "control character U+001B"),
         ("advise", {"session": 1}, 400, "Expected `str`"),
         ("mute", {"session": "nobody", "rule": "typo"}, 404, "no rule is named 'typo'"),
         ("mute", {"session": "nobody", "rule": "repeated_failure"}, 404, "no session"),

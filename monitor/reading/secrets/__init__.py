@@ -109,7 +109,8 @@ def _masked_in_place(whole: str, start: int, end: int) -> str:
 
 def sure_secret(text: str) -> str:
     """What kind of secret the text holds beyond doubt, such as `a private key`. Empty if none."""
-    return shapes.sure_kind(_INVISIBLE.sub("", text))
+    text = _INVISIBLE.sub("", text)
+    return shapes.sure_kind(text) or ("a password or key" if labels.names_an_odd_value(text) else "")
 
 
 def mentions_secret(text: str) -> bool:

@@ -42,6 +42,17 @@ def _labelled(text: str) -> Iterator[Span]:
             yield from nearby.around(text, name)
 
 
+def names_an_odd_value(text: str) -> bool:
+    """Whether a strong name is linked to a value that is no word, as in `password=hunter22`."""
+    links = (link_from(text, name) for name in names_in(text) if name.hint >= Hint.SECRET)
+    return any(
+        _is_secret(text, link)
+        and (oddness(link.value.text) > Oddness.ORDINARY or is_key(link.value.text, 16))
+        for link in links
+        if link and link.kind in ("exported", "assigned", "said")
+    )
+
+
 def _end(text: str, link: Link) -> int:
     name, _, value = link
     is_word = value.quote or name.text.startswith("-") or text.endswith("=", 0, value.start)
