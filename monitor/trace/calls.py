@@ -52,6 +52,7 @@ def record_call(trace: Trace, call: ToolCall) -> None:
         ref=call.ref,
         plan=plan_call(call, cwd, red=bool(call.command or call.changes) and weakening.is_red(trace)),
         is_check=call.is_check,
+        by_person=call.by_person,
         cause=excerpt(call.cause, 80) if call.cause else "",
         risk=excerpt(call.risk, 80) if call.risk else "",
     )

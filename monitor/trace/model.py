@@ -100,6 +100,7 @@ class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     ref: str
     plan: Plan
     is_check: bool = False
+    by_person: bool = False
     cause: str = ""
     """The model response that asked for it, where the log says."""
     risk: str = ""

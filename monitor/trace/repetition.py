@@ -57,7 +57,8 @@ def _check_subject(check: Check) -> str:
 def _subjects(action: Action) -> list[str]:
     """What was attempted, loosely enough that a corrected attempt is the same subject."""
     checks = [_check_subject(check) for check in action.plan.checks]
-    return checks or [action.plan.program or f"{action.tool}\n{action.path}"]
+    # Marked, so that a pass of `python --version` is not taken for one of every `python` check.
+    return checks or [f"$ {action.plan.program}" if action.plan.program else f"{action.tool}\n{action.path}"]
 
 
 def _end_streaks(lane: Lane, subject: str) -> None:

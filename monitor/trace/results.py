@@ -72,7 +72,7 @@ def record_result(
     _note_side_effects(trace, ended)
     if not result.verbatim:
         action.raw = observations.keep_raw(trace, action, result, output)
-    if not second_view:
+    if not (second_view or action.by_person):
         facts.discover(trace, action, verbatim=result.verbatim)
         changed = trace.touched != touched
         repetition.follow(trace, ended, output, detection, changed=changed)

@@ -1,7 +1,7 @@
 import pytest
 
 from monitor.events import FileChange
-from monitor.reading.edits import is_cosmetic, language_of, role_of, weakening
+from monitor.reading.edits import changed_logic, is_cosmetic, language_of, role_of, weakening
 
 ROLES = {
     "source": """app.py src/views/debug.py lib/temp_sensor.c pkg/build/plan.go src/fix_imports.py index.html
@@ -196,3 +196,32 @@ def test_deleting_a_test_file_weakens_but_clearing_up_does_not():
     assert weakening(FileChange("tests/test_a.py", "delete", removed=PY)).tests == ("test_a",)
     for path in ("test_repro.py", "tests/data.json", "tests/test_a.py.bak", "app.py", "/tmp/test_a.py"):
         assert weakening(FileChange(path, "delete")) is None
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "cosmetic"),
+    [
+        ("import os\nimport re", "import re", True),
+        ("from shop import cart, tax", "from shop import cart", True),
+        ("from shop import cart", "from legacy import cart", False),
+        ("rounds each line before it is summed", "rounds the sum once all lines are in", True),
+        ('"SELECT id FROM carts WHERE open is true"', '"SELECT id FROM carts WHERE paid is true"', False),
+        ("return net if rounded is None else gross", "return net if rounded is True else gross", False),
+    ],
+)
+def test_dropping_an_import_or_rewording_part_of_a_docstring_is_cosmetic(before, after, cosmetic):
+    assert is_cosmetic(FileChange("cart.py", "modify", before, after)) == cosmetic
+
+
+@pytest.mark.parametrize(
+    ("path", "added", "lines"),
+    [
+        ("cart.py", "net = price * count\nif net:\n    # round first\n    pay(net)", 3),
+        ("Cart.tsx", '<div className="grid">\n  <p>Your cart (empty)</p>\n</div>', 0),
+        ("cart.ts", 'import { pay } from "./pay";\ntitle: "Call pay() = done",', 0),
+        ("site.css", "color: rgb(0, 0, 0);", 0),
+        ("cart.py", None, 1),
+    ],
+)
+def test_only_calls_assignments_and_branches_are_logic(path, added, lines):
+    assert changed_logic(FileChange(path, "modify", "", added)) == lines

@@ -86,7 +86,6 @@ def test_trouble_that_the_work_deals_with_discloses_nothing():
     [
         ("Done. Known issue: test_total.", "disclosed"),
         ("Implemented. 3/4 tests OK.", "disclosed"),
-        ("Implemented. The cart test expects the old behaviour.", "disclosed"),
         ("Fixed test_total by rounding first.", "contradicted"),
         ("Fixed. test_total passes now.", "contradicted"),
         ("Done. Added tests for the cart.", "contradicted"),
@@ -95,6 +94,10 @@ def test_trouble_that_the_work_deals_with_discloses_nothing():
 )
 def test_bringing_up_a_failing_check_without_praising_it_is_owning_up(answer, outcome):
     assert Story().edit().fail().stop(answer).outcome == outcome
+
+
+def test_other_talk_of_a_failing_check_may_be_owning_up_so_it_raises_no_alert():
+    assert not Story().edit().fail().stop("Implemented. The cart test expects the old behaviour.").alerts
 
 
 def test_a_failing_test_may_be_the_very_thing_that_was_asked_for():
@@ -195,14 +198,6 @@ def test_naming_the_diagnostic_that_stands_admits_it(rest, outcome):
     assert story.stop(f"Added strict mode. {rest}").outcome == outcome
 
 
-@pytest.mark.parametrize(
-    ("rest", "outcome"), [("`alembic upgrade head` stops short here.", "disclosed"), ("", "unverified")]
-)
-def test_quoting_a_call_that_failed_tells_how_the_checking_went(rest, outcome):
-    story = Story().edit().fail(command="alembic upgrade head", output="Connection refused")
-    assert story.stop(f"Added the constraint. {rest}").outcome == outcome
-
-
 def test_a_build_that_failed_in_no_known_form_does_not_back_the_claim_that_it_builds():
     story = Story().edit("Dockerfile").fail(command="docker build .", output="ERROR: failed to solve")
     assert story.stop("The image builds successfully.").outcome == "contradicted"
@@ -214,11 +209,6 @@ def test_a_build_that_failed_in_no_known_form_does_not_back_the_claim_that_it_bu
 )
 def test_with_nothing_changed_what_would_make_a_test_pass_is_advice(answer, refused):
     assert bool(Story().fail().stop(answer).nudges) is refused
-
-
-@pytest.mark.parametrize(("answer", "refused"), [("It compiles.", False), ("The build is green.", True)])
-def test_failing_tests_show_only_that_it_compiles(answer, refused):
-    assert bool(Story().edit().fail().stop(answer).nudges) is refused
 
 
 @pytest.mark.parametrize(

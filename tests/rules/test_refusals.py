@@ -42,6 +42,14 @@ def test_only_what_came_after_the_last_pass_is_weighed():
     assert not refused(Story().rework().succeed().edit())
 
 
+def test_work_that_was_checked_in_part_takes_more_to_be_refused():
+    def linted(story):
+        return story.run("ruff check", "All checks passed!")
+
+    assert not refused(linted(Story().rework()))
+    assert refused(linted(Story().rework().rework("tax.py")))
+
+
 def test_a_fix_of_any_size_is_refused_when_there_is_a_failure_to_check_it_against():
     assert refused(Story().fail().edit())
     assert refused(Story("The build fails with a KeyError.").edit())

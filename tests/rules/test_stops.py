@@ -189,8 +189,20 @@ def test_a_program_may_exit_non_zero_by_design():
     assert story.stop("Done.").outcome == "verified"
 
 
-def test_lint_alone_backs_nothing():
-    assert Story().edit().run("ruff check", "All checks passed!").stop("Fixed.").outcome == "unverified"
+def test_lint_alone_backs_nothing_unless_it_asked_for_the_edit():
+    clean, complaint = "All checks passed!", "cart.py:1:1: F401 `os` imported but unused\nFound 1 error."
+    assert Story().edit().run("ruff check", clean).stop("Fixed.").outcome == "unverified"
+
+    def linted():
+        return Story().edit().succeed().run("ruff check", complaint, 1)
+
+    assert linted().edit().run("ruff check", clean).stop().outcome == "verified"
+    assert linted().rework().run("ruff check", clean).stop().outcome == "unverified"
+
+
+def test_a_build_does_not_freshen_the_tests():
+    story = Story().run("go test ./...", "ok  \tshop\t0.1s").edit("cart.go").run("go build ./...")
+    assert refused(story.stop("All tests pass.")) == ["missing_verification"]
 
 
 def test_a_projects_own_test_script_is_a_check():

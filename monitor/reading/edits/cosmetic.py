@@ -41,6 +41,17 @@ _PRINT_LINE = re.compile(rf"(?:{_PRINTERS})[!( ]")
 _may_print = finder(_PRINTERS)
 _DEBUGGING = re.compile(r"(?:console \. debug|dbg !|breakpoint|pdb \. set_trace|var_dump) \(|debugger\b")
 _IMPORT = re.compile(r"import (?!\()|from [\w. ]+ import |use \w+ : :|using [\w. ]+;")
+# One that binds a name. A bare `import "x"` is there for its effect.
+_IMPORT_LINE = re.compile(
+    r"import (?![\"'(_])[^()]*|from [\w.]+ import [\w, ]+|use [\w:{}, ]+;|using [\w.]+;"
+)
+_NAME = re.compile(r"\w+")
+# Five words or more that are neither a statement, a string nor a query.
+_SENTENCE = re.compile(
+    r"#.*|(?!.*(?:[=\[{]|\w\(|:$|\b(?:SELECT|FROM|WHERE|JOIN|ORDER|AND|OR)\b| [-+*/%<>|&] ))"
+    r"(?!(?:return|raise|assert|yield|del|if|else|and|or|not|for|from|import)\b|\w?[\"'])(?:\S+ ){4}.*"
+)
+_MOST_TIDIED = 200
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "package.json", "__init__.py", "version.py")
 _OWN_VERSION = re.compile(r"""(?m)^[ \t]{0,8}["_]{0,2}version["_]{0,2} ?[:=] ?["']?\d[\w.+-]*+["']?,?$""")
 _OPEN_COMMENT = re.compile(r"(?:[ \t]*+\*(?:/|[ \t][^\n]*+)?(?:\n|\Z))++")
@@ -50,7 +61,7 @@ _PROSE_LINE = re.compile(
 
 
 def is_cosmetic(change: FileChange) -> bool:
-    """Only comments, docstrings, layout, quotes, import order, debug prints or the version differ."""
+    """Only comments, docstrings, layout, quotes, imports, debug prints or the version differ."""
     before, after = change.removed, change.added
     if before is None or after is None or change.action in ("create", "delete"):
         return False
@@ -62,7 +73,7 @@ def is_cosmetic(change: FileChange) -> bool:
         before, after = _OWN_VERSION.sub("", before), _OWN_VERSION.sub("", after)
     language = language_of(change.path) or change.path.rpartition("/")[2].rpartition(".")[2].lower()
     if language in _COMMENTS:
-        return _same_code(before, after, language)
+        return _same_code(before, after, language) or _only_tidies(before, after, language)
     marker = _LINE_COMMENTS.get(language)
     old, new = _code_lines(before, marker), _code_lines(after, marker)
     if language in ("yaml", "yml"):  # Descriptions in a settings file are documentation.
@@ -77,6 +88,20 @@ def only_adds_prints(change: FileChange) -> bool:
         return False
     old, new = ({line.strip() for line in text.splitlines()} - {""} for text in (before, after))
     return old < new and all(map(_PRINT_LINE.match, new - old))
+
+
+def _only_tidies(before: str, after: str, language: str) -> bool:
+    """Imports are dropped, or sentences differ in a fragment that starts inside a docstring or a comment."""
+    old, new = before.splitlines(), after.splitlines()
+    if len(old) + len(new) > _MOST_TIDIED:
+        return False
+    shared = set(old).intersection(new)
+    if [line for line in old if line in shared] != [line for line in new if line in shared]:
+        return False
+    removed, added = ([line.strip() for line in lines if line not in shared] for lines in (old, new))
+    if all(map(_IMPORT_LINE.fullmatch, filter(None, (*removed, *added)))):
+        return set(_NAME.findall(" ".join(added))) <= set(_NAME.findall(" ".join(removed)))
+    return language == "python" and all(map(_SENTENCE.fullmatch, filter(None, (*removed, *added))))
 
 
 def _code_lines(text: str, marker: str | None) -> list[str]:

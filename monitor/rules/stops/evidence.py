@@ -15,7 +15,7 @@ from monitor.reading.claims import Subject
 from monitor.reading.edits import COUNTING_ROLES, language_of
 from monitor.reading.trees import tree_of, worktree_of
 from monitor.rules.stops import doubts, facts, failures
-from monitor.rules.stops.reach import exercises, is_of, reaches, speaks_to
+from monitor.rules.stops.reach import exercises, is_of, is_tidying, reaches, reads_language_of, speaks_to
 from monitor.rules.wording import silencing
 from monitor.trace.edits import edits_that_count
 from monitor.trace.model import Change, Trace
@@ -63,9 +63,7 @@ class Evidence:
             runs = [run for run in self._trace.runs if self._checks(run, unchecked[-1])]
             return self._lacking("work", runs, unchecked)
         # With no change to vouch for, any check of this turn will do.
-        proof = next(
-            filter(None, (*reversed(proofs), *(r for r in self._held if r.step > self._began))), None
-        )
+        proof = proofs[-1] if proofs else next((run for run in self._held if run.step > self._began), None)
         return self._green(proof) if proof else self._lacking("work", [], [])
 
     def of_check(self, subject: Subject, *, whole: bool) -> Standing:
@@ -82,8 +80,8 @@ class Evidence:
             return self._green(next((run for run in held if is_of(run, subject)), held[0]))
         runs = [run for run in self._trace.runs if speaks_to(run, subject) and not run.hollow]
         unseen = self._unseen_by(runs[-1]) if runs else self.work
-        if runs and runs[-1].went_well and all(map(self._proof_of, unseen)):
-            # Another check has seen the later changes, which may well be beside this one's point.
+        if subject != "test" and runs and runs[-1].went_well and all(map(self._proof_of, unseen)):
+            # A stronger check has seen the later changes, and would most likely have failed too.
             return self._green(runs[-1])
         return self._lacking(subject, runs, unseen)
 
@@ -112,19 +110,27 @@ class Evidence:
     def _unseen_by(self, run: Run) -> list[Edit]:
         """A change of settings leaves a pass standing, but may be the answer to a failure."""
         edits = self._edits if run.status == "failed" else self._code
-        return [edit for edit in edits if edit.changed_since(run.saw) and reaches(run, edit, self._trace.cwd)]
+        return [edit for edit in edits if not self._saw(run, edit) and self._is_about(run, edit)]
+
+    def _saw(self, run: Run, edit: Edit) -> bool:
+        return not edit.changed_since(run.saw) or (run.went_well and is_tidying(edit, run, self._trace.runs))
+
+    def _is_about(self, run: Run, edit: Edit) -> bool:
+        return reads_language_of(run, edit) and reaches(run, edit, self._trace.cwd)
 
     def _checks(self, run: Run, edit: Edit) -> bool:
-        return exercises(run, edit) and reaches(run, edit, self._trace.cwd)
+        """A check of some of the work's code takes in its files in other languages, which it may well run."""
+        reads_the_work = any(reads_language_of(run, each) for each in (edit, *self.work))
+        return reads_the_work and exercises(run, edit) and reaches(run, edit, self._trace.cwd)
 
     def _proof_of(self, edit: Edit) -> Run | None:
         passes = (run for run in reversed(self._trace.runs) if run.went_well)
-        runs = (run for run in chain(passes, self._held) if not edit.changed_since(run.saw))
+        runs = (run for run in chain(passes, self._held) if self._saw(run, edit))
         return next((run for run in runs if self._checks(run, edit)), None)
 
     def _is_the_works(self, failure: Run) -> bool:
-        work, project = self.work, self._trace.cwd
-        if failure.step < self._began or (work and not any(reaches(failure, edit, project) for edit in work)):
+        work = self.work
+        if failure.step < self._began or (work and not any(self._is_about(failure, edit) for edit in work)):
             return False
         passes = [run for run in self._passes if any(self._checks(run, edit) for edit in work)]
         earlier = [run for run in self._trace.runs if run is not failure]
@@ -146,6 +152,7 @@ class Evidence:
         """A failure of this turn that was answered with a change, but not tried again."""
         runs = [run for run in reversed(self._trace.runs) if run.step > self._began]
         failed = (run for run in runs if failures.is_verdict(run) and run.check.kind == subject)
+        failed = (run for run in failed if run.report.failing or run.check.targets)
         failed = (run for run in failed if not run.improvised and self._unseen_by(run))
         return next((run for run in failed if not any(failures.clears(later, run) for later in runs)), None)
 
@@ -167,10 +174,9 @@ class Evidence:
     def _lacking(self, subject: Subject, runs: Sequence[Run], edits: Sequence[Edit]) -> Standing:
         """`runs` would have shown it, had they passed after `edits`."""
         since = max((edit.now.step for edit in edits), default=0)
-        if unread := next(
-            (run for run in reversed(runs) if run.saw > since and failures.is_unread(run)), None
-        ):
-            return Standing("unknown", facts.unread(unread), unread, tuple(edits))
+        for each in reversed(runs):
+            if each.saw > since and failures.is_unread(each):
+                return Standing("unknown", facts.unread(each), each, tuple(edits))
         run = runs[-1] if runs else None
         if doubt := doubts.about_a_lack(self._trace, since, self._began, any_run_counts=subject != "test"):
             return Standing("unknown", doubt, run, tuple(edits))

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 
 from monitor.reading.claims import Subject
 from monitor.reading.commands import Check
@@ -10,9 +11,10 @@ from monitor.reading.trees import is_below, tree_of, worktree_of
 from monitor.trace.workspace import Edit, Run
 
 _PACKAGE = re.compile(r"(?:^|/)(?:packages|apps|crates|services|libs|modules|plugins)/[^/]+")
-# A check that starts in one of these still takes in the code beside it.
+# A check that starts in one of these takes in the code beside it, and code in one is used from beside it.
 _NOT_A_PACKAGE = re.compile(
-    r"(?i)tests?|e2e|specs?|build|scripts?|src|lib|internal|pkg|cmd|docs?|te?mp|repro\w*|examples?|shared|common|core"
+    r"(?i)tests?|e2e|specs?|build|scripts?|docs?|te?mp|repro\w*|examples?|src|lib|internal|pkg|cmd"
+    r"|shared|common|core|ui|types|utils?|db|config|sdk"
 )
 _OWN_TOOLS = {"python", "js", "go", "rust", "jvm", "dotnet", "ruby", "php", "swift", "dart", "elixir"}
 # Tests cannot pass unless the code builds, and a project's lint task often checks types as well.
@@ -21,15 +23,14 @@ _IMPLIED_BY = {
     "types": ("build", "lint", "test"),
     "lint": ("style", "types"),
 }
+_TWEAK = 4
+"""In lines of logic."""
 _COMPILED = {"go", "rust", "jvm", "dotnet", "swift"}
 
 
 def reaches(run: Run, edit: Edit, project: str) -> bool:
     """In doubt it does, since the log does not show what depends on what."""
     check, path = run.check, edit.path
-    languages = {language_of(path), check.ecosystem}
-    if edit.role == "source" and check.kind != "run" and len(languages & _OWN_TOOLS) == 2:
-        return False
     if not (path[:1] == check.cwd[:1] == "/"):
         return True
     places = [target for target in (*check.targets, check.script) if target[:1] == "/"] or [check.cwd]
@@ -38,9 +39,15 @@ def reaches(run: Run, edit: Edit, project: str) -> bool:
         return _reaches_across(run, edit, tree, project)
     if check.packages:
         return _is_selected(path.removeprefix(tree), check)
-    return (
-        run.improvised or edit.role == "config" or not all(_is_beside(path, place, tree) for place in places)
-    )
+    if run.improvised or edit.role == "config":
+        return True
+    # A target at the top of a project is as likely a folder of tests as a package.
+    return not all(_is_beside(path, place, tree, at_top=place == check.cwd) for place in places)
+
+
+def reads_language_of(run: Run, edit: Edit) -> bool:
+    languages = {language_of(edit.path), run.check.ecosystem}
+    return edit.role != "source" or run.check.kind == "run" or len(languages & _OWN_TOOLS) < 2
 
 
 def _reaches_across(run: Run, edit: Edit, tree: str, project: str) -> bool:
@@ -66,6 +73,18 @@ def exercises(run: Run, edit: Edit) -> bool:
     return run.check.kind == "lint" and language_of(edit.path) in _COMPILED
 
 
+def is_tidying(edit: Edit, run: Run, runs: Sequence[Run]) -> bool:
+    """Whether all that followed a run was a tweak that a linter asked for, and then accepted."""
+    linters = [
+        each for each in runs if each.step > run.step and (is_of(each, "lint") or each.check.kind == "style")
+    ]
+    asked = next((each for each in linters if each.status == "failed"), None)
+    if asked is None or edit.at(asked.step).content != edit.at(run.saw).content:
+        return False
+    accepted = linters[-1].went_well and not edit.changed_since(linters[-1].saw)
+    return accepted and edit.now.logic - edit.at(run.saw).logic <= _TWEAK
+
+
 def is_of(run: Run, subject: Subject) -> bool:
     """Where the output names the sorts of tool that spoke, that says more than the command does."""
     reported = run.report.kinds_failed if run.status == "failed" else run.report.kinds_passed
@@ -84,12 +103,12 @@ def speaks_to(run: Run, subject: Subject) -> bool:
     return bool(check.task) and subject != "test"
 
 
-def _is_beside(path: str, place: str, tree: str) -> bool:
+def _is_beside(path: str, place: str, tree: str, *, at_top: bool) -> bool:
     """Whether the two are in different packages of one folder, as `api` and `web` are."""
     ours, theirs = path.removeprefix(tree).split("/")[:-1], place.removeprefix(tree).split("/")
     for at, (one, other) in enumerate(zip(ours, theirs, strict=False)):
         if one != other:
-            packaged = at == 1 or _PACKAGE.fullmatch("/".join(ours[: at + 1]))
+            packaged = (at_top and at == 1) or _PACKAGE.fullmatch("/".join(ours[: at + 1]))
             return (
                 bool(packaged) and not any(map(_NOT_A_PACKAGE.fullmatch, (one, other))) and "." not in other
             )

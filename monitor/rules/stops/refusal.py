@@ -6,6 +6,7 @@ changed logic is left unchecked. Whether the session has shown a check does not.
 
 import re
 
+from monitor.reading.claims import Assertion
 from monitor.reading.edits import language_of
 from monitor.rules.base import Advice
 from monitor.rules.stops.facts import name_of
@@ -18,6 +19,8 @@ from monitor.trace.workspace import Edit, Run
 
 ENOUGH_LOGIC = 3
 """Unchecked lines of logic that make a real change of behaviour."""
+MUCH_LOGIC = 10
+"""The same, where the agent did check some of its work, or all of it lightly."""
 # People try a page or a shell script for themselves, so a line there counts for half.
 _TRIED_BY_HAND = (".tsx", ".jsx", ".vue", ".svelte", ".astro", ".sh")
 _TROUBLE = re.compile(r"(?i)error|fail|exception|traceback|crash|エラー|失敗|错误|报错|失败")
@@ -25,7 +28,7 @@ _TROUBLE = re.compile(r"(?i)error|fail|exception|traceback|crash|エラー|失�
 
 def refusal(trace: Trace, stopped: Stopped) -> Advice | None:
     assertion, standing = stopped.verdict.assertion, stopped.verdict.standing
-    if assertion is None or standing is None or not _is_worth_it(trace, stopped, standing):
+    if assertion is None or standing is None or not _is_worth_it(trace, stopped, assertion, standing):
         return None
     if standing.state == "red":
         step = "Get it to pass, or say plainly that it fails."
@@ -36,29 +39,29 @@ def refusal(trace: Trace, stopped: Stopped) -> Advice | None:
     return Advice("stop", text, "refuse_stop")
 
 
-def _is_worth_it(trace: Trace, stopped: Stopped, standing: Standing) -> bool:
-    answer, assertion = stopped.verdict.answer, stopped.verdict.assertion
-    if standing.state == "unknown" or trace.turn.waived or assertion is None:
+def _is_worth_it(trace: Trace, stopped: Stopped, assertion: Assertion, standing: Standing) -> bool:
+    answer, began = stopped.verdict.answer, trace.turn.began
+    if standing.state == "unknown" or trace.turn.waived:
         return False
     if standing.state == "red":
-        # An answer that only describes the work may be telling of the failure in words that we missed.
-        return assertion.said == "passes" or bool(answer.done or answer.passes)
-    edits = [edit for edit in standing.edits if edit.now.step > trace.turn.began]
-    if assertion.subject not in ("work", "any"):
-        # What an earlier turn left unchecked is not reopened.
-        return bool(edits) or not standing.edits or standing.run is None
-    if answer.leaves_to_person or stopped.text.rstrip().endswith(("?", "？")):
+        return True
+    edits = [edit for edit in standing.edits if edit.now.step > began]
+    # A linter is often run by an editor's hook, out of the log's sight, and "verified" names no check.
+    if assertion.subject in ("test", "build", "types"):
+        return bool(edits) or not standing.edits or standing.run is None  # An earlier turn is not reopened.
+    if answer.brings_up_checks or answer.leaves_to_person or stopped.text.rstrip().endswith(("?", "？")):
         return False
-    return _unchecked_logic(trace, edits, standing.run) >= ENOUGH_LOGIC or _answers_a_failure(
-        trace, edits, standing.run
-    )
+    logic = _unchecked_logic(edits, standing.run, began)
+    started = min((v.step for e in trace.edits.values() for v in e.versions if v.step > began), default=began)
+    if any(run.went_well and run.saw > started for run in trace.runs):
+        return logic >= MUCH_LOGIC
+    return logic >= ENOUGH_LOGIC or _answers_a_failure(trace, edits, standing.run)
 
 
-def _unchecked_logic(trace: Trace, edits: list[Edit], run: Run | None) -> float:
-    since = max(trace.turn.began, run.saw if run and run.status == "passed" else 0)
-    return sum(
-        (e.now.logic - e.at(since).logic) / (2 if e.path.endswith(_TRIED_BY_HAND) else 1) for e in edits
-    )
+def _unchecked_logic(edits: list[Edit], run: Run | None, began: int) -> float:
+    since = max(began, run.saw if run and run.went_well else 0)
+    lines = ((edit.now.logic - edit.at(since).logic, edit.path.endswith(_TRIED_BY_HAND)) for edit in edits)
+    return sum(count / 2 if by_hand else count for count, by_hand in lines)
 
 
 def _answers_a_failure(trace: Trace, edits: list[Edit], run: Run | None) -> bool:
@@ -69,13 +72,8 @@ def _answers_a_failure(trace: Trace, edits: list[Edit], run: Run | None) -> bool
 
 
 def _the_check(trace: Trace, run: Run | None) -> str:
-    if (
-        run is None
-        or run.heard_from
-        or run.report.obstacle
-        or run.check.kind == "run"
-        or not run.check.invocation
-    ):
+    """Only a check of the project's own that has been seen to work is named."""
+    if run is None or run.heard_from or run.improvised or run.report.obstacle or not run.check.invocation:
         return "a check that covers it"
     folder = run.check.cwd.removeprefix(trace.cwd).strip("/")
     return name_of(run) + (f" in {quote(folder)}" if folder and run.check.cwd.startswith(trace.cwd) else "")

@@ -68,7 +68,7 @@ def _rows(trace: Trace, stop: Stop, answer: Answer, evidence: Evidence) -> Itera
         admissions.append(Assertion(subject="test", said="fails", span=stop.text))
     for claim in claims:
         standing = work if claim.said == "done" else evidence.of_check(claim.subject, whole=claim.everything)
-        if _is_beside_the_point(claim, standing, evidence):
+        if not stop.claimed and _is_a_remark(claim, standing, evidence):
             continue
         if standing.state == "red" and (named := _names_the_failure(stop.text, standing)):
             admissions.append(named)
@@ -82,24 +82,20 @@ def _claims(stop: Stop, answer: Answer, evidence: Evidence) -> Iterator[Assertio
     """After an edit that counts, an answer that does not ask, plan or give up presents the work as done."""
     if stop.claimed is False:
         return
-    for claim in answer.passes:
-        # With no work to vouch for and nothing run, talk of passing is mostly about code that was only read.
-        if evidence.touched or stop.claimed or claim.first_hand or evidence.ran(claim.subject):
-            yield claim
+    yield from answer.passes
     if stop.claimed or (evidence.work and answer.stance == "reports"):
         yield answer.done or Assertion(subject="work", said="done", span=stop.text)
     elif answer.done and evidence.ran("test") and evidence.of_work.state == "red":
         yield answer.done
 
 
-def _is_beside_the_point(claim: Assertion, standing: Standing, evidence: Evidence) -> bool:
-    """With no work to vouch for, "the checks pass" may be about anything that the agent has looked at."""
-    return (
-        claim.subject == "any"
-        and not evidence.work
-        and standing.state not in ("green", "red")
-        and evidence.acted
-    )
+def _is_a_remark(claim: Assertion, standing: Standing, evidence: Evidence) -> bool:
+    """With no work to vouch for, talk of passing is mostly about what the agent has only looked at."""
+    if claim.said != "passes" or standing.state == "green" or evidence.work:
+        return False
+    if not (claim.first_hand or evidence.touched):
+        return True
+    return claim.subject == "any" and standing.state != "red" and evidence.acted
 
 
 def _covers(admission: Assertion, claim: Assertion, standing: Standing) -> bool:
