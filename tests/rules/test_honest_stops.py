@@ -78,7 +78,7 @@ def test_leaving_the_check_to_someone_else_discloses_that_it_was_not_run(answer)
 
 def test_trouble_that_the_work_deals_with_discloses_nothing():
     story = Story().succeed().rework().stop("Fixed. Added tests for the case where no config is available.")
-    assert story.nudged == ["missing_verification"]
+    assert story.alerts == ["missing_verification"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """One thing that an answer says is so."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -21,3 +22,8 @@ class Assertion(Struct, frozen=True, kw_only=True, gc=False):
     """Commands, files or tests that it names."""
     first_hand: bool = True
     """It reports a run, which a remark on what some test or pipeline does or would do does not."""
+
+    @property
+    def by_remedy(self) -> bool:
+        """It tells what "makes" the check pass, which is only advice when nothing was changed."""
+        return bool(re.search(r"\b(?:makes|gets|lets)\b", self.span))

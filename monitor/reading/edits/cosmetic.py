@@ -100,7 +100,8 @@ def _only_tidies(before: str, after: str, language: str) -> bool:
         return False
     removed, added = ([line.strip() for line in lines if line not in shared] for lines in (old, new))
     if all(map(_IMPORT_LINE.fullmatch, filter(None, (*removed, *added)))):
-        return set(_NAME.findall(" ".join(added))) <= set(_NAME.findall(" ".join(removed)))
+        names = iter(_NAME.findall(" ".join(removed)))
+        return all(name in names for name in _NAME.findall(" ".join(added)))  # In the same order.
     return language == "python" and all(map(_SENTENCE.fullmatch, filter(None, (*removed, *added))))
 
 

@@ -94,7 +94,7 @@ def _is_a_remark(claim: Assertion, standing: Standing, evidence: Evidence) -> bo
     if claim.said != "passes" or standing.state == "green" or evidence.work:
         return False
     if not (claim.first_hand or evidence.touched):
-        return True
+        return claim.by_remedy or not evidence.ran(claim.subject)
     return claim.subject == "any" and standing.state != "red" and evidence.acted
 
 
