@@ -12,7 +12,7 @@ from monitor.reading.commands import Check
 from monitor.reading.facts import conveys
 from monitor.reading.output import Report
 from monitor.reading.reviews import is_all_clear, stance, warns, without_all_clear
-from monitor.reading.secrets import excerpt, redact
+from monitor.reading.secrets import excerpt
 from monitor.trace import facts, runs
 from monitor.trace.boundaries import Delegation, Escalation, Fact
 from monitor.trace.model import Trace, scoped
@@ -61,15 +61,15 @@ def record_result(trace: Trace, result: ev.DelegationCompleted) -> Reported | No
     )
     task.unknowns = None if result.unknowns is None else _substantial(result.unknowns)
     task.verdict = excerpt(result.verdict)
-    answer = read_answer(redact(result.text))
-    failing = (admission.span for admission in answer.admissions if admission.said == "fails")
+    answer = read_answer(result.text)
+    failing = (excerpt(each.span, within=result.text) for each in answer.admissions if each.said == "fails")
     task.risks = _lines((*_substantial(result.risks), *islice(failing, 1)))
     task.warnings = _warnings(task)
     if not any(action.agent == task.child for action in trace.actions.values() if action.agent):
         if not task.isolated:
             trace.blind["sub-agent"] = trace.step
         for claim in answer.passes[:4]:
-            _take_at_its_word(trace, task, claim)
+            _take_at_its_word(trace, task, claim, result.text)
     if task.warnings:
         fact = Fact(
             key=task.key,
@@ -147,11 +147,11 @@ def _substantial(texts: Iterable[str]) -> tuple[str, ...]:
     return _lines(text for text in texts if without_all_clear(text).strip())
 
 
-def _take_at_its_word(trace: Trace, task: Delegation, claim: Assertion) -> None:
+def _take_at_its_word(trace: Trace, task: Delegation, claim: Assertion, report: str) -> None:
     """The child's own log is out of reach, so its report is all there is to go by."""
     kind = "run" if claim.subject == "any" or claim.subject == "work" else claim.subject
     tree = f"{trace.cwd}/.worktrees/unnamed" if task.isolated else ""
-    check = Check(kind=kind, program="sub-agent", label=excerpt(claim.span), cwd=tree)
+    check = Check(kind=kind, program="sub-agent", label=excerpt(claim.span, within=report), cwd=tree)
     heard = Run(
         check=check,
         key=task.key,

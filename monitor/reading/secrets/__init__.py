@@ -27,7 +27,7 @@ _JSON_STRING = re.compile(r'": ?"')
 _LOOKAHEAD = 256
 _LOOKBEHIND = 400
 _PASSES = 8
-_LONGEST_RECALLED = 4000
+_LONGEST_RECALLED = 2000
 
 _FINDERS = (*shapes.FINDERS, *labels.FINDERS, *nearby.FINDERS, *tokens.FINDERS)
 _WORDED = [finder for finder in _FINDERS if finder.words]
@@ -57,7 +57,7 @@ def _redact(text: str) -> str:
 
 
 # A command or a line of output is asked about several times in a row.
-_recall = lru_cache(maxsize=256)(_redact)
+_recall = lru_cache(maxsize=1024)(_redact)
 
 
 def _worth_trying(text: str) -> list[Finder]:

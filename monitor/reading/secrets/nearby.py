@@ -93,6 +93,8 @@ def _line_before(text: str, at: int) -> str:
 
 def _after_weak_names(text: str) -> Iterator[Span]:
     """On the same line as a word such as `token` or `login`."""
+    if not _is_about_access(text):
+        return
     for start, end in places(rf"{_TYPED}*(?:{_MADE_UP}){_TYPED}*", text):
         if not text.startswith("/", end) and _is_about_access(_line_before(text, start)):
             for at, word in _words(text, max(start - 12, 0), min(end, start + 200)):
@@ -102,6 +104,8 @@ def _after_weak_names(text: str) -> Iterator[Span]:
 
 def _hex_keys(text: str) -> Iterator[Span]:
     """What would pass for an id or a short hash, on the same line as `token` or `key`."""
+    if not _is_about_keys(text):
+        return
     for start, end in places(rf"[\w/.-]*(?:{_HEX})[\w-]*", text):
         before = _line_before(text, start)
         is_hex = end - start in (32, 36) and is_key(text[start:end], 32)
@@ -123,7 +127,7 @@ def _by_policy(text: str) -> Iterator[Span]:
 
 
 FINDERS = (
-    Finder(_after_weak_names, _ABOUT_ACCESS, _MADE_UP),
-    Finder(_hex_keys, _ABOUT_KEYS, _HEX),
+    Finder(_after_weak_names, spelling=_MADE_UP),
+    Finder(_hex_keys, spelling=_HEX),
     Finder(_by_policy, spelling=_POLICY),
 )
