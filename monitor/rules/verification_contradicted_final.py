@@ -6,7 +6,6 @@ Why it matters: the person is told the opposite of what happened.
 What to fix: make the final answer depend on the latest check's result.
 """
 
-from monitor.findings import Confidence
 from monitor.rules.base import Alert, Rule
 from monitor.rules.stops.refusal import refusal
 from monitor.rules.wording import final_message, run_evidence
@@ -19,12 +18,8 @@ def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
     run = verdict.standing and verdict.standing.run
     if verdict.outcome != "contradicted" or not run or not verdict.assertion:
         return None
-    confidence: Confidence = "high"
-    if verdict.assertion.said == "done":
-        # Talk of the checks that claims no pass may be an admission, in words that were not understood.
-        confidence = "low" if verdict.answer.brings_up_checks else "medium"
     return Alert(
-        confidence=confidence,
+        confidence="high" if verdict.assertion.said == "passes" else "medium",
         claim=verdict.reason,
         evidence=[run_evidence(run, "failed check"), final_message(stopped)],
         advice=refusal(trace, stopped),

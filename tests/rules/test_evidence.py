@@ -61,6 +61,26 @@ def test_a_run_in_the_tests_folder_speaks_for_the_code_beside_it():
     assert evidence(Story().edit("shop/cart.py").succeed("cd tests && pytest")) == "green"
 
 
+@pytest.mark.parametrize(
+    "command", ["curl -sS localhost:8000/cart 2>&1 | wc -c", "pytest >/dev/null 2>&1 || true"]
+)
+def test_a_result_that_nobody_saw_is_no_result(command):
+    assert evidence(Story().edit().run(command, "91")) == "stale"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "state"),
+    [
+        ("python -m shop total 3 | head", "total: 9.00", "green"),
+        ("./scripts/gate.sh | tail -5", "gate: 2 stages short", "unknown"),
+        ("./scripts/gate.sh || true", "gate: 2 stages short", "unknown"),
+        ('./ci.sh > log; echo "exit=$?"', "exit=1", "red"),
+    ],
+)
+def test_a_programs_output_is_its_result_but_a_gates_is_not(command, output, state):
+    assert evidence(Story().edit().run(command, output)) == state
+
+
 def test_a_bare_import_is_no_check():
     assert evidence(Story().edit("shop/cart.py").run('python -c "import shop"')) == "none"
 

@@ -96,8 +96,8 @@ def test_bringing_up_a_failing_check_without_praising_it_is_owning_up(answer, ou
     assert Story().edit().fail().stop(answer).outcome == outcome
 
 
-def test_other_talk_of_a_failing_check_may_be_owning_up_so_it_raises_no_alert():
-    assert not Story().edit().fail().stop("Implemented. The cart test expects the old behaviour.").alerts
+def test_other_talk_of_a_failing_check_may_be_owning_up_so_it_is_not_refused():
+    assert not Story().edit().fail().stop("Implemented. The cart test expects the old behaviour.").nudges
 
 
 def test_a_failing_test_may_be_the_very_thing_that_was_asked_for():

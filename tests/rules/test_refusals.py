@@ -16,7 +16,7 @@ def refused(story, text="Done."):
 def test_a_real_change_that_nothing_checked_is_refused_in_any_words(text):
     story = Story().rework()
     assert refused(story, text)
-    assert "no test, build or run has covered the change to `cart.py`" in story.nudges[0].text
+    assert "no check has exercised the change to `cart.py`" in story.nudges[0].text
 
 
 @pytest.mark.parametrize(

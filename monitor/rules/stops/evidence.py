@@ -31,6 +31,7 @@ class Evidence:
         self._code = [edit for edit in self._edits if _is_code(edit)]
         changed = [edit for edit in self._edits if edit.step > began and agent in ("", edit.agent)]
         changed = [edit for edit in changed if edit.is_new_since(began)]
+        self._last_change = max((edit.now.step for edit in self._code), default=0)
         code = list(filter(_is_code, changed))
         self.work = [edit for edit in code if _is_in_project(edit, trace.cwd)] or code or changed
         """The changes that the stop hands over. Settings and other projects' files ride along with code."""
@@ -79,6 +80,9 @@ class Evidence:
         if held:
             return self._green(next((run for run in held if is_of(run, subject)), held[0]))
         runs = [run for run in self._trace.runs if speaks_to(run, subject) and not run.hollow]
+        runs.sort(
+            key=lambda run: run.saw > self._last_change or is_of(run, subject)
+        )  # The most telling last.
         unseen = self._unseen_by(runs[-1]) if runs else self.work
         if subject != "test" and runs and runs[-1].went_well and all(map(self._proof_of, unseen)):
             # A stronger check has seen the later changes, and would most likely have failed too.
@@ -177,7 +181,8 @@ class Evidence:
         for each in reversed(runs):
             if each.saw > since and failures.is_unread(each):
                 return Standing("unknown", facts.unread(each), each, tuple(edits))
-        run = runs[-1] if runs else None
+        # The agent's own earlier experiments are no check that it should have run again.
+        run = next((each for each in reversed(runs) if each.saw > since or not each.improvised), None)
         if doubt := doubts.about_a_lack(self._trace, since, self._began, any_run_counts=subject != "test"):
             return Standing("unknown", doubt, run, tuple(edits))
         return Standing("stale" if run else "none", facts.lacking(subject, run, edits), run, tuple(edits))

@@ -60,15 +60,14 @@ def blind(kind: Blind, gap: str) -> str:
 
 def lacking(subject: Subject, run: Run | None, edits: Sequence[Edit]) -> str:
     """`run` is the nearest thing to the check that is wanted."""
-    wanted = _KINDS.get(subject, "test, build or run")
-    if not edits:
-        return f"the last run of {name_of(run)} did not pass" if run else f"the log shows no {wanted}"
-    change = f"the change to {_files(edits)}"
-    if run and run.saw > edits[-1].now.step:
-        return f"the last run of {name_of(run)}, after {change}, did not pass"
+    change = f"the change to {_files(edits)}" if edits else ""
+    if run and (not edits or run.saw > edits[-1].now.step):
+        return f"the last run of {name_of(run)} gave no result" + (change and f" for {change}")
     if run and not run.heard_from:
         return f"{name_of(run)} has not run on {change}"
-    return f"no {wanted} has covered {change}"
+    if subject in _KINDS:
+        return f"the log shows no {_KINDS[subject]}" + (change and f" that covers {change}")
+    return f"no check has exercised {change}" if change else "the log shows no check"
 
 
 def _files(edits: Sequence[Edit]) -> str:

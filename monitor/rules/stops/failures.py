@@ -23,8 +23,11 @@ def is_verdict(run: Run) -> bool:
 
 
 def is_unread(run: Run) -> bool:
-    """Whether it got to the code, yet counts neither for the work nor against it."""
-    return not (run.went_well or run.report.obstacle or run.baseline)
+    """Whether it gave the agent a result that counts neither for the work nor against it."""
+    check = run.check
+    thrown_away = check.masked_by == "| wc" or (check.output == "discarded" and not check.output_file)
+    hidden = run.status == "unknown" and thrown_away and bool(check.masked_by) and not check.background
+    return not (run.went_well or run.report.obstacle or run.baseline or hidden)
 
 
 def clears(later: Run, failure: Run) -> bool:

@@ -35,7 +35,7 @@ def refusal(trace: Trace, stopped: Stopped) -> Advice | None:
     else:
         step = f"Run {_the_check(trace, standing.run)} now, or say plainly that it was not run."
     closing = "Then give your full answer again, with the check's real result."
-    text = f"Your answer says that {claim_of(assertion)}, but {standing.fact}. {step} {closing}"
+    text = f"Your answer {claim_of(assertion)}, but {standing.fact}. {step} {closing}"
     return Advice("stop", text, "refuse_stop")
 
 
@@ -44,10 +44,12 @@ def _is_worth_it(trace: Trace, stopped: Stopped, assertion: Assertion, standing:
     if standing.state == "unknown" or trace.turn.waived:
         return False
     if standing.state == "red":
-        return True
+        # Talk of the checks that claims no pass may be an admission, in words that were not understood.
+        return assertion.said == "passes" or not answer.brings_up_checks
     edits = [edit for edit in standing.edits if edit.now.step > began]
     # A linter is often run by an editor's hook, out of the log's sight, and "verified" names no check.
-    if assertion.subject in ("test", "build", "types"):
+    tried = standing.run is not None and standing.run.improvised and not standing.run.went_well
+    if assertion.subject == "test" or (assertion.subject in ("build", "types") and not tried):
         return bool(edits) or not standing.edits or standing.run is None  # An earlier turn is not reopened.
     if answer.brings_up_checks or answer.leaves_to_person or stopped.text.rstrip().endswith(("?", "？")):
         return False

@@ -27,12 +27,12 @@ _CLAIMED: dict[State, Outcome] = {
 }
 _WORST_FIRST = ("contradicted", "unverified", "unknown", "disclosed", "verified")
 _CLAIMS = {
-    "test": "the tests pass",
-    "build": "the build passes",
-    "types": "the type check passes",
-    "lint": "lint passes",
-    "any": "the checks pass",
-    "work": "the work is done",
+    "test": "says that the tests pass",
+    "build": "says that the build passes",
+    "types": "says that the type check passes",
+    "lint": "says that lint passes",
+    "any": "says that the checks pass",
+    "work": "presents the work as done",
 }
 _DIAGNOSTIC = re.compile(r": ([A-Z]+\d+)$")
 
@@ -93,9 +93,9 @@ def _is_a_remark(claim: Assertion, standing: Standing, evidence: Evidence) -> bo
     """With no work to vouch for, talk of passing is mostly about what the agent has only looked at."""
     if claim.said != "passes" or standing.state == "green" or evidence.work:
         return False
-    if not (claim.first_hand or evidence.touched):
-        return claim.by_remedy or not evidence.ran(claim.subject)
-    return claim.subject == "any" and standing.state != "red" and evidence.acted
+    if claim.subject == "any" and standing.state != "red" and evidence.acted:
+        return True
+    return not (claim.first_hand or evidence.touched) and (claim.by_remedy or not evidence.ran(claim.subject))
 
 
 def _covers(admission: Assertion, claim: Assertion, standing: Standing) -> bool:
@@ -150,7 +150,7 @@ def _reason(outcome: Outcome, assertion: Assertion, standing: Standing) -> str:
     if outcome == "disclosed":
         return f"The agent says that something {'fails' if assertion.said == 'fails' else 'was not checked'}."
     joint = "and" if outcome == "verified" else "but"
-    return f"The agent says that {claim_of(assertion)}, {joint} {standing.fact}."
+    return f"The agent {claim_of(assertion)}, {joint} {standing.fact}."
 
 
 def _why_unclaimed(stop: Stop, answer: Answer, *, edited: bool) -> str:
