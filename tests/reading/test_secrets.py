@@ -234,6 +234,7 @@ def test_a_default_in_an_expansion_may_be_one(sign):
         "password_min_length: 12",
         "PASSWORD_FILE=/run/secrets/db make",
         "password: string;",
+        'password = input("Type it: ") or request.form.get("pw")',
         '["username", "password", "email"]',
         "The token fix is in 3f786850e387550fdab836ed7e6dc881de23001b.",
         "session 0d6f1c52-8a3e-4b7d-9c10-5e2f7a9b3c41 ended",

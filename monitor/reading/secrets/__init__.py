@@ -2,8 +2,8 @@
 
 A secret gives itself away by its form (`shapes`), by a name beside it (`labels`, `nearby`), or by looking
 like nothing that a person would call a thing (`tokens`). Each finder only points at spans, and does a bounded
-amount of work at each place, so the whole is linear. No span holds a quote or operator that a shell would act
-on, so a redacted command parses as the original did.
+amount of work at each place, so the whole is linear. A span stops at a quote, and at an operator that a
+command follows, so a redacted command keeps its structure.
 """
 
 import re

@@ -115,7 +115,7 @@ def _is_firm(text: str, link: Link) -> bool:
         case "argument":
             is_lookup = re.match("(?i)get|read|load|fetch|find", name.text)
             is_next_argument = text[name.end] == ","
-            is_last = text[end : end + 2].lstrip()[:1] in ");."
+            is_last = text[end : end + 2].lstrip()[:1] in ");.]"
             return is_last and not (is_lookup or is_next_argument or is_wording(word))
         case "said":
             if re.search(r"\d", word) or value.quote not in ("", "`", "**"):

@@ -40,7 +40,7 @@ _SAID = rf"""{_CLOSE}(?:\ \([^()\n]{{1,40}}\))?(?:\ (?i:{_FOR}|(?:is|was)\ \w+ed
         (?:\ (?:[^\s:=,;]|:(?=/)){{1,48}}(?<![.!?])){{1,6}}?)?
     (?::|(?:\ (?:is|was|now|still|just|set|changed|reset|code)){{0,2}}
         \ (?:{_IS})(?:\ now|\ just|\ still|\ both)?:?)[ ]
-    |'s[ ](?:been\ \w++\ to[ ])?|(?=「)|[{CJK}]{{0,8}}?[はを是为為成는은：]\ ?:?\ ?"""
+    |'s[ ](?:been\ \w++\ to[ ])?|(?=「)|[{CJK}]{{0,8}}?[はを是为為成는은：]\ ?[:：]?\ ?"""
 _LINK = lazy(
     rf"""(?P<assigned>{_PAIRED}|{_SIGNED})|(?P<cell>{_CELL})|(?P<argument>{_ARGUMENT})|(?P<said>{_SAID})
     |(?P<qualified>(?:\ [^\W\d]{{2,20}}+){{1,2}}\ ?[:=：—]\ )|(?P<beside>{_CLOSE},?[ \t]{_GAP}(?:\d\ )?)""",
@@ -51,9 +51,10 @@ _LINK = lazy(
 _BREAK = rf"(?:\r?\n|\\n){_GAP}(?:[+>-] {_GAP}|\d{{1,6}}[\t→:]{_GAP})?"
 _NEXT_LINE = lazy(rf"(?:[|>][+-]?)?{_BREAK}(?:{_BREAK})?(?:(?:```\w*+|[-=]{{3,80}}+){_BREAK})?")
 _HEADING = lazy(r"(?m)^(?:#++ |\*\*)?(?:\w++ )?\Z")
+# A call that converts the literal in it, and does not look something up or ask for it.
 _WRAPPER = lazy(
-    r"(?:new )?(?i:[\w.:]{0,24}(?:secret|string|str|from|of|new|some|bytes?|code|crypt|hash|password))"
-    r"""\((?=b?["'])|\w{1,16}\(default=|\[(?=["'])|\{(?=\w++\};)"""
+    r"(?:new )?(?![\w.:]{0,40}(?i:get|env|input|read|load|fetch|find|ask|prompt|require|conf|param|query))"
+    r"""[\w.:\[\]]{1,40}+\((?:default=|(?=b?["']))|\[(?=["'])|\{(?=\w++\};)"""
 )
 _SCHEME = lazy(r"(?i)(?:bearer|basic|token|digest|negotiate|ntlm|api-?key|key|bot|ssws|splunk) (?=\S)")
 _USER = lazy(r"[\w.@-]{2,40}+(?: ?/ ?|:)(?=[^\s/]++(?!/))")
