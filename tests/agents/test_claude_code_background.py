@@ -3,6 +3,7 @@
 import pytest
 
 from monitor import events as ev
+from monitor.engine import Engine
 from tests.agents.test_claude_code import call, hook, result, row, said
 from tests.support.logs import only, read_log
 
@@ -41,6 +42,19 @@ def test_a_monitored_command_ends_with_all_that_it_printed(status, summary, endi
     started, ended = only(ev.ToolResult, events)
     assert started.ending == "running"
     assert (ended.key, ended.ending, ended.exit_code, ended.output) == ("c", ending, code, "first\nlast")
+
+
+@pytest.mark.parametrize(
+    ("tally", "outcome"), [("4 passed", "verified"), ("1 failed, 3 passed", "contradicted")]
+)
+def test_monitored_tests_decide_the_stop(tally, outcome):
+    started = [
+        call("Monitor", command="pytest"),
+        result("Monitor started", {"taskId": "m", "timeoutMs": 1000}),
+    ]
+    ended = notice("m", status="completed", summary='Monitor "tests" stream ended', event=f"{tally} in 0.1s")
+    events = read_log([*started, row("user", ended), said("All tests pass.", "end_turn")])
+    assert Engine().feed(events).outcomes == [outcome]
 
 
 def test_a_monitor_that_runs_out_of_time_has_not_failed():
