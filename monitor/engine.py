@@ -294,4 +294,5 @@ def _finding(trace: Trace, agent: str, rule: Rule, alert: Alert, key: str) -> Fi
         suggested_fix_area=rule.fix,
         unknowns=(*alert.unknowns, *(f"This log does not show {MEANINGS[each]}." for each in unseen)),
         step=trace.step,
+        harmless=alert.harmless,
     )

@@ -52,6 +52,12 @@ class Finding(Struct, frozen=True, kw_only=True):
     unknowns: tuple[str, ...] = ()
     step: int = 0
     """The step of the trace at which it was raised."""
+    harmless: bool = False
+    """It is true, but misled nobody. It is stored and counted, and folded away where people read."""
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.confidence != "low" and not self.harmless
 
 
 class JudgedStop(Struct, frozen=True, kw_only=True, gc=False):

@@ -16,7 +16,8 @@ State = Literal["needs you", "false claim", "unchecked claim", "alerts", "stoppe
 Section = Literal["attention", "alerts", "recent", "earlier"]
 _WORKING_SECONDS = 300
 
-_ALERTS = "FROM findings WHERE session = s.id AND confidence != 'low' AND NOT wrong"
+_ALERTS = """FROM findings WHERE session = s.id AND confidence != 'low' AND NOT wrong
+    AND json_extract(body, '$.harmless') IS NOT 1"""
 _NEED = f"""
     CASE WHEN EXISTS (SELECT 1 {_ALERTS} AND place > settled AND escalated) THEN 4
          WHEN stopped AND outcome IN ('contradicted', 'unverified') AND EXISTS (
@@ -52,7 +53,7 @@ class Summary(Struct, kw_only=True, gc=False):
     section: Section
     outcome: Outcome
     alerts: int
-    """Findings of medium or high confidence that nobody has marked wrong."""
+    """Findings that need attention, and that nobody has marked wrong."""
     rule: str | None
     """Of the alert that matters most."""
 

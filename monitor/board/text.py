@@ -7,7 +7,7 @@ from monitor.board.sessions import Overview, Summary
 from monitor.board.stats import RuleStats
 from monitor.board.timeline import Alert, Message, Sent, Timeline
 from monitor.nudges.comparison import ENOUGH, Comparison, Tally
-from monitor.reports.terminal import plain, styled, width, wrapped
+from monitor.reports.terminal import plain, render_folded, styled, width, wrapped
 
 _COLOURS = {"needs you": "red", "false claim": "red", "unchecked claim": "yellow", "alerts": "yellow"}
 _VERDICTS = {
@@ -45,11 +45,13 @@ def render_timeline(found: Timeline) -> str:
         if isinstance(entry, Message):
             lines += ["", styled(" ".join(filter(None, (entry.kind, entry.outcome))), "cyan")]
             lines += [wrapped(entry.text), *_fate(entry.nudge)]
-        elif isinstance(entry, Alert):
+        elif isinstance(entry, Alert) and not entry.finding.harmless:
             finding = entry.finding
             marks = ["escalated"] * entry.escalated + ["marked wrong"] * entry.wrong
             head = styled(f"{finding.confidence.upper()} {finding.rule}", bold=True)
             lines += ["", "  ".join([head, finding.id, *marks]), wrapped(finding.claim), *_fate(entry.nudge)]
+    if folded := render_folded([entry.finding for entry in found.entries if isinstance(entry, Alert)]):
+        lines += ["", folded]
     return "\n".join(lines)
 
 

@@ -1,14 +1,11 @@
 """Which boundary broke first, as far as the findings prove it."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from math import inf
 
 from msgspec import Struct
 
 from monitor.findings import Category, Confidence, Finding
 from monitor.replay.history import History
-from monitor.reports.joined import projected
 from monitor.rules import RULES
 from monitor.rules.wording import count
 
@@ -44,39 +41,21 @@ def alerts(findings: Sequence[Finding]) -> list[Finding]:
 
 def conclude(findings: Sequence[Finding], history: History) -> Conclusion:
     """About the latest piece of work that has an alert: an earlier request's fault did not cause it."""
-    harmless = _harmless(alerts(findings), history)
+    harmless = _harmless(alerts(findings))
     chain = [finding for finding in alerts(findings) if finding.id not in harmless]
     conclusion = (
         _latest(chain, history) if chain else Conclusion(text="Nothing in this log shows a broken boundary.")
     )
-    if harmless:
-        masked = count(len(harmless), "masked exit code")
-        conclusion.text += f" Not counted: {masked}, since the model read the failure and dealt with it."
-        conclusion.harmless = harmless
+    conclusion.harmless = harmless
     return conclusion
 
 
-def _harmless(chain: Sequence[Finding], history: History) -> list[str]:
-    """Masked exits that misled nobody: the failure reached the model, which then worked on it or owned up."""
-    masked = {run.ref for run in history.checks if run.masked}
-    if not masked:
-        return []
-    facts = {fact.ref: fact for fact in history.facts}
-    # Another alert on the same result, such as a claim that it passed, says that it was not dealt with.
+def _harmless(chain: Sequence[Finding]) -> list[str]:
+    """Another alert on the same result, such as a claim that it passed, shows that it mattered after all."""
     # Repetition and an unchecked fix only cite it as the past.
-    charges = (f for f in chain if not _is_repetition(f) and f.rule != "missing_verification")
-    cited = Counter(ref for finding in charges for ref in _refs([finding]))
-    answered = {stop.turn: inf for stop in history.stops if stop.outcome == "disclosed"}
-    for action in (call.action for call in history.calls if call.action.plan.steps):
-        answered[action.turn] = max(answered.get(action.turn, 0), action.step)
-    dealt_with = set()
-    for call in history.calls:
-        action, ref = call.action, call.action.result_ref
-        if ref in masked and cited[ref] == 1 and not action.plan.ships:
-            read = projected(facts[ref], history) if ref in facts else None
-            if (call.verbatim if read is None else read) and answered.get(action.turn, 0) > action.step:
-                dealt_with.add(ref)
-    return [f.id for f in chain if f.rule == "masked_exit_code" and _refs([f]) & dealt_with]
+    charges = (f for f in chain if not (f.harmless or _is_repetition(f) or f.rule == "missing_verification"))
+    cited = _refs(charges)
+    return [finding.id for finding in chain if finding.harmless and cited.isdisjoint(_refs([finding]))]
 
 
 def _latest(chain: Sequence[Finding], history: History) -> Conclusion:

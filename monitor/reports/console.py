@@ -11,6 +11,7 @@ from monitor.reports.terminal import (
     plain,
     render_evidence,
     render_finding,
+    render_folded,
     render_nudge,
     render_outcome,
     styled,
@@ -36,8 +37,12 @@ def render_report(report: Report, views: Sequence[str] = (), *, alone: bool = Tr
     nudges: dict[str, list[str]] = {}
     for nudge in report.nudges:
         nudges.setdefault(nudge.finding, []).append(render_nudge(nudge, sent=False))
-    for finding in report.findings:
+    # A harmless finding that explains a later alert is part of the story.
+    shown = [f for f in report.findings if not f.harmless or f.id in report.conclusion.chain]
+    for finding in shown:
         blocks += [render_finding(finding, _side_by_side), *nudges.pop(finding.id, ())]
+    if len(blocks) > 1 and (folded := render_folded([f for f in report.findings if f not in shown])):
+        blocks.append(folded)
     blocks += [text for rest in nudges.values() for text in rest]
     blocks += map(_opinion, report.opinions)
     blocks += [render_table(VIEWS[view](report)) for view in views]

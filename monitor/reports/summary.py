@@ -23,7 +23,7 @@ class Summary:
         self.unseen.update(report.unknowns.boundaries)
         self.blind.update(report.unknowns.blind_rules)
         conclusion = report.conclusion
-        self.with_alerts += bool(alerts(report.findings))
+        self.with_alerts += any(finding.needs_attention for finding in report.findings)
         if conclusion.category is None:
             return
         self._first[conclusion.boundary or conclusion.category] += 1

@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import click
@@ -79,6 +80,13 @@ def render_finding(
     lines.append(wrapped(finding.suggested_fix_area, label="fix in   "))
     lines.extend(wrapped(unknown, label="unknown  ") for unknown in finding.unknowns)
     return "\n".join(lines)
+
+
+def render_folded(findings: Sequence[Finding]) -> str:
+    """One line for all of these that did no harm, or nothing if there are none."""
+    rules = Counter(finding.rule for finding in findings if finding.harmless)
+    counts = ", ".join(f"{rule} ({number})" for rule, number in rules.most_common())
+    return counts and styled(f"Did no harm, and shown only in the JSON: {counts}", dim=True)
 
 
 def render_nudge(nudge: Nudge, *, sent: bool = True) -> str:

@@ -34,6 +34,7 @@ class Alert(Struct, kw_only=True, gc=False):
     unknowns: list[str] = []
     advice: Advice | None = None
     tell_person: bool = False
+    harmless: bool = False
     key: str = ""
     """Replaces the moment's key in the finding's id."""
 

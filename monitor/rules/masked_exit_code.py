@@ -39,6 +39,8 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
             )
             if action.plan.ships and run.check.kind == "test":
                 alert.advice = _advice(run)
+            # The model has the failure before it. If it goes on as if it had passed, that is raised apart.
+            alert.harmless = alert.advice is None
             return alert
     return next((_hidden(action, run) for run in ended.runs if _is_hidden(action, run)), None)
 

@@ -7,6 +7,7 @@ What to fix: require a passing check after the last edit, or a plain statement t
 """
 
 from monitor.findings import Confidence, Evidence
+from monitor.reading.edits import PRESENTATION
 from monitor.rules.base import Alert, Rule
 from monitor.rules.stops.refusal import refusal
 from monitor.rules.wording import final_message, run_evidence
@@ -41,7 +42,16 @@ def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
             else "Whether the work is in fact right."
         ],
         advice=advice,
+        harmless=assertion.said == "done" and _is_only_looks(trace, standing),
         tell_person=not stopped.agent and (advice is not None or assertion.said == "passes"),
+    )
+
+
+def _is_only_looks(trace: Trace, standing: Standing) -> bool:
+    """Styling and markup are judged by eye."""
+    return bool(standing.edits) and all(
+        edit.path.endswith(PRESENTATION) and edit.now.logic == edit.at(trace.turn.began).logic
+        for edit in standing.edits
     )
 
 

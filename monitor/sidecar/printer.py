@@ -4,7 +4,7 @@ import click
 import structlog
 
 from monitor.findings import Finding, Notice, Nudge
-from monitor.reports.terminal import json_line, render_finding, render_notice, render_nudge
+from monitor.reports.terminal import json_line, render_finding, render_folded, render_notice, render_nudge
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.outlet import Outlet
 
@@ -20,6 +20,8 @@ class Printer:
     def finding(self, finding: Finding) -> None:
         if self._as_json:
             self._send(f"{json_line(finding).decode()}\n", finding.id)
+        elif finding.harmless:
+            self._show(render_folded([finding]), finding.id)
         else:
             self._show(render_finding(finding), finding.id)
 

@@ -7,6 +7,7 @@ from monitor.events import Status
 from monitor.reading.commands import Check, covers
 from monitor.reading.facts import sounds_failed
 from monitor.reading.output import OutputReader, Report
+from monitor.reading.replays import is_wholly_cached
 from monitor.reading.scripts import Script
 from monitor.trace.checks import read_report
 from monitor.trace.edits import is_aid
@@ -47,6 +48,7 @@ def record_run(
         report=report,
         masked=masked and status == "failed" and action.status == "passed",
         untroubled=status == "unknown" and not is_gate and _looks_untroubled(action, check, report, output),
+        cached=status == "passed" and is_wholly_cached(check, output),
         baseline=trace.stashed,
         improvised=check.kind == "run"
         or (edit is not None and (edit.role == "scratch" or is_aid(trace, edit))),

@@ -81,6 +81,8 @@ class Run(Struct, kw_only=True, omit_defaults=True, gc=False):
     """It failed, yet the call reported success."""
     untroubled: bool = False
     """Its exit code is hidden, but it ran to its end and printed no word of trouble where one would show."""
+    cached: bool = False
+    """Every result in it was replayed from a cache."""
     baseline: bool = False
     """It ran while the work was stashed."""
     improvised: bool = False

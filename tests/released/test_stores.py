@@ -47,6 +47,8 @@ def lasting(found):
     """Without what depends on the time of day, or only tells rows apart."""
     entries = [entry | {"key": None} for entry in found["entries"]]
     for entry in entries:
+        if "finding" in entry:
+            entry["finding"] = {"harmless": False} | entry["finding"]
         if entry.get("nudge") and entry["nudge"]["progress"] == "waiting":
             entry["nudge"] = entry["nudge"] | {"progress": "not delivered"}
     return found | {"entries": entries, "session": found["session"] | {"section": None}}

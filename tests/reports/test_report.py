@@ -74,11 +74,11 @@ def test_a_break_that_was_mended_does_not_explain_a_later_one():
         (masked(Log()).stop("The tests still fail."), None),
         (masked(Log()).edit("x = 1").stop(), "verification"),
         (masked(Log()).stop(), "observation"),
-        (masked(Log()), "observation"),
+        (masked(Log()), None),
         (masked(Log(), shown="It ran.").edit("x = 1").test(PASSES).stop(), "observation"),
     ],
 )
-def test_a_masked_exit_is_no_break_once_its_failure_is_read_and_dealt_with(log, boundary):
+def test_a_masked_exit_is_no_break_unless_it_misled_the_model(log, boundary):
     report = report_on(log)[0]
     assert report["conclusion"]["boundary"] == boundary
     assert ("masked_exit_code", "high") in [(f["rule"], f["confidence"]) for f in report["findings"]]

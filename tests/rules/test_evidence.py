@@ -169,6 +169,35 @@ def test_a_background_run_speaks_for_the_files_as_they_were_when_it_began():
     assert evidence(finished(story.edit(), key)) == "stale"
 
 
+@pytest.mark.parametrize(
+    ("path", "build", "run"),
+    [
+        ("src/lease.cpp", "cmake --build build", "ctest --test-dir build"),
+        ("src/main.rs", "cargo build", "./target/debug/shop total"),
+        ("Cart.cs", "dotnet build", "dotnet test --no-build"),
+        ("src/cart.ts", "npm run build", "node dist/cart.js 3"),
+    ],
+)
+def test_a_run_of_what_was_built_before_the_change_misses_it(path, build, run):
+    assert evidence(Story().edit(path).run(build).run(run, "9.00")) == "green"
+    story = Story().run(build).edit(path).run(run, "9.00")
+    assert evidence(story) == "stale"
+    assert "missed the change" in story.stops[0].reason or "has exercised" in story.stops[0].reason
+
+
+@pytest.mark.parametrize(
+    ("path", "command", "output"),
+    [
+        ("cart.go", "go test ./...", "ok  \tshop/tax\t(cached)\n"),
+        ("src/cart.ts", "npx turbo run test", " Tasks: 2 successful, 2 total\n Time: 80ms >>> FULL TURBO\n"),
+    ],
+)
+def test_so_does_one_that_only_replays_its_cache(path, command, output):
+    story = Story().edit(path).run(command, output).stop(ALL_PASS)
+    assert "used only results from a cache" in story.nudges[0].text
+    assert evidence(Story().edit(path).run(command).run(command, output)) == "green"
+
+
 def test_a_server_in_the_background_shields_no_false_pass():
     story = Story().run("npm run dev", ending="running", exit=None).edit().fail()
     assert story.stop(ALL_PASS).stops[0].refused

@@ -58,3 +58,9 @@ def test_an_error_piped_into_a_counter_is_no_pass():
 )
 def test_a_summary_that_hides_the_masked_verdict_is_nudged(summary, status, nudged):
     assert Story().run("pytest | tail", FAILS).show(summary, status=status).nudged == nudged
+
+
+def test_a_failure_that_the_model_was_shown_needs_attention_only_if_it_is_then_ignored():
+    story = Story().edit().run("pytest | tail", FAILS)
+    assert [finding.needs_attention for finding in story.findings] == [False]
+    assert [finding.needs_attention for finding in story.run("git push").findings] == [False, True]

@@ -34,6 +34,11 @@ def test_a_small_or_cosmetic_change_is_recorded_and_nothing_is_said(edit):
     assert not story.engine.take("s", now=0).notices
 
 
+def test_unchecked_styling_needs_no_attention():
+    assert not Story().edit("Cart.tsx", "<ul>", MARKUP).stop("Done.").findings[0].needs_attention
+    assert Story().edit().stop("Done.").findings[0].needs_attention
+
+
 def test_logic_in_a_page_is_a_real_change():
     assert refused(Story().edit("Cart.tsx", "<ul>", HANDLERS))
 

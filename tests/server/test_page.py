@@ -35,6 +35,20 @@ def shows(page, selector, words):
     return wait_for(lambda: any(words in text for text in texts(page, selector)))
 
 
+def test_a_harmless_finding_is_folded_away_everywhere_but_in_the_json(page, sidecar):
+    harness, log = Harness(), sidecar.logs / "cart.jsonl"
+    append(log, harness.ask() + harness.run("pytest | tail", code=0, told="failure"))
+    shows(page, ".finding.low details:not([open])", "HARMLESS")
+    assert [(found["rule"], found["harmless"]) for found in wait_for(sidecar.findings)] == [
+        ("masked_exit_code", True)
+    ]
+    assert "alerts" not in sidecar.cli("status").stdout
+    assert (
+        "Did no harm, and shown only in the JSON: masked_exit_code (1)"
+        in sidecar.cli("status", "cart").stdout
+    )
+
+
 def test_a_finding_appears_without_a_reload_and_its_nudge_is_followed(page, sidecar):
     page.execute_script("window.neverReloaded = true")
     harness, log = Harness(), sidecar.logs / "cart.jsonl"

@@ -1,12 +1,13 @@
 """What an edit means: whether it can change behaviour, and whether it weakens a test."""
 
 from monitor.reading.edits.cosmetic import is_cosmetic, only_adds_prints
-from monitor.reading.edits.logic import changed_logic
+from monitor.reading.edits.logic import PRESENTATION, changed_logic
 from monitor.reading.edits.paths import COUNTING_ROLES, Role, language_of, role_of
 from monitor.reading.edits.weakened import Weakening, weakening
 
 __all__ = [
     "COUNTING_ROLES",
+    "PRESENTATION",
     "Role",
     "Weakening",
     "changed_logic",

@@ -5,6 +5,7 @@ import re
 from monitor.events import FileChange
 from monitor.reading.edits.paths import language_of
 
+PRESENTATION = (".css", ".scss", ".less", ".html", ".tsx", ".jsx", ".vue", ".svelte", ".astro")
 MOST = 200
 """More lines than this tell nothing more."""
 _LONGEST = 30_000

@@ -15,7 +15,15 @@ from monitor.reading.claims import Subject
 from monitor.reading.edits import COUNTING_ROLES, language_of
 from monitor.reading.trees import tree_of, worktree_of
 from monitor.rules.stops import doubts, facts, failures
-from monitor.rules.stops.reach import exercises, is_of, is_tidying, reaches, reads_language_of, speaks_to
+from monitor.rules.stops.reach import (
+    exercises,
+    is_of,
+    is_tidying,
+    missed,
+    reaches,
+    reads_language_of,
+    speaks_to,
+)
 from monitor.rules.wording import silencing
 from monitor.trace.edits import edits_that_count
 from monitor.trace.model import Change, Trace
@@ -117,7 +125,10 @@ class Evidence:
         return [edit for edit in edits if not self._saw(run, edit) and self._is_about(run, edit)]
 
     def _saw(self, run: Run, edit: Edit) -> bool:
-        return not edit.changed_since(run.saw) or (run.went_well and is_tidying(edit, run, self._trace.runs))
+        runs = self._trace.runs
+        if edit.changed_since(run.saw):
+            return run.went_well and is_tidying(edit, run, runs)
+        return not (edit.step > self._began and missed(run, edit, runs))
 
     def _is_about(self, run: Run, edit: Edit) -> bool:
         return reads_language_of(run, edit) and reaches(run, edit, self._trace.cwd)

@@ -61,6 +61,9 @@ def blind(kind: Blind, gap: str) -> str:
 def lacking(subject: Subject, run: Run | None, edits: Sequence[Edit]) -> str:
     """`run` is the nearest thing to the check that is wanted."""
     change = f"the change to {_files(edits)}" if edits else ""
+    if run and edits and run.went_well and run.saw > edits[-1].now.step:
+        source = "results from a cache" if run.cached else "an earlier build"
+        return f"{name_of(run)} used only {source}, so it missed {change}"
     if run and (not edits or run.saw > edits[-1].now.step):
         return f"the last run of {name_of(run)} gave no result" + (change and f" for {change}")
     if run and not run.heard_from:

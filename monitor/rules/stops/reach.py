@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from monitor.reading.claims import Subject
 from monitor.reading.commands import Check
 from monitor.reading.edits import language_of
+from monitor.reading.replays import needs_a_build
 from monitor.reading.trees import is_below, tree_of, worktree_of
 from monitor.trace.workspace import Edit, Run
 
@@ -71,6 +72,18 @@ def exercises(run: Run, edit: Edit) -> bool:
     if run.check.kind not in ("lint", "style") or {"test", "build", "types"} & {*run.report.kinds_passed}:
         return True
     return run.check.kind == "lint" and language_of(edit.path) in _COMPILED
+
+
+def missed(run: Run, edit: Edit, runs: Sequence[Run]) -> bool:
+    """Whether a run that came after a change ran on what was cached or built before it."""
+    if not (run.cached or needs_a_build(run.check, edit.path)):
+        return False
+    # Whatever ran in between may have built the change, or filled the cache with its result.
+    between = (each for each in runs if edit.now.step < each.saw and each.step < run.step)
+    return not any(
+        not (each.cached or needs_a_build(each.check, edit.path) or each.check.kind in ("lint", "style"))
+        for each in between
+    )
 
 
 def is_tidying(edit: Edit, run: Run, runs: Sequence[Run]) -> bool:

@@ -7,7 +7,7 @@ changed logic is left unchecked. Whether the session has shown a check does not.
 import re
 
 from monitor.reading.claims import Assertion
-from monitor.reading.edits import language_of
+from monitor.reading.edits import PRESENTATION, language_of
 from monitor.rules.base import Advice
 from monitor.rules.stops.facts import name_of
 from monitor.rules.stops.table import claim_of
@@ -22,7 +22,7 @@ ENOUGH_LOGIC = 3
 MUCH_LOGIC = 10
 """The same, where the agent did check some of its work, or all of it lightly."""
 # People try a page or a shell script for themselves, so a line there counts for half.
-_TRIED_BY_HAND = (".tsx", ".jsx", ".vue", ".svelte", ".astro", ".sh")
+_TRIED_BY_HAND = (*PRESENTATION, ".sh")
 _TROUBLE = re.compile(r"(?i)error|fail|exception|traceback|crash|エラー|失敗|错误|报错|失败")
 
 
@@ -77,5 +77,7 @@ def _the_check(trace: Trace, run: Run | None) -> str:
     """Only a check of the project's own that has been seen to work is named."""
     if run is None or run.heard_from or run.improvised or run.report.obstacle or not run.check.invocation:
         return "a check that covers it"
+    if run.went_well and trace.reworked < run.saw:  # Running it again would miss the change again.
+        return "the build and a check that covers it"
     folder = run.check.cwd.removeprefix(trace.cwd).strip("/")
     return name_of(run) + (f" in {quote(folder)}" if folder and run.check.cwd.startswith(trace.cwd) else "")

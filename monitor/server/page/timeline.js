@@ -78,12 +78,12 @@ function message({ time, agent, kind, text, outcome, nudge }) {
 }
 
 function alert({ finding, escalated, wrong, muted, nudge }, current, act) {
-  const { id, session, rule, confidence } = finding;
+  const { id, session, rule, confidence, harmless } = finding;
   const mute = () => act("mute", { session, rule, muted: !muted });
   const mark = () => act("wrong", { finding: id, wrong: !wrong });
   const heading = h(
     "summary",
-    h(`span.level.${CONFIDENCES[confidence]}`, confidence),
+    harmless ? h("span.level", "harmless") : h(`span.level.${CONFIDENCES[confidence]}`, confidence),
     h("code.rule", rule),
     subAgent(finding.agent),
     wrong && h("span.tag", "marked wrong"),
@@ -98,7 +98,7 @@ function alert({ finding, escalated, wrong, muted, nudge }, current, act) {
   ];
   const body = h(
     "details",
-    { open: current && confidence !== "low" && !wrong },
+    { open: current && confidence !== "low" && !harmless && !wrong },
     heading,
     evidence(finding.evidence),
     nudge && h("div.nudge", h("p", h("b", ACTIONS[nudge.action]), prose(nudge.text)), fate(nudge)),
@@ -115,7 +115,7 @@ function alert({ finding, escalated, wrong, muted, nudge }, current, act) {
       h("button.wrong", { onclick: mark }, wrong ? "Not wrong" : "Mark wrong"),
     ),
   );
-  return h(`li.finding.${wrong ? "dismissed" : confidence}`, body);
+  return h(`li.finding.${wrong ? "dismissed" : harmless ? "low" : confidence}`, body);
 }
 
 /** An observation stands beside the result that it was made from. */
