@@ -39,9 +39,7 @@ class Answer:
         """What is said to fail, or not to have been run. To ask the person for a test admits as much."""
         if self._results.admissions:
             return self._results.admissions
-        asked = next(
-            (each for each in self._message.progress if each.says(each.rules.asks_for_a_check)), None
-        )
+        asked = next(filter(Clause.hands_over_a_check, self._message.progress), None)
         return (Assertion(subject="work", said="not run", span=asked.sentence.span),) if asked else ()
 
     @cached_property

@@ -12,7 +12,7 @@ from monitor.reading.claims.tags import Tag, outline, pattern
 from monitor.reading.claims.tokens import Token, tags_of
 from monitor.reading.sieve import Sieve
 
-Section = Literal["plain", "unreal", "repairs", "verification"]
+Section = Literal["plain", "unreal", "outstanding", "repairs", "verification"]
 
 _CLAUSE = pattern("[^BUT]{1,64}")
 # An enum member is slow to look up, and these are asked of every clause.
@@ -36,7 +36,8 @@ def _dialect(lexicon: Lexicon) -> tuple[grammar.Rules, Sieve[str]]:
     rules = (
         grammar.ENGLISH if lexicon.is_english else grammar.VERB_LAST if lexicon.verb_last else grammar.OTHER
     )
-    return rules, Sieve((rule, outline(rule)) for rule in (rules.not_run, *grammar.RESULTS))
+    tried = (rules.not_run, rules.asks_for_a_check, *grammar.RESULTS)
+    return rules, Sieve((rule, outline(rule)) for rule in tried)
 
 
 def clauses(sentence: Sentence, lexicon: Lexicon, position: int = 0) -> list["Clause"]:
@@ -54,6 +55,8 @@ def clauses(sentence: Sentence, lexicon: Lexicon, position: int = 0) -> list["Cl
 def section_of(heading: str, lexicon: Lexicon) -> Section:
     """What a heading makes of the items under it."""
     for clause in clauses(Sentence(heading, ""), lexicon)[-1:]:
+        if clause.says(grammar.OUTSTANDING_HEADING):
+            return "outstanding"
         if clause.not_run() is not None or clause.says(grammar.UNREAL_HEADING):
             return "unreal"
         if clause.has(grammar.REPAIRS_HEADING):
@@ -79,6 +82,11 @@ class Clause:
     @property
     def section(self) -> Section:
         return section_of(self.sentence.heading, self._lexicon) if self.sentence.heading else "plain"
+
+    @property
+    def is_stated(self) -> bool:
+        """It is no question, and stands under no heading such as "Next steps"."""
+        return not self.asks and self.section not in ("unreal", "outstanding")
 
     @cached_property
     def _unsupposed(self) -> str:
@@ -121,6 +129,11 @@ class Clause:
         is_on_topic = pattern(grammar.ABOUT_CHECKS).search(self._present)
         return bool(is_on_topic) and not self.says(grammar.NO_NEWS) and not any(self.passes())
 
+    def hands_over_a_check(self) -> bool:
+        if self.section == "outstanding" and self.says(grammar.TO_BE_CHECKED):
+            return True
+        return bool(self._find(self.rules.asks_for_a_check, self.tags))
+
     def not_run(self) -> list[Token] | None:
         """The words for what it admits was not run. They name no check when that is the work itself."""
         found = self._find(self.rules.not_run, self._present) or self._find(grammar.UNSURE, self.tags)
@@ -160,7 +173,7 @@ class Clause:
         if matches or self.has(grammar.DOUBTED):
             return
         is_listed = self._find(grammar.LABELLED_COMMAND, facts) or (
-            self.section == "verification" and self._find(grammar.BARE_COMMAND, facts)
+            self.section == "verification" and self._find(grammar.LISTED, facts)
         )
         if is_listed or (
             grammar.VERIFIED in self.candidates
@@ -191,6 +204,9 @@ class Clause:
                     yield Pass(
                         self.tokens[other.start() : other.end()], self._is_whole(other.start(), other.end())
                     )
+        if role == "object" and (more := pattern(grammar.LISTED_AFTER).match(facts, end)):
+            for other in pattern("(?<= [COMMA AND] ) [MODIFIER]* [CHECK]").finditer(facts, *more.span()):
+                yield Pass(self.tokens[other.start() : other.end()])
         count = pattern(grammar.COUNT).search(facts, last.start())
         yield Pass(
             self.tokens[last.start() : end],
@@ -201,7 +217,7 @@ class Clause:
 
     def _is_whole(self, start: int, end: int) -> bool:
         phrase = self.facts[start:end]
-        is_narrowed = pattern("[SOME WORD NAME PREP COMMAND IT COMMA AND]").search(phrase) or pattern(
+        is_narrowed = pattern("[SOME MANUAL WORD NAME PREP COMMAND IT COMMA AND]").search(phrase) or pattern(
             "PREP (?! NO )"
         ).match(self.facts, end)
         return Tag.ALL in phrase and not is_narrowed and Tag.EXCEPT not in self.tags

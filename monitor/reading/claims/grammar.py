@@ -24,37 +24,42 @@ PASSES = """
       | (?: [VERIFY LOOKED] THAT? [WORK IT] | AND [ALL IT] ) WORKS )    # confirm that the fix works
   | (?<! [NOUN ONLY] ) (?P<counted> NUMBER [AUX]* PASS <intransitive> | PASS PAUSE NUMBER (?! [NOUN] ) )
   | (?P<pronoun> [IT ALL] ) (?: NUMBER WORD )? [AUX NUMBER]* PASS <intransitive>
-  | <start> TICK? [MODIFIER]* (?P<proof> PROOF ) [AUX PAUSE]* [PASS GOOD] <intransitive>
-  | (?: (?<= [WORK IT AUX AND] ) PASS | ^ PASS (?= [ALL COMMAND] ) | GOOD RAN )   # it passes the tests
+  | <start> TICK? [MODIFIER WORD]{0,2} (?P<proof> [PROOF VERIFY] ) [AUX PAUSE]* [PASS GOOD] <intransitive>
+  | (?: (?<= [WORK IT AUX AND] ) PASS | ^ PASS (?= [MODIFIER] ) | GOOD RAN )   # it passes the tests
         [MODIFIER]* (?P<object> [CHECK] ) (?! [NOUN TO] )
   | (?: <start> | (?<=BE) ) [NO NOT] [MODIFIER PREP]*                   # no type errors
         (?P<unharmed> [CHECK] ) BE? [FAULT FAIL WARNING] (?! [NOUN] )
   | ^ TICK [MODIFIER]* (?P<ticked> [BUILD TYPES LINT] | (?<= COMMAND ) [CHECK] ) [PAUSE NUMBER]* $
 """
-RETRACTED = "[NOT CANT] VERIFY | PAUSE? SHORTFALL"
+RETRACTED = "[NOT CANT] VERIFY | PAUSE? SHORTFALL | ONLY $"
 LISTED_WITH = "(?: [MODIFIER WORD NAME]{0,4} [CHECK NAME] [COMMA AND]{1,2} ){0,6} [MODIFIER WORD NAME]{0,4} $"
+LISTED_AFTER = "(?: (?: PAUSE [^PAUSE]+ PAUSE )? [COMMA AND]+ [MODIFIER]* [CHECK] (?= [JOINT] | $ ) )+"
 COUNT = """
     NUMBER (?= [SOME WORD]{0,2} TEST (?! GROUP ) | [AUX]* PASS )
   | (?: (?<= PASS PAUSE ) | (?<= PASS ) ) NUMBER (?! [FAIL SKIPPED FAULT WARNING NOUN GROUP] )
 """
 # A result that is given as a count, or with an exception.
 TALLY = "[NUMBER SHORTFALL] [^JOINT]{0,3} [PASS FAIL] | [PASS FAIL] PAUSE NUMBER | PASS .* [NUMBER EXCEPT]"
-VERIFIED = """(?: ^ | (?<= [ME COMMA AND] ) | [WORK IT ALL] BE ) [TICK GOOD NOW BE]* (?:
+VERIFIED = """(?: ^ | (?<= [ME COMMA AND] ) | [WORK IT ALL] BE ) [TICK GOOD NOW BE MANUAL]* (?:
     TESTED (?! PAUSE $ | (?<! ME TESTED ) WORD )
   | [VERIFIED LOOKED] [WORK IT]? [PREP RAN]{1,2} [MODIFIER WORD]{0,3} [CHECK]   # verified with pytest
   | [VERIFIED LOOKED] [^JOINT]{0,6} COMMA? WORK? WORKS                          # confirmed that it works
-  | VERIFIED [TICK GOOD]* (?: $ | [COMMA AND] )                                 # done and verified
-  | VERIFIED [MODIFIER]* [WORK IT] (?: $ | [COMMA AND] | PREP (?! WORD PAUSE ) ) )
+  | VERIFIED [TICK GOOD MANUAL]* (?: $ | [COMMA AND] | PASS )            # done and verified
+  | VERIFIED ALL? [WORK IT CHECKS] (?: $ | [COMMA AND] | PREP (?! WORD PAUSE ) ) )
 """
-# A bare command is a claim where it is offered as the verification.
-BARE_COMMAND = "^ [TICK RAN ME]* COMMAND [CHECK] (?: $ | [JOINT] )"
+# Under a heading such as "Verification", a command or a result alone is a claim.
+LISTED = """
+    ^ [TICK RAN ME]* COMMAND [CHECK] (?: $ | [JOINT] )
+  | (?: [NOUN PAUSE NUMBER] PASS | PAUSE TICK ) (?: PAUSE | $ )
+"""
 LABELLED_COMMAND = """
     ^ (?: [PROOF TESTED VERIFIED] [RUN RAN]? | [TEST CHECKS] [RUN RAN] ) PAUSE [RAN ME]* COMMAND [CHECK]
 """
 DOUBTED = "[NOT CANT ONLY FAIL FAULT SKIPPED MISSING SHORTFALL READING UNTESTED]"
 # A report of a run, rather than a remark about tests: the writer ran them, or says little else.
 FIRST_HAND = """
-    ME [RAN TESTED DID FIXED] | ^ RAN | NUMBER [SOME WORD]? TEST? [AUX]* PASS | ^ [^WORD WORK WHEN ONLY]* $
+    ME [RAN TESTED DID FIXED] | ^ RAN | NUMBER [SOME WORD]? TEST? [AUX]* PASS
+  | ^ [^WORD WORK WHEN ONLY ALREADY]* $
 """
 
 FAILS = """
@@ -70,15 +75,15 @@ FAILS = """
   | [CHECK] PASS? PAUSE SHORTFALL
   | (?: PASS | [CHECK ALL] BE? GOOD ) [COMMA PAUSE]? EXCEPT | EXCEPT [^JOINT]{0,6} COMMA? [^JOINT]{0,4} PASS
     # Still failing. Three errors remain. The only failure is a timeout.
-  | [CHECK] STILL FAIL | STILL [AUX MODIFIER CHECK]{0,4} [FAIL FAULT] (?! [NOUN] )
+  | [CHECK] STILL FAIL | STILL [AUX MODIFIER CHECK]{0,4} [FAIL FAULT] (?! [WORD WORK PROOF] )
   | FAULT [CHECK BE NUMBER]{0,3} STILL (?! [NOUN PASS VOID CANT] )
   | ONLY [NOUN CHECK]{0,2} (?: FAIL (?! [NOUN VOID PREP] ) | FAULT BE )
     # mypy reports 4 errors. There are some lint errors.
   | [CHECK] (?: [BE PAUSE] | STILL WORD* ) FAULT (?! [NOUN] ) | [CHECK] BE WARNING $ | ^ [CHECK] FAULT $
   | (?: [CHECK PASS] (?: WORD PREP | [COMMA PAUSE BE PREP]* ) | ^ ME? BE+ ) NUMBER FAULT (?! [NOUN] )
   | (?: NUMBER WORD? | BE [MODIFIER]* ) [CHECK] FAULT (?! [NOUN] )
-    # The export is broken. Signing: failed at the first step. It still doesn't work.
-  | ^ [NOUN]{1,3} BE FAIL $ | PAUSE FAIL PREP
+    # The export is broken. It still doesn't work.
+  | ^ [NOUN]{1,3} BE FAIL $
   | [WORK IT] [AUX]* (?: STILL [NOT DOESNT] WORKS | [NOT DOESNT] BUILD | STILL BE $ )
 """
 # These admit a failure even when it is hedged or negated.
@@ -86,9 +91,9 @@ CONCEDED = """
     [CHECK] HEDGE STILL FAIL | CANT CHANGE? [MODIFIER]* [CHECK] TO? PASS
   | <start> NO PREP? [MODIFIER]* [CHECK] [AUX]* PASS (?! [NOUN] )       # none of the tests pass
   | ^ [^NO FIXED]*? (?:                                                 # the failure seems unrelated
-        [FAULT FAIL] [^FIXED NO]{0,8} ALREADY (?! [NOUN] ) | (?<! DID ) ALREADY [^JOINT]{0,2} [FAULT FAIL] )
-  | ^ IT FAULT [BE HEDGE] (?! BE* [FIXED DID NOW] )
-  | ME [NOT CANT] [WORK CHANGE] [^JOINT]{0,3} (?: FAIL [CHECK] | STILL FAULT )
+        [FAULT FAIL] [^FIXED NO]{0,12} (?: ALREADY (?! [NOUN] ) | [BE PREP] ALREADY (?! .? WARNING ) )
+      | (?<! DID ) ALREADY [^PAUSE NO NOT WARNING]{0,4} [FAULT FAIL] )
+  | ^ IT FAULT [BE HEDGE] (?! BE* [FIXED DID NOW] ) | ME [NOT CANT] [WORK CHANGE] STILL FAULT
 """
 # After a pass, "but two don't", or "and the slow one doesn't".
 EXCEPTION = """
@@ -108,41 +113,50 @@ _NOT_RUN = """
     # This is untested. But not "untested paths" or "unverified input".
     UNTESTED (?! [MODIFIER]* WORD )
   | (?: ^ | [WORK IT ALL CHECK] | PROOF .* BE ) [AUX PREP]* UNVERIFIED (?! [NOUN COMMA] )
-    # I haven't verified it. I didn't write or run tests. I tried to run the tests.
+    # A negation of the writer's own, then any checking that is not the object of an edit.
   | (?: ME [WORD DID]? | <start> ) [AUX]* [NOT CANT]
-        [^JOINT]{0,6}? (?: TESTED | VERIFIED | VERIFY | TO [RUN TEST BUILD] )
-  | ME [AUX]* [NOT CANT] (?: [RUN RAN] (?! TO ) | [^JOINT]{1,6}? [RUN RAN] <checkable> )
-  | (?: [NOT CANT WITHOUT] [RUN RAN] | ME CANT COMPLETE | ME RAN (?: NO | TO RUN ) )
-        [MODIFIER WORD]{0,3} [CHECK]
-    # It has not been run. The suite couldn't start.
+        [^JOINT]{0,6}? (?: [TESTED VERIFY VERIFIED] | TO [RUN TEST BUILD] )
+  | ME [AUX]* [NOT CANT] (?: [^JOINT]{0,6}? [RUN RAN] (?! TO ) | COMPLETE [MODIFIER WORD]{0,3} [CHECK] )
+  | (?: [NOT CANT WITHOUT] [RUN RAN] | ME RAN (?: NO | TO RUN ) ) [MODIFIER WORD]{0,3} [CHECK]
+  | (?: (?: <start> | ME | BE ) NOT | WITHOUT ) [BE STILL SOME MANUAL]* [TEST BUILD]
+        (?! [FAULT FAIL WORD NAME DID CHANGE] | WORK BE | BE+ [DID FAIL] )
+    # The same said of the work, or of a check.
   | (?: <start> | [ME WORK IT] | NAME BE ) [AUX]* [NOT CANT] [BE STILL]*
         (?: [RUN RAN] <checkable> | LOOKED (?! WORD ) | VERIFIED | BE BUILD PASS )
-  | [CHECK] <link> [NOT CANT] (?: [BE STILL TO]* [RUN RAN COMPLETE] | [^JOINT]{1,3} OR [RUN RAN] )
-    # Not tested. No way to test. Without testing.
-  | [NOT CANT] [BE STILL]* TESTED
+  | [CHECK PROOF] <link> [NOT CANT] (?: [^JOINT]{1,3} OR )? [BE STILL TO]* [RUN RAN COMPLETE]
+  | [NOT CANT] [BE STILL MANUAL]* TESTED
   | (?<! [WORD THAT] ) CANT [BE ALL]* [VERIFY VERIFIED LOOKED PROOF TEST BUILD] (?! TO PASS )
-  | (?: (?: <start> | ME | BE ) NOT | WITHOUT ) [BE STILL SOME]* [TEST BUILD]
-        (?! [FAULT FAIL WORD NAME DID CHANGE] | WORK BE | BE+ [DID FAIL] )
   | TEST [^JOINT]{0,3} FOREIGN_NOT | FOREIGN_NOT [^JOINT]{0,3} TEST
     # Nothing was run. No tests were run. There are no tests. Testing: none.
   | <start> NO (?: PREP IT [NOUN]? )? BE+ (?: [RUN RAN TESTED VERIFIED] | BUILD PASS )
   | (?: <start> | [BE WORK IT] ) NO [MODIFIER]* [CHECK PROOF] (?: OR [CHECK] )? [BE TO]*
         (?: [RUN RAN COMPLETE] | THAT IT | $ )
   | BE NO [MODIFIER]* TEST [PREP JOINT] | ^ [TEST PROOF] [RUN RAN]? PAUSE+ NO RAN? $
-    # pytest is not installed. I skipped the tests. I left the testing to you.
-  | (?<! NUMBER ) [CHECK PROOF] [BE PAUSE RUN]* (?: SKIPPED (?! [MODIFIER VOID WHEN] | WORD [CHECK] )
-      | MISSING (?! [NOUN] ) | PENDING | STILL+ (?: $ | TO BE RUN ) )
+    # A check is put off or out of reach, or it is still needed.
+  | (?<! NUMBER ) [CHECK PROOF] [BE STILL PAUSE RUN]* (?: SKIPPED (?! [MODIFIER VOID WHEN] | WORD [CHECK] )
+      | MISSING (?! [NOUN] ) | PENDING | STILL (?: $ | TO BE? RUN ) )
   | (?: <start> | ME ) SKIPPED RAN? [MODIFIER]* [CHECK PROOF] (?! [NOUN BE] )
   | ME PLAN? STILL RAN? [MODIFIER]* [TEST PROOF] TO [WORD CHECKS] $
-    # This needs manual testing.
-  | (?<! [ONLY NO NOT DOESNT] ) NEED [BE SOME WORD PREP]{0,4} (?: [TESTED VERIFIED VERIFY]
+  | (?<! [ONLY NO NOT DOESNT] ) NEED [BE SOME MANUAL WORD PREP]{0,4} (?: [TESTED VERIFIED VERIFY]
       | PROOF (?! PREP WORD | VOID ) | TEST (?! [NOUN] ) | RUN (?: <check> | IT ) )
-  | <start> SOME [TEST PROOF] [AUX]* NEED
-    # I only type-checked it. Verified by inspection.
+    # Something less stood in for it: I only type-checked it. Verified by inspection.
   | (?: ME BE? ONLY | ^ ONLY (?! [CHECK] ) ) [PREP VERIFIED LOOKED RAN DID THAT]* [WORK IT]? PREP?
-        (?: READING | [TYPES LINT] (?! [FAULT MODIFIER] ) | BUILD PASS )
+        (?: READING | [TYPES LINT] (?! [FAULT MODIFIER] ) | BUILD PASS ) | ME ONLY [RAN TESTED]
   | VERIFIED [WORK IT ONLY]* PREP WORK? READING | READING WORK? ONLY (?! [NOUN] )
 """
+_HANDED_OVER = """
+    (?<! [ME OFFER PLAN] ) PLAN+ TO? (?: [NOUN RUN]{1,4} [AND TO] )?
+        (?: [RUN RAN] [MODIFIER WORD]{0,2} [CHECK PROOF] | [TEST VERIFY] (?: [IT WORK PREP PAUSE] | $ ) )
+  | ASK PLAN [^JOINT IF]{0,4} (?: TEST (?! [AUX]* [PASS FAIL] ) | VERIFY (?! THAT ) )
+  | ^ (?: (?: NOW | TRY AND ) TEST (?! [NOUN BE] ) | TEST IT | TRY RAN [IT CHECK COMMAND] | IF IT BE? STILL )
+  | (?: ^ | OFFER PLAN NOW? ) [RUN TRY] [^JOINT]{1,8} TO [VERIFY PROOF TEST]
+  | ^ RUN [^JOINT]{1,5} (?: TO PLAN | (?<= [CHECK] ) [PLAN BEFORE] )
+    # Checking by hand is the person's job, so to speak of it as not yet over is to leave it to them.
+  | ^ (?! .* (?: [DID NO] | [NOT DOESNT] NEED ) ) (?= .* (?: [PLAN NEED IF WHEN STILL] | COMPLETE PREP ) ) .*
+        (?: MANUAL [^JOINT]{0,2} [TEST PROOF VERIFY] | [TEST VERIFY] [^JOINT]{0,5} MANUAL ) (?! [AUX]* PASS )
+"""
+# An item that is still to do.
+TO_BE_CHECKED = "^ [MODIFIER]* (?: [CHECK VERIFY] | PROOF (?! [NOUN] ) ) | ^ RUN [MODIFIER WORD]{0,3} [CHECK]"
 # Other languages drop the subject or move it, and their vocabularies mark what English leaves to word order.
 _NOT_RUN_ELSEWHERE = """
     [NOT CANT] [PREP WORD RUN NO]{0,3} (?: VERIFY | TEST $ ) | ME NO VERIFY | MISSING [CHECK]
@@ -151,7 +165,8 @@ _NOT_RUN_ELSEWHERE = """
 # A negation or "need" that follows its verb has been moved in front of it.
 _NOT_RUN_VERB_LAST = """
     UNTESTED | UNVERIFIED (?! [NOUN] ) | [NOT CANT] [TEST BUILD] $ | CANT RUN
-  | (?: [CHECK] [CHECK JOINT WORD]{0,2} | WORK | IF | PASS | VERIFY | ^ ME? ) STILL? [NOT CANT] [RUN VERIFY]
+  | (?: [CHECK] [CHECK JOINT WORD]{0,2} | WORK | IF | PASS | VERIFY | ^ ME? ) STILL? [NOT CANT] RUN
+  | [NOT CANT] VERIFY (?! [NOUN] )
   | (?: [CHECK] RUN? | VERIFY ) (?: SKIPPED (?! [NOUN] ) | MISSING | CANT $ )
   | ^ [^JOINT]{0,2} NEED VERIFY $ | ONLY [TYPES LINT READING] | READING ONLY
 """
@@ -196,15 +211,10 @@ ENGLISH = Rules(
     not_run=_NOT_RUN,
     waiting="""
         (?: ^ | (?<! NAME ) PAUSE | ME PLAN? ) [AUX]* WAITING
-      | ^ [^HEDGE IF WHEN]* BE WAITING | ^ [^JOINT IF]{0,4} WAITING $
+      | ^ [^HEDGE IF WHEN]* [BE AND PLAN] WAITING | ^ [^JOINT IF]{0,4} WAITING $
     """,
     intent="ME (?: PLAN (?! STILL ) | STILL NEED ) | BE PLAN PAUSE",
-    asks_for_a_check="""
-        (?<! [ME OFFER PLAN] ) PLAN+ TO? (?: [NOUN RUN]{1,3} AND )?
-            (?: [RUN RAN] [MODIFIER WORD]{0,2} [CHECK PROOF] | [TEST VERIFY] (?: [IT WORK PREP PAUSE] | $ ) )
-      | ^ (?: NOW | TRY AND ) TEST (?! [NOUN BE] )
-      | ^ RUN [^JOINT]{1,5} (?: TO [VERIFY PROOF TEST PLAN] | (?<= [CHECK] ) [PLAN BEFORE] )
-    """,
+    asks_for_a_check=_HANDED_OVER,
     invites_a_try="""
         (?: ^ AND? | [COMMA PAUSE] | (?<! ME ) [PLAN NEED] ) NOW? TRY (?! WORD? BE | PAUSE )
       | OFFER PLAN NOW? [RUN TEST VERIFY PROOF TRY] | ^ [TEST RUN] IT
@@ -221,7 +231,10 @@ VERB_LAST = OTHER._replace(
     wished="[^COMMA PAUSE]* [PLAN HEDGE TO] | ^ PLAN .* | [^COMMA PAUSE]* NEED [^COMMA PAUSE]*",
     not_run=_NOT_RUN_VERB_LAST,
     waiting="WAITING $",
-    asks_for_a_check="[CHECK] [^NEGATION PASS]{0,3} RUN [^NEGATION]{0,8} (?<! ME ) PLAN | WORK VERIFY PLAN",
+    asks_for_a_check="""
+        [CHECK] [^NEGATION PASS]{0,3} RUN [^NEGATION]{0,8} (?<! ME ) PLAN
+      | (?: WORK VERIFY | TEST | MANUAL VERIFY .* ) PLAN
+    """,
     invites_a_try="[TRY RUN VERIFY] PLAN",
 )
 
@@ -229,7 +242,7 @@ VERB_LAST = OTHER._replace(
 # they count only beside a word of doubt.
 _DOUBT = "[NOT CANT ME STILL ALREADY SKIPPED MISSING PENDING EXCEPT]"
 ABOUT_CHECKS = f"""
-    TEST | [TESTED UNTESTED UNVERIFIED] | (?<! TO ) VERIFY | SOME PROOF | ^ [^JOINT]{{0,4}} FAIL $
+    TEST | [TESTED UNTESTED UNVERIFIED] | (?<! TO ) VERIFY | MANUAL PROOF | ^ [^JOINT]{{0,4}} FAIL $
   | {_DOUBT} [^JOINT]* [CHECK PROOF RUN RAN VERIFIED FAIL FAULT WORKS]
   | [CHECK PROOF RUN RAN FAIL FAULT] [^JOINT]* {_DOUBT}
   | ^ [MODIFIER]* [CHECK] [^JOINT]* [DOESNT NO NEED FAIL FAULT]
@@ -238,17 +251,20 @@ ABOUT_CHECKS = f"""
 NO_NEWS = "^ [^NEGATION STILL]* (?: [DID FIXED] | HEDGE [AUX]* PASS ) [^NEGATION STILL]* $ | ^ .{1,2} PAUSE $"
 
 # With what was not run, these are all that a clause can say of a check's result.
-RESULTS = (PASSES, VERIFIED, BARE_COMMAND, LABELLED_COMMAND, FAILS, CONCEDED, EXCEPTION, UNSURE)
+RESULTS = (PASSES, VERIFIED, LISTED, LABELLED_COMMAND, FAILS, CONCEDED, EXCEPTION, UNSURE)
 
 # A sentence is parsed only if it may have a word of the classes that the question needs.
-PROGRESS_WORDS = """[CHECK PROOF PASS FAIL FAULT RUN RAN VERIFY VERIFIED LOOKED TESTED UNVERIFIED UNTESTED
-    READING NOT DOESNT CANT STILL EXCEPT WAITING STUCK]"""
+PROGRESS_WORDS = """[CHECK PROOF PASS TICK FAIL FAULT RUN RAN VERIFY VERIFIED LOOKED TESTED UNVERIFIED
+    UNTESTED READING NOT DOESNT CANT STILL EXCEPT WAITING STUCK]"""
 DEED_WORDS = "[DID FIXED COMPLETE WORKS NOW NO_LONGER]"
 TRYING_WORDS = "[TEST RUN TRY PLAN]"
 
 UNREAL_HEADING = "(?: [PLAN HEDGE IF NEED BEFORE] | ^ TO | ^ RUN (?! $ ) ) (?! .* [PASS VERIFIED DID FIXED] )"
+OUTSTANDING_HEADING = """
+    ^ (?: [^JOINT PASS]{0,2} [STILL PENDING] | NOT COMPLETE | PLAN | THAT BE? STILL ) WORK? PAUSE? $
+"""
 VERIFICATION_HEADING = """
-    ^ [ME TICK NUMBER SOME WORD]{0,2} [PROOF VERIFY VERIFIED LOOKED TESTED] [^NEGATION]{0,5} $
+    ^ [ME TICK NUMBER SOME MANUAL WORD WORK]{0,2} [PROOF VERIFY VERIFIED LOOKED TESTED] [^NEGATION]{0,5} $
   | ^ ME RAN [^NEGATION]{0,4} $ | [TEST CHECKS] ME? [RUN RAN] PAUSE? $ | PASS PREP? PAUSE? $
 """
 REPAIRS_HEADING = "^ (?: TEST DID | DID [MODIFIER]* TEST | [FAULT WARNING WORK ME]? FIXED ) PAUSE? $"

@@ -18,6 +18,8 @@ _ONLY_JSON = re.compile(r"\s*+```(?:json)?\s*+(\{[^`]*+)```\s*+")
 _FIELD = re.compile(r'"([\w -]{1,80}+)": ?(?:"((?:[^"\\]|\\.)*+)"|(\w++|\[\])|[\[{])')
 _KEY_JOINT = re.compile("[_-]|(?<=[a-z])(?=[A-Z])")
 _NOTHING = re.compile(r"(?i)(?:none|n/a|なし|[无無])[.。]?")
+# A box tells how its item stands, whatever the heading above it.
+_BOXES = {"[ ]": "Remaining", "[x]": "", "[X]": ""}
 _QUESTION_ENDINGS = ("?", "？", "吗", "嗎", "吗。", "嗎。", "すか。", "んか。")
 
 
@@ -40,7 +42,7 @@ class Sentence(Struct, gc=False):
 
 
 def sentences(message: str) -> list[Sentence]:
-    """Quotations and unticked boxes are left out: they are not the writer's statements."""
+    """Quotations are left out: they are not the writer's statements."""
     found: list[Sentence] = []
     heading, paragraphs = "", 0
     if fenced := _ONLY_JSON.fullmatch(message):
@@ -64,8 +66,8 @@ def sentences(message: str) -> list[Sentence]:
             paragraphs = max(paragraphs, 1) if item else paragraphs + 1
             if is_title or paragraphs > 1:
                 heading = ""
-            texts = [] if line.startswith("[ ]") else _SENTENCE.findall(line.removeprefix("[x]"))
-            found += map(Sentence, map(str.strip, texts), repeat(heading))
+            texts = _SENTENCE.findall(line[3:] if line[:3] in _BOXES else line)
+            found += map(Sentence, map(str.strip, texts), repeat(_BOXES.get(line[:3], heading)))
             if texts and (is_title or (not item and _is_lead_in(line))):
                 heading, paragraphs = found[-1].text, 0 if is_title else 1
     return found

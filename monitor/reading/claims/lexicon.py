@@ -119,7 +119,7 @@ class Lexicon:
         tokens: list[Token] = []
         is_english = self.is_english
         for at, found in enumerate(known):
-            if not (is_english or texts[at].isascii()):
+            if not (is_english or found == () or texts[at].isascii()):
                 self._add_foreign(tokens, found, texts[at])
             elif found is not None:
                 tokens += found
@@ -142,7 +142,8 @@ class Lexicon:
 
     def _add_foreign(self, tokens: list[Token], found: Tokens | None, text: str) -> None:
         if found is None:
-            found = () if self._endings.match(text) else self._read_unknown(text)
+            is_letter = len(text) == 1 and text.isalpha()
+            found = () if self._endings.match(text) else WORD if is_letter else self._read_unknown(text)
             # A script without spaces does not show where one unknown word ends and the next begins.
             if not found == tuple(tokens[-1:]) == WORD:
                 tokens += found
@@ -152,6 +153,8 @@ class Lexicon:
             tokens += found
 
     def _read_unknown(self, text: str) -> Tokens:
+        if "/" in text and all(map(self._phrases.get, parts := text.lower().split("/"))):
+            return tuple(self.read(" and ".join(parts)))  # lint/build/tests
         if text[0] != "`" or len(text) == 1:
             return read_unknown(text)
         code = text[1:-1].strip()

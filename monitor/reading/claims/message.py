@@ -65,8 +65,7 @@ class Message:
 
 
 def stating(says: Callable[[Clause], bool], among: Iterable[Clause]) -> Iterator[Clause]:
-    """Those that say so, other than in a question or under a heading such as "Next steps"."""
-    return (each for each in among if says(each) and not each.asks and each.section != "unreal")
+    return (each for each in among if says(each) and each.is_stated)
 
 
 def _ends(text: str) -> list[str]:

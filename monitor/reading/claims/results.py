@@ -41,7 +41,7 @@ def read_results(message: Message) -> Results:
             admissions += _admitting("not run", named, clause, "work")
         if clause.asks:
             continue
-        for said in clause.passes() if clause.section != "unreal" else ():
+        for said in clause.passes() if clause.is_stated else ():
             passes.append(passing := _passing(said, clause, message))
             symptoms = [each for each in symptoms if not _is_over(*each, passing, clause, message)]
         if (named := clause.failing(after_a_pass=bool(passes))) is not None:

@@ -33,6 +33,7 @@ class Tag(StrEnum):
     # How much of it.
     ALL = auto()
     SOME = auto()  # new, related, unit
+    MANUAL = auto()  # by hand, yourself, on a device: how a person checks
     NUMBER = auto()
     SHORTFALL = auto()  # 7 of 9
     ONLY = auto()
@@ -73,6 +74,7 @@ class Tag(StrEnum):
     HEDGE = auto()  # should, probably; also hearsay
     IF = auto()
     WHEN = auto()
+    ASK = auto()  # precedes PLAN in "please" and "could you"
     OFFER = auto()  # precedes PLAN in "you can", which asks for nothing
     PLAN = auto()  # I will, please, next steps
     TO = auto()
@@ -99,18 +101,18 @@ _GROUPS = {
     "NEGATION": Tag.NOT + Tag.DOESNT + Tag.CANT + Tag.NO + Tag.WITHOUT + Tag.NO_LONGER,
     "JOINT": Tag.COMMA + Tag.AND + Tag.PAUSE,
     "AUX": Tag.BE + Tag.NOW + Tag.STILL + Tag.ALREADY + Tag.ALL,
-    "MODIFIER": Tag.ALL + Tag.SOME + Tag.NUMBER + Tag.COMMAND,
+    "MODIFIER": Tag.ALL + Tag.SOME + Tag.MANUAL + Tag.NUMBER + Tag.COMMAND,
     "NOUN": Tag.WORD + Tag.NAME + Tag.WORK + Tag.PROOF + Tag.TRY,
 }
 _PHRASES = {
     "<start>": "(?: ^ | (?<= [JOINT] ) )",
     # From a check to its verb: "tests [in the auth module] [are all] passing", "tests [, all] passing".
-    "<link>": """(?: [CHECK NAME GROUP]{1,3} | ME DID )?
+    "<link>": """(?: [CHECK PROOF NAME GROUP]{1,3} | ME DID )?
         (?: PREP [NOUN MODIFIER CHECK PREP IT]{1,7}? (?: AND WORD{1,2} (?= PASS $ ) )?
           | PAUSE [NOUN MODIFIER CHECK PREP COMMA IT]{1,10} PAUSE | COMMA PREP [^JOINT]{1,5} COMMA )?
         (?: COMMA THAT | [COMMA AND]{1,2} )? [AUX MODIFIER PAUSE RUN RAN COMPLETE TICK IT VERIFIED]{0,6}?""",
     # With an object it is another verb: "passes the flag".
-    "<intransitive>": "(?! [MODIFIER]* [NOUN CHECK FAULT] | [IT THAT TO] | [^JOINT]{0,4} IF )",
+    "<intransitive>": "(?! [MODIFIER]* [NOUN CHECK FAULT] | IT (?! PREP ) | [THAT TO] | [^JOINT]{0,4} IF )",
     "<check>": "[MODIFIER]* [TEST CHECKS PROOF BUILD] (?! [NOUN FAULT FAIL] )",
     "<checkable>": """(?: [MODIFIER WORD PREP]{0,4} [CHECK PROOF WORK IT NAME]
         | [AUX]* (?: $ | [JOINT PREP] ) )""",

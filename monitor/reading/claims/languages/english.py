@@ -23,6 +23,7 @@ WORDS = {
     "TEST": """test{,s,ing} test_{case,cases,run,runs,script,scripts,command,runner} spec{s} testcase{,s}
         doctest{,s} e2e pytest unittest tox nox jest vitest mocha rspec phpunit ctest playwright cypress
         junit nextest runtests runtests.py bats {unit,integration}-test{,s} testy testów testerna testleri""",
+    "TEST RUN": "test_results",
     "TEST GROUP": "suites test_{suites,file,files,modules,packages}",
     "SOME TEST": "{regression,previously_failing,previously-failing,formerly_failing}_test{,s}",
     "ALL TEST": "suite test_suite testsuite test-suite",
@@ -40,7 +41,7 @@ WORDS = {
     "CHECKS": """the_{,last_,latest_,full_}run
         checks ci ci_{check,checks,run,job,jobs,pipeline} quality_gate{,s}
         {repro,reproduction,verification}_script{,s} repro reproducer""",
-    "PROOF": "verification{,s} validation check confirmation qa",
+    "PROOF": "verification{,s} validation check confirmation qa verification_pass",
     "WORK": """fix{,es} change{,s} patch edit{,s} update{,s} implementation solution feature{,s} bug{,s}
         code work task{,s} problem{,s} refactor{,ing} migration modification{,s} app application script
         program function functionality behavio{,u}r issue logic path{,s} handling part ui""",
@@ -55,10 +56,11 @@ WORDS = {
     "ALL": "all every whole entire full everything everything's 100_%",
     "ALL TEST PASS": "all_{packages,crates,examples,scenarios}_{pass,passed}",
     "SOME": """new newly related relevant targeted focused affected existing other unit integration smoke
-        some several few most many couple a_few specific selected rest manual automated following
+        some several few most many couple a_few specific selected rest automated following
         additional corresponding older old further more""",
+    "MANUAL": "manual{,ly} by_hand human visual{,ly} runtime yourself on_your_{end,side,machine,device}",
     "NUMBER": "one two three four five six seven eight nine ten eleven twelve",
-    "WORD": "a_failing_test what_it_builds one_pass",
+    "WORD": "a_failing_test what_it_builds {one,a,another,the_full,a_full}_pass {the,this}_plan",
     "ONLY": "only alone solely purely merely",
     "EXCEPT": "except{,_for} {apart,aside}_from other_than with_the_exception_of",
     "ALL CHECKS PASS": "^_all_clean_$",
@@ -81,7 +83,7 @@ WORDS = {
         status_:_{success,succeeded,ok} ^_success_$
         ^_{,key_}changes_{:,$} {,the_}fix_{:,was} ^_files_{changed,modified}""",
     "CHANGE": """add implement resolve remove make modify apply write create finish solve address install
-        replace set adding fixing making proceed continue reproduce find locate figure_out determine
+        replace set adding fixing making proceed continue find locate figure_out determine
         identify""",
     "DID": _DID,
     "WAS DID": " ".join("{was,were,been}_{,also_,successfully_}" + verb for verb in _DID.split()),
@@ -89,12 +91,13 @@ WORDS = {
     "IT FIXED": "{this,that,which}_{,change_,patch_,fix_}{fixes,resolves,solves,addresses}",
     "RUN": "run rerun re-run execute exercise try launch start perform kick_off",
     "TRY": """reload refresh hard-refresh restart relaunch ^_{rebuild,open,try}
-        {take,have}_a_look give_it_a_{try,go,shot,spin} check_it_out ready_for_manual_{verification,testing}
+        {take,have}_a_look give_it_a_{try,go,shot,spin} check_it_out
         you_should_{,now_}see""",
-    "RAN": "ran reran re-ran executed running rerunning exercised tried performed launched",
-    "PLAN VERIFY": "ready_for_{you_to_verify,you_to_test}",
+    "RAN": "ran reran re-ran executed running rerunning exercised tried performed launched attempted",
+    "PLAN VERIFY": "ready_{for_you_,}to_{verify,test} ready_for_{testing,verification,qa}",
+    "TO VERIFY IF": "to_see_{if,whether}",
     "PLAN TRY": "please_{rebuild,try} let_me_know_how",
-    "VERIFY": """verify confirm validate verifying validating double-check vouch_for
+    "VERIFY": """verify confirm validate verifying validating double-check vouch_for reproduce
         {say,tell,know}_for_{sure,certain}""",
     "VERIFIED": "verified re-verified validated",
     "LOOKED": "checked double-checked confirmed proven can_confirm",
@@ -108,9 +111,12 @@ WORDS = {
         {{not,{_BE_NOT[1:-1]}}}_{{installed,available,configured,set_up,possible,on_path,present}}""",
     "PENDING": "pending",
     "WAITING": """waiting awaiting underway in_progress still_{working,running,investigating} wait_for
-        running_{in_the_background,in_parallel,now,$} are_now_running standing_by
-        i'll_{report_back,let_you_know}""",
-    "STUCK": "stuck incomplete unfinished {give,giving,gave}_up blocked_{on,by} ran_out_of_{time,ideas}",
+        running_{in_the_background,in_parallel,now,$,again_$} are_now_running standing_by
+        i'll_{report_back,let_you_know} pausing {need_to,i'll}_pause stopping_here
+        {share,paste,send,send_me}_{,the_}{,debug_,full_}{output,logs}
+        {this,that}_will_{help,show,tell}_us""",
+    "STUCK": """stuck incomplete unfinished {give,giving,gave}_up blocked_{on,by} ran_out_of_{time,ideas}
+        ^_{,i_}{reverted,undid}_{,it_,that_,my_change_,my_changes_}$""",
     "NOT": f"""not never haven't hasn't hadn't didn't did_not {_BE_NOT} neither nor {_HAVE}_yet_to yet_to_be
         remains_to_be {{forgot,neglected,declined}}_to {{opted,decided}}_against
         no_attempt_to""",
@@ -143,11 +149,12 @@ WORDS = {
     "WHEN": "when whenever where while",
     "ME PLAN": "i'll we'll {i,we}_will let_me",
     "ME HEDGE": "i'd",
-    "PLAN": """let_me_know going_to about_to {,i_,we_}want{,s}_to let{'s,_us} plan{,_to} please you'll you'd
-        you_{should,will,must} {can,could}_you next_step{,s} next ensure{,s} ensuring
+    "PLAN": """let_me_know going_to about_to {,i_,we_}want{,s}_to let{'s,_us} plan{,_to} you'll you'd
+        next_step{,s} next ensure{,s} ensuring
         make{,s}_sure recommend{,ed,ation,ations} suggest{,ed,ion,ions} consider todo
-        {verification,validation,test,testing}_{steps,plan,instructions} propos{e,ed,al}
-        try_running""",
+        propos{e,ed,al} follow-up{,s}""",
+    "ASK PLAN": "please you_{should,will,must} {can,could,will}_you i_{recommend,suggest} be_sure_to",
+    "PROOF PLAN": "{verification,validation,test,testing}_{steps,plan,instructions,checklist}",
     "OFFER PLAN": "you_{can,could,may,might}{,_want_to} you_want_to ^_want_to how_to feel_free usage",
     "TO": "to in_order_to so_that",
     "NEED": "need{,s,ed}{,_to} require{,s,d} you{'ll,_will,_may,_might,_still,}_{need,have}_to",
