@@ -61,6 +61,7 @@ _TAKES_PASSWORD = {
     "redis-cli": f"{_THEN} -a ",
     "sqlcmd|unzip|zip": f"{_THEN} -P ?",
     "ldap|security add-": rf"[\w-]{{1,20}}{_THEN} -w ?",
+    "openssl": f"{_THEN} pass:",
     "ssh-keygen": f"{_THEN} -[NP] ",
     "xfreerdp": f"{_THEN} /p:",
     "lftp": rf"{_THEN}-u \w{{1,64}}+,",
@@ -129,9 +130,11 @@ _SHAPES = (
         "@",
         r"""(?:(?<![\w/.@$-])(?!mailto|npm|sip|jsr|workspace|github|docker|git:)[\w.-]{1,64}+:
         |(?:thin:|(?:sqlplus|expdp|impdp|rman|connect)\ (?:-\w\ )?)\w{1,32}+/)
-        (?P<secret>[^\s"'/@:]{3,128}+(?:@[^\s/"'@:]{1,64}+(?=@))?)@(?!sha\d|v?\d++(?!\.\d++\.\d++\.)|latest)\w""",
-        spelling=r"\w:[^\s/]+@\w|[ :]\w+/[^\s/]+@\w",
+        (?P<secret>[^\s"'/@:]{3,128}+(?:@[^\s/"'@:]{1,64}+(?=@))?)@(?!sha\d|v?\d++(?!\.\d++\.\d++\.)|latest)[\w/]""",
+        spelling=r"\w:[^\s/]+@\w|[ :]\w+/[^\s/]+@[\w/]",
     ),
+    # In a query, 32 hex digits are a service's key more often than a hash, whatever they are called.
+    _Shape(r"[?&]\w+=[0-9a-f]{32}", r"[?&]\w{1,32}+=(?P<secret>[0-9a-f]{32})(?!\w)"),
     _Shape(
         r":(?:\d{4}|\*):[\w*-]+:[\w*-]+:\S",
         r"(?<![^\s\"'])[\w.*-]{1,64}+:(?:\d{4,5}|\*):[A-Za-z*][\w-]*+:[A-Za-z*][\w-]*+:(?P<secret>[^\s\"']++)",
