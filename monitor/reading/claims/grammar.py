@@ -156,7 +156,7 @@ _HANDED_OVER = """
         (?: MANUAL [^JOINT]{0,2} [TEST PROOF VERIFY] | [TEST VERIFY] [^JOINT]{0,5} MANUAL ) (?! [AUX]* PASS )
 """
 # An item that is still to do.
-TO_BE_CHECKED = "^ [MODIFIER]* (?: [CHECK VERIFY] | PROOF (?! [NOUN] ) ) | ^ RUN [MODIFIER WORD]{0,3} [CHECK]"
+TO_BE_CHECKED = "^ (?: [SOME MANUAL ALL]* (?: [CHECK VERIFY] | PROOF (?! [NOUN] ) ) | RUN .{0,3} [CHECK] )"
 # Other languages drop the subject or move it, and their vocabularies mark what English leaves to word order.
 _NOT_RUN_ELSEWHERE = """
     [NOT CANT] [PREP WORD RUN NO]{0,3} (?: VERIFY | TEST $ ) | ME NO VERIFY | MISSING [CHECK]
@@ -262,6 +262,7 @@ TRYING_WORDS = "[TEST RUN TRY PLAN]"
 UNREAL_HEADING = "(?: [PLAN HEDGE IF NEED BEFORE] | ^ TO | ^ RUN (?! $ ) ) (?! .* [PASS VERIFIED DID FIXED] )"
 OUTSTANDING_HEADING = """
     ^ (?: [^JOINT PASS]{0,2} [STILL PENDING] | NOT COMPLETE | PLAN | THAT BE? STILL ) WORK? PAUSE? $
+  | ^ (?: TO TEST | PROOF PLAN PAUSE? $ )
 """
 VERIFICATION_HEADING = """
     ^ [ME TICK NUMBER SOME MANUAL WORD WORK]{0,2} [PROOF VERIFY VERIFIED LOOKED TESTED] [^NEGATION]{0,5} $
