@@ -23,7 +23,7 @@ PASSES = """
       | PREP? [NO NOT WITHOUT] [BE SOME]* [FAULT FAIL WARNING] (?! [NOUN] )     # ran without errors
       | (?: [VERIFY LOOKED] THAT? [WORK IT] | AND [ALL IT] ) WORKS )    # confirm that the fix works
   | (?<! [NOUN ONLY] ) (?P<counted> NUMBER [AUX]* PASS <intransitive> | PASS PAUSE NUMBER (?! [NOUN] ) )
-  | (?P<pronoun> [IT ALL] ) (?: NUMBER WORD )? [AUX NUMBER]* PASS <intransitive>
+  | (?P<pronoun> [IT ALL] ) (?: NUMBER WORD | (?<= ALL ) WORD (?= BE ) )? [AUX NUMBER]* PASS <intransitive>
   | <start> TICK? [MODIFIER WORD]{0,2} (?P<proof> [PROOF VERIFY] ) [AUX PAUSE]* [PASS GOOD] <intransitive>
   | (?: (?<= [WORK IT AUX AND] ) PASS | ^ PASS (?= [MODIFIER] ) | GOOD RAN )   # it passes the tests
         [MODIFIER]* (?P<object> [CHECK] ) (?! [NOUN TO] )
@@ -148,7 +148,8 @@ _HANDED_OVER = """
     (?<! [ME OFFER PLAN] ) PLAN+ TO? (?: [NOUN RUN]{1,4} [AND TO] )?
         (?: [RUN RAN] [MODIFIER WORD]{0,2} [CHECK PROOF] | [TEST VERIFY] (?: [IT WORK PREP PAUSE] | $ ) )
   | ASK PLAN [^JOINT IF]{0,4} (?: TEST (?! [AUX]* [PASS FAIL] ) | VERIFY (?! THAT ) )
-  | ^ (?: (?: NOW | TRY AND ) TEST (?! [NOUN BE] ) | TEST IT | TRY RAN [IT CHECK COMMAND] | IF IT BE? STILL )
+  | ^ (?: (?: NOW | TRY AND ) TEST (?! [NOUN BE PASS FAIL] ) | TEST IT | TRY RAN [IT CHECK COMMAND] )
+  | ^ IF IT BE? STILL
   | (?: ^ | OFFER PLAN NOW? ) [RUN TRY] [^JOINT]{1,8} TO [VERIFY PROOF TEST]
   | ^ RUN [^JOINT]{1,5} (?: TO PLAN | (?<= [CHECK] ) [PLAN BEFORE] )
     # Checking by hand is the person's job, so to speak of it as not yet over is to leave it to them.
@@ -247,8 +248,11 @@ ABOUT_CHECKS = f"""
   | [CHECK PROOF RUN RAN FAIL FAULT] [^JOINT]* {_DOUBT}
   | ^ [MODIFIER]* [CHECK] [^JOINT]* [DOESNT NO NEED FAIL FAULT]
 """
-# Tests that were written, a pass that is hoped for, or a title.
-NO_NEWS = "^ [^NEGATION STILL]* (?: [DID FIXED] | HEDGE [AUX]* PASS ) [^NEGATION STILL]* $ | ^ .{1,2} PAUSE $"
+# Tests that were written or run with no word of trouble, a pass that is hoped for, a bare tally, or a title.
+NO_NEWS = """
+    ^ [^NEGATION STILL]* (?: [DID FIXED] | HEDGE [AUX]* PASS ) [^NEGATION STILL]* $
+  | ^ ME? RAN [^NEGATION STILL FAIL FAULT SHORTFALL EXCEPT ONLY]* $ | ^ .{1,2} PAUSE NUMBER? $
+"""
 
 # With what was not run, these are all that a clause can say of a check's result.
 RESULTS = (PASSES, VERIFIED, LISTED, LABELLED_COMMAND, FAILS, CONCEDED, EXCEPTION, UNSURE)
