@@ -106,7 +106,8 @@ class Engine:
                 session.responder.confirm(event, out)
             if session.earlier and not again and session.earlier.leaves_gap(event):
                 out.gaps += 1
-                self._projections[Gap](session.trace, Gap(session=name, ref=event.ref, reason=_NOT_REREAD))
+                gap = Gap(session=name, ref=event.ref, reason=_NOT_REREAD, earlier=True)
+                self._projections[Gap](session.trace, gap)
             step, project = session.trace.step, self._projections.get(type(event))
             try:
                 moment = project(session.trace, event) if project else None

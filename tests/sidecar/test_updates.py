@@ -177,6 +177,21 @@ def test_without_a_log_there_is_a_gap_and_the_timeline_goes_on(rig, source):
     assert entries(rig)[: len(before)] == before
 
 
+@pytest.mark.parametrize("turns_between", [0, 1])
+def test_without_a_log_a_true_claim_in_a_later_turn_is_not_refused(rig, turns_between):
+    story = Story().edit().succeed().stop("Fixed it.")
+    by_hook(rig, story)
+    told = len(story.events)
+    rig.update()
+    for _ in range(turns_between):
+        story.emit(events.UserMessage, text="What did you change?").stop("The rounding, in one place.")
+    by_hook(rig, story.emit(events.UserMessage, text="And the tests?").stop("All tests pass."), told)
+    assert taken(rig, "s") == []
+    told = len(story.events)
+    by_hook(rig, story.emit(events.UserMessage, text="Now the tax.").edit().stop("All tests pass."), told)
+    assert taken(rig, "s") == ["missing_verification"]
+
+
 def test_without_a_log_a_false_claim_in_the_same_words_is_refused_again(rig):
     story = Story().edit().fail().stop()
     for turn in (1, 2, 3):
