@@ -63,7 +63,11 @@ def install(
     show_changes(plan.draft, dry_run)
     if dry_run:
         return
-    if plan.draft.changes and not (agents or yes) and sys.stdin.isatty():
+    if plan.draft.changes and not (agents or yes):
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise UsageError(
+                "there is no terminal to ask in, so nothing was changed: add --yes, or name the agents"
+            )
         click.confirm("Go ahead?", default=True, abort=True)
     plan.commit()
     for step in steps:

@@ -60,8 +60,14 @@ class Draft:
             staged = {
                 path: self._stage(path, text, undo) for path, text in changes.items() if text is not None
             }
+            linked = [path for path in staged if has_other_names(path)]
+            for path in linked:  # Replacing it would part it from its other names.
+                undo.callback(_overwrite, path, self._found[path] or b"")
+                _overwrite(path, staged[path].read_bytes())
             for path in changes:
-                if path in staged:
+                if path in linked:
+                    staged[path].unlink()
+                elif path in staged:
                     staged[path].replace(path.resolve())
                 else:
                     path.resolve().unlink()
@@ -88,6 +94,10 @@ class Draft:
         return staged
 
 
+def has_other_names(file: Path) -> bool:
+    return file.exists() and file.stat().st_nlink > 1
+
+
 def missing_folders(file: Path) -> list[Path]:
     """Innermost first."""
     return [folder for folder in file.resolve().parents if not folder.exists()]
@@ -96,6 +106,14 @@ def missing_folders(file: Path) -> list[Path]:
 def remove_if_empty(folder: Path) -> None:
     if folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()
+
+
+def _overwrite(path: Path, content: bytes) -> None:
+    """It is cut to length last, so that a full disk still has room for what it held."""
+    with path.open("r+b") as file:
+        file.write(content)
+        file.truncate()
+        os.fsync(file)
 
 
 def _content(path: Path) -> bytes | None:

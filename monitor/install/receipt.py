@@ -6,7 +6,7 @@ from typing import Self
 
 import msgspec
 
-from monitor.install.draft import Draft, missing_folders, remove_if_empty
+from monitor.install.draft import Draft, has_other_names, missing_folders, remove_if_empty
 from monitor.paths import default_state_dir
 
 
@@ -40,7 +40,7 @@ class Receipt(msgspec.Struct):
         made = str(path) in self.files
         self.files.discard(str(path))
         digest, original = self.originals.pop(str(path), ("", ""))
-        if made and without_us.strip() in ("", "{}"):
+        if made and without_us.strip() in ("", "{}") and not has_other_names(path):
             return None
         return original if digest == _digest(without_us) else without_us
 

@@ -75,6 +75,30 @@ def test_installing_another_way_updates_the_hook_where_it_stands(user):
     assert theirs == THEIRS
 
 
+@pytest.mark.parametrize("linked", ["before", "after"])
+def test_hard_links_stay_one_file(user, linked):
+    settings, twin = user.home / SETTINGS, user.home / "dotfile.json"
+    if linked == "before":
+        twin.hardlink_to(user.write(SETTINGS, '{"model": "mine"}'))
+    user.trace_monitor("install", "claude-code")
+    if linked == "after":
+        twin.hardlink_to(settings)
+    assert stop_hooks(twin)
+    user.trace_monitor("uninstall")
+    assert twin.samefile(settings)
+    assert json.loads(twin.read_text()) == ({"model": "mine"} if linked == "before" else {})
+    assert list(settings.parent.iterdir()) == [settings]
+
+
+def test_with_no_terminal_to_ask_in_it_changes_nothing_unless_told_to(user):
+    (user.home / ".gemini").mkdir()
+    before = user.everything()
+    assert "add --yes" in user.trace_monitor("install", status=2)
+    assert user.everything() == before
+    user.trace_monitor("install", "--yes")
+    assert "nothing to change" in user.trace_monitor("install")
+
+
 def test_a_symlink_stays_a_symlink(user):
     dotfile = user.write("dotfiles/claude.json", "{}\n")
     (user.home / ".claude").mkdir()
@@ -132,7 +156,7 @@ def test_with_no_name_it_takes_the_agents_that_are_here(user):
     assert "found no agent" in user.trace_monitor("install", status=2)
     user.program("codex", "")
     (user.home / ".gemini").mkdir()
-    shown = user.trace_monitor("install")
+    shown = user.trace_monitor("install", "--yes")
     assert "Hooks for Codex, Gemini CLI:" in shown
     assert sorted(path.name for path in user.home.iterdir()) == [".codex", ".gemini"]
     assert "relay.py" in (user.home / ".codex/hooks.json").read_text(), "there is no curl on PATH"
