@@ -14,7 +14,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypedDict, Unpack
@@ -272,13 +272,35 @@ def _connect(url: str | None) -> Iterator[tuple["HTTPConnection", str, dict[str,
         token = os.environ.get("TRACE_MONITOR_TOKEN", "").strip()
         with closing(kind(parts.netloc, timeout=_SOCKET_SECONDS)) as connection:
             connection.connect()
-            yield connection, parts.path.rstrip("/"), {"Authorization": f"Bearer {token}"}
+            base = parts.path.rstrip("/")
+            bearer = token if parts.scheme == "https" else _ticket(connection, base, token)
+            yield connection, base, {"Authorization": f"Bearer {bearer}"}
         return
     with closing(HTTPConnection("localhost")) as connection:
         connection.sock = socket.socket(socket.AF_UNIX)
         connection.sock.settimeout(_SOCKET_SECONDS)
         connection.sock.connect(str(Path(redirected).expanduser() if redirected else _default_socket()))
         yield connection, "", {}
+
+
+def _ticket(connection: "HTTPConnection", base: str, token: str) -> str:
+    """What to send in the token's place, once the listener has proved that it has the token too."""
+    from hashlib import sha512
+
+    connection.request("POST", f"{base}/v1/proof", nonce := os.urandom(16).hex())
+    host, port = connection.sock.getpeername()[:2]
+    connection.auto_open = False  # Another connection might reach another listener.
+    with connection.getresponse() as response:
+        salt, _, proofs = response.read(1024).decode(errors="replace").partition(" ")
+    address = f"{host}:{port}" if host == "::1" or host.startswith("127.") else ""
+    digest = sha512(os.fsencode(f"{salt} {address} {nonce} {token}")).hexdigest()
+    if not token or digest[:32] not in proofs.split():
+        status = ""
+        with suppress(Exception):  # An empty call has a real sidecar log that the token is wrong.
+            connection.request("POST", f"{base}/v1/events")
+            status = f" (it answers {connection.getresponse().status})"
+        raise ConnectionError(f"{host}:{port} is not a sidecar with this TRACE_MONITOR_TOKEN{status}")
+    return digest[32:64]
 
 
 def _default_socket() -> Path:

@@ -18,7 +18,8 @@ SIZE_LIMIT = 1 << 20
 
 
 class Watch(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    listen: str = "127.0.0.1:7719"
+    listen: str = ""
+    """Empty means 127.0.0.1:7719, or a free port if that is taken."""
     state_dir: str = ""
     """Empty means `paths.default_state_dir()`."""
     recent_hours: Annotated[float, Meta(ge=0)] = 24

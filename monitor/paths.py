@@ -42,6 +42,13 @@ def socket_path(state_dir: Path) -> Path:
     return _private_folder() / f"{hashlib.sha256(bytes(path)).hexdigest()[:16]}.sock"
 
 
+def inode_of(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None
+
+
 def _fits(path: Path) -> bool:
     return len(bytes(path)) <= SOCKET_PATH_LIMIT
 

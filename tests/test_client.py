@@ -111,6 +111,16 @@ def test_a_url_is_called_with_the_token_and_past_any_proxy(shared_sidecar, monke
     assert proxy.calls == []
 
 
+def test_another_listener_gets_neither_the_token_nor_the_events(monkeypatch):
+    monkeypatch.setenv("TRACE_MONITOR_TOKEN", "sesame")
+    monkeypatch.delenv("TRACE_MONITOR_SOCKET", raising=False)
+    with answering(("127.0.0.1", 0), http(b"a b c")) as other:
+        session = work(patient(url=f"http://127.0.0.1:{other.server_address[1]}"))
+        assert session.nudges() == []
+    assert "is not a sidecar" in str(session.error)
+    assert other.calls and "sesame" not in str(other.calls) and "sessionId" not in str(other.calls)
+
+
 def test_the_socket_variable_redirects_it_as_it_does_hooks(shared_sidecar, monkeypatch):
     monkeypatch.setenv("TRACE_MONITOR_SOCKET", shared_sidecar.socket)
     with answering(("127.0.0.1", 0), NOTHING) as other:

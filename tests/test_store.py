@@ -113,7 +113,30 @@ def test_no_commit_has_to_begin_a_journal_until_one_is_full(tmp_path, monkeypatc
         first = (tmp_path / f"{FILE_NAME}-wal").read_bytes()[:32]
         assert [header_after_saving(size) for size in (9, 9, FULL_JOURNAL_BYTES)] == [first] * 3
         assert header_after_saving(9) != first
-    assert len(synced) == 4
+    assert len(synced) == 4 + 3  # The file and two folders are synced once.
+
+
+def test_a_new_store_outlasts_a_power_cut_from_its_first_flush(tmp_path, monkeypatch):
+    """The disk keeps what was synced: a file's bytes, and a folder's names."""
+    folder, after, disk = tmp_path / "state", tmp_path / "after", {}
+
+    def sync(file):
+        inode = os.fstat(file if isinstance(file, int) else file.fileno()).st_ino
+        for path in (tmp_path, folder, *folder.iterdir()):
+            if path.stat().st_ino == inode:
+                disk[path] = set(path.iterdir()) if path.is_dir() else path.read_bytes()
+
+    folder.mkdir()
+    monkeypatch.setattr(os, "fsync", sync)
+    with closing(Store(folder)) as store:
+        store.add_finding(FINDING, 1)
+        assert disk == {}
+        store.flush()
+    after.mkdir()
+    for path in disk[folder] if folder in disk[tmp_path] else ():
+        (after / path.name).write_bytes(disk.get(path, b""))
+    with closing(Store(after)) as store:
+        assert store.unprinted() == [FINDING]
 
 
 def test_opening_waits_for_a_reader_that_is_recovering_the_journal(tmp_path):

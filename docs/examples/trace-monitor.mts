@@ -1,6 +1,6 @@
 // A trace-monitor client for Node.js with no dependencies. Copy it into your harness.
 // It never throws, and `nudges` waits 0.9 seconds at most. See docs/harness.md.
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync } from "node:fs";
 import * as http from "node:http";
 import * as https from "node:https";
@@ -61,24 +61,41 @@ export class Session {
     }
   }
 
-  #post(body: Buffer): Promise<string> {
+  async #post(body: Buffer): Promise<string> {
     const { env } = process;
     const states = env.XDG_STATE_HOME || resolve(homedir(), process.platform === "darwin" ? "Library/Application Support" : ".local/state");
     const usual = resolve(env.TRACE_MONITOR_STATE_DIR || `${states}/trace-monitor`, "hooks.sock");
     const socketPath = env.TRACE_MONITOR_SOCKET || (this.#options.url ? undefined : usual);
-    const url = `${socketPath ? "http://localhost" : this.#options.url!.replace(/\/$/, "")}/v1/events`;
-    const headers = socketPath ? {} : { Authorization: `Bearer ${env.TRACE_MONITOR_TOKEN}` };
-    const { request, Agent } = url.startsWith("https:") ? https : http;
-    // An agent of its own, because the global one may go through a proxy.
-    const options = { method: "POST", socketPath, headers, agent: new Agent(), signal: AbortSignal.timeout(DEADLINE_MS) };
-    return new Promise((done, fail) => {
-      const call = request(url, options, (response) => {
-        let text = "";
-        response.setEncoding("utf8").on("error", fail);
-        response.on("data", (chunk) => (text += chunk).length > 65536 && call.destroy(new Error("the reply is too long")));
-        response.on("end", () => (response.statusCode === 200 ? done(text) : fail(new Error(`the sidecar answered ${response.statusCode}`))));
+    const base = socketPath ? "http://localhost" : this.#options.url!.replace(/\/$/, "");
+    const { request, Agent } = base.startsWith("https:") ? https : http;
+    // An agent of its own, because the global one may go through a proxy. It keeps one connection for both calls.
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    const options = { method: "POST", socketPath, agent, signal: AbortSignal.timeout(DEADLINE_MS) };
+    let peer = "";
+    const post = (path: string, data: Buffer | string, headers = {}) =>
+      new Promise<string>((done, fail) => {
+        const call = request(base + path, { ...options, headers }, (response) => {
+          let text = "";
+          peer = `${response.socket.remoteAddress}:${response.socket.remotePort}`;
+          response.setEncoding("utf8").on("error", fail);
+          response.on("data", (chunk) => (text += chunk).length > 65536 && call.destroy(new Error("the reply is too long")));
+          response.on("end", () => (response.statusCode === 200 ? done(text) : fail(new Error(`the sidecar answered ${response.statusCode}`))));
+        });
+        call.on("error", fail).end(data);
       });
-      call.on("error", fail).end(body);
-    });
+    try {
+      let token = env.TRACE_MONITOR_TOKEN ?? "";
+      if (!socketPath && base.startsWith("http:")) {
+        // Anyone may be listening on a plain port. See "Proving the sidecar" in docs/http-api.md.
+        const nonce = randomUUID();
+        const [salt, ...proofs] = (await post("/v1/proof", nonce)).split(" ");
+        const digest = createHash("sha512").update(`${salt} ${/^(127\.|::1:\d+$)/.test(peer) ? peer : ""} ${nonce} ${token}`).digest("hex");
+        if (!token || !proofs.includes(digest.slice(0, 32))) throw new Error(`${base} is not a sidecar with this token`);
+        token = digest.slice(32, 64);
+      }
+      return await post("/v1/events", body, socketPath ? {} : { Authorization: `Bearer ${token}` });
+    } finally {
+      agent.destroy();
+    }
   }
 }

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from monitor.errors import UsageError
+from monitor.store.redaction import is_stamped, redact_reads
 from monitor.store.schema import FILE_NAME, FORMAT_VERSION, format_of, migrate
 
 
@@ -21,6 +22,8 @@ def reading(state_dir: Path) -> Iterator[sqlite3.Connection]:
             with (
                 _migrated(database, version) if version < FORMAT_VERSION else nullcontext(database) as current
             ):
+                if not is_stamped(current):
+                    redact_reads(current)
                 current.row_factory = sqlite3.Row
                 yield current
     except sqlite3.Error as error:
@@ -29,8 +32,9 @@ def reading(state_dir: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def _migrated(database: sqlite3.Connection, version: int) -> Iterator[sqlite3.Connection]:
-    """A temporary copy, since the sidecar of an earlier release may still be writing the store itself."""
-    with closing(sqlite3.connect("")) as copy:
+    """A copy in memory, since the sidecar of an earlier release may still be writing the store itself."""
+    with closing(sqlite3.connect(":memory:")) as copy:
+        copy.execute("PRAGMA temp_store = MEMORY")
         database.backup(copy)
         migrate(copy, version)
         yield copy

@@ -21,7 +21,7 @@ def doctor(agents: tuple[str, ...], state_dir: Path) -> None:
         site for site in map(Site, agent_names()) if site.is_present()
     ]
     checkup = Checkup(state_dir)
-    sections = {"trace-monitor": [checkup.sidecar()]}
+    sections = {"trace-monitor": checkup.sidecars([site.agent for site in sites])}
     sections |= {site.setup.title: list(checkup.agent(site.agent)) for site in sites}
     for title, checks in sections.items():
         click.echo("\n".join([styled(title, bold=True), *map(_render, checks)]))

@@ -1,5 +1,6 @@
 """`watch`: the sidecar."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -11,7 +12,9 @@ from monitor.cli.options import config_option
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object per finding.")
 @click.option(
-    "--listen", metavar="HOST:PORT", help="Where to serve metrics and the API. Default: 127.0.0.1:7719."
+    "--listen",
+    metavar="HOST:PORT",
+    help="Where to serve metrics and the API. Default: 127.0.0.1:7719, if free.",
 )
 @click.option("--state-dir", metavar="DIR", help="Where to keep the database, tokens and hook socket.")
 @click.option(
@@ -43,4 +46,5 @@ def watch(
     chosen = replace(
         config.watch, listen=listen or config.watch.listen, state_dir=state_dir or config.watch.state_dir
     )
-    serve(paths, replace(config, watch=chosen), as_json=as_json, last_scrape=last_scrape)
+    if not serve(paths, replace(config, watch=chosen), as_json=as_json, last_scrape=last_scrape):
+        sys.exit(1)

@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from monitor.agents import AGENTS
 from monitor.agents.setup import HookFile
 from monitor.board.database import reading
+from monitor.client import Session
+from monitor.config import load_config
 from monitor.errors import UsageError
 from monitor.install import hook_file
 from monitor.install.draft import Draft, naming
@@ -24,8 +26,10 @@ from monitor.install.sites import Site, sites_in_force
 from monitor.paths import default_state_dir, log_folders, socket_path
 from monitor.replay.logs import Log
 from monitor.sidecar.local import ask
+from monitor.sidecar.ports import PortUnusable, listening
 from monitor.sources.discovery import SUFFIXES
 
+_PATIENCE_SECONDS = 5
 _FILES_TO_TRY = 20
 _BATCHES_TO_READ = 50
 
@@ -43,10 +47,17 @@ class Checkup:
         self._socket = socket_path(state_dir)
         self._options = [] if state_dir == default_state_dir() else ["--state-dir", str(state_dir)]
 
-    def sidecar(self) -> Check:
-        start = _command("service", "install", *self._options)
-        if shutil.which(manager().tool) is None:
-            start = _command("watch", *self._options)
+    def sidecars(self, agents: Sequence[str]) -> list[Check]:
+        """Those that these agents' hooks call. With no hooks, the one that they would."""
+        draft, urls = Draft(), set[str | None]()
+        for agent in agents:
+            with suppress(UsageError, OSError):
+                urls |= {
+                    Route.url_in(draft.read(site.file)) for site in sites_in_force(agent, Path.cwd(), draft)
+                }
+        return [_remote(url) if url else self._local() for url in sorted(urls or {None}, key=str)]
+
+    def _local(self) -> Check:
         match ask(self._socket, "/readyz"):
             case (200, _):
                 return Check("sidecar", f"answers at {self._socket}")
@@ -54,7 +65,16 @@ class Checkup:
                 return Check(
                     "sidecar", f"is not ready: {reason.strip()[:80]}", f"read its log: {manager().log}"
                 )
-        return Check("sidecar", f"does not answer at {self._socket}", start)
+        found, options = f"does not answer at {self._socket}", self._options
+        try:
+            if listen := load_config(_config_file()).watch.listen:
+                listening(listen).close()
+        except PortUnusable as error:
+            found, options = f"{found}, and {error}", [*options, "--listen", "127.0.0.1:0"]
+        except UsageError as error:
+            return Check("sidecar", f"{found}, and cannot start: {error}", "mend that setting")
+        start = ("service", "install") if shutil.which(manager().tool) else ("watch",)
+        return Check("sidecar", found, _command(*start, *options))
 
     def agent(self, name: str) -> Iterator[Check]:
         folders = log_folders(AGENTS[name])
@@ -114,6 +134,20 @@ class Checkup:
                 if sample.value
             ]
         return "; ".join(seen) or "none yet"
+
+
+def _config_file() -> Path | None:
+    return Path(named) if (named := os.environ.get("TRACE_MONITOR_CONFIG")) else None
+
+
+def _remote(url: str) -> Check:
+    """It is called as a hook would call it."""
+    session = Session(url=url, post=False, timeout=_PATIENCE_SECONDS)
+    session.nudges()
+    if session.error is None:
+        return Check("sidecar", f"answers at {url}")
+    remedy = "run it there, and give this shell and the agent its TRACE_MONITOR_TOKEN"
+    return Check("sidecar", f"does not answer at {url}: {session.error}", remedy)
 
 
 def _logs(folders: list[Path]) -> Check:

@@ -8,6 +8,10 @@ import os
 import signal
 import sys
 
+TYPE_CHECKING = False  # Importing `typing` would take longer than the call.
+if TYPE_CHECKING:
+    from http.client import HTTPConnection
+
 
 def relay(target: str, path: str, seconds: str) -> None:
     signal.setitimer(signal.ITIMER_REAL, float(seconds) - 0.1)  # Starting Python took some of the time.
@@ -16,13 +20,15 @@ def relay(target: str, path: str, seconds: str) -> None:
     from urllib.parse import urlsplit
 
     payload = sys.stdin.buffer.read()
-    headers = {"Content-Type": "application/json"}
+    headers, seal = {"Content-Type": "application/json"}, b""
     target = os.environ.get("TRACE_MONITOR_SOCKET") or target
     if target.startswith(("http://", "https://")):
         url = urlsplit(target)
         connection = (HTTPSConnection if url.scheme == "https" else HTTPConnection)(url.netloc)
-        path = url.path + path
-        headers["Authorization"] = f"Bearer {os.environ['TRACE_MONITOR_TOKEN']}"
+        path, token = url.path + path, os.environ["TRACE_MONITOR_TOKEN"].strip()
+        if url.scheme == "http":
+            token, seal = _ticket(connection, url.path, token)
+        headers["Authorization"] = f"Bearer {token}"
     else:
         connection = HTTPConnection("localhost")
         connection.sock = socket.socket(socket.AF_UNIX)
@@ -30,8 +36,23 @@ def relay(target: str, path: str, seconds: str) -> None:
     connection.request("POST", path, payload, headers)
     response = connection.getresponse()
     reply = response.read(65536)
-    if response.status == 200 and not response.length:
-        sys.stdout.buffer.write(reply)
+    if response.status == 200 and not response.length and reply.startswith(seal):
+        sys.stdout.buffer.write(reply.removeprefix(seal))
+
+
+def _ticket(connection: "HTTPConnection", base: str, token: str) -> tuple[str, bytes]:
+    """With its seal. Anyone may be listening on a plain port; `monitor.server.proofs` has the exchange."""
+    from hashlib import sha512
+
+    connection.request("POST", f"{base}/v1/proof", nonce := os.urandom(16).hex())
+    host, port = connection.sock.getpeername()[:2]
+    salt, *proofs = connection.getresponse().read(1024).decode().split()
+    address = f"{host}:{port}" if host == "::1" or host.startswith("127.") else ""
+    digest = sha512(os.fsencode(f"{salt} {address} {nonce} {token}")).hexdigest()
+    if not token or digest[:32] not in proofs:
+        connection.request("POST", base + "/v1/events")  # So that a real sidecar logs the wrong token.
+        sys.exit(connection.getresponse().status)
+    return digest[32:64], digest[64:].encode()
 
 
 if __name__ == "__main__":

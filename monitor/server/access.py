@@ -8,6 +8,7 @@ from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.types import Scope
 
+from monitor.server.proofs import Proofs, is_loopback
 from monitor.server.tokens import Tokens
 
 # No public name server can answer for these, so no web page can have them rebound.
@@ -23,10 +24,13 @@ class Refused(Exception):
         self.status, self.reason = status, reason
 
 
-def require_agent(request: Request, tokens: Tokens) -> None:
-    """The socket needs no token, since only its owner can open it."""
-    if not (over_socket(request.scope) or _holds(request, tokens.agent) or is_operator(request, tokens)):
-        raise Refused(401, "token", _NO_TOKEN)
+def require_agent(request: Request, tokens: Tokens, proofs: Proofs) -> bytes:
+    """The socket needs no token, since only its owner can open it. Returns the seal, for a ticket."""
+    if over_socket(request.scope) or _holds(request, tokens.agent) or is_operator(request, tokens):
+        return b""
+    if seal := proofs.redeem(request.headers.get("authorization", "").removeprefix("Bearer ")):
+        return seal
+    raise Refused(401, "token", _NO_TOKEN)
 
 
 def require_operator(request: Request, tokens: Tokens) -> None:
@@ -44,7 +48,7 @@ def check_origin(scope: Scope) -> None:
     host, origin = headers.get("host", ""), headers.get("origin")
     if origin is not None and origin.partition("://")[2] != host:
         raise Refused(403, "origin", "requests from another origin are refused")
-    if not over_socket(scope) and _is_loopback(scope["server"][0]) and not _is_local_name(host):
+    if not over_socket(scope) and is_loopback(scope["server"][0]) and not _is_local_name(host):
         raise Refused(403, "origin", "on loopback, the Host header must be localhost or an address")
 
 
@@ -58,10 +62,6 @@ def _holds(request: Request, token: str) -> bool:
 
 def over_socket(scope: Scope) -> bool:
     return scope.get("server") is None or scope["server"][1] is None
-
-
-def _is_loopback(address: str) -> bool:
-    return address == "::1" or address.removeprefix("::ffff:").startswith("127.")
 
 
 def _is_local_name(host: str) -> bool:

@@ -1,7 +1,7 @@
 """The routes. See docs/http-api.md."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 import structlog
@@ -19,7 +19,9 @@ from monitor.findings import Nudge
 from monitor.server.access import Refused, check_origin, require_agent
 from monitor.server.limits import RateLimit, read_body
 from monitor.server.operator import Operator
+from monitor.server.proofs import NONCE_BYTES, Proofs
 from monitor.server.tokens import Tokens
+from monitor.sidecar.judge import NotStored
 from monitor.sidecar.service import Sidecar
 from monitor.sources.lines import trim
 
@@ -27,10 +29,13 @@ log = structlog.get_logger()
 
 
 class App:
-    def __init__(self, sidecar: Sidecar, tokens: Tokens) -> None:
+    def __init__(self, sidecar: Sidecar, tokens: Tokens, lost: Callable[[], str]) -> None:
+        """`lost` says which of the sidecar's own files is gone, if any is."""
+        self._lost = lost
         self._sidecar = sidecar
         self._metrics = sidecar.metrics
         self._tokens = tokens
+        self._proofs = Proofs(tokens.agent)
         self._rate = RateLimit(sidecar.config.watch.max_requests_per_second)
         self._one_export = CapacityLimiter(1)  # The span reader has state.
         self._logged: set[tuple[str, str]] = set()
@@ -41,6 +46,7 @@ class App:
                 Route("/v1/events", self.events, methods=["POST"]),
                 Route("/v1/sessions/{session:path}/nudges/take", self.take, methods=["POST"]),
                 Route("/v1/traces", self.traces, methods=["POST"]),
+                Route("/v1/proof", self.proof, methods=["POST"]),
                 Route("/metrics", self.metrics),
                 Route("/healthz", self.healthy),
                 Route("/readyz", self.ready),
@@ -66,6 +72,10 @@ class App:
             )
             if refusal.status == 401:
                 response.headers["www-authenticate"] = "Bearer"
+        except NotStored:
+            self._metrics.refused.labels("store").inc()
+            response = _json({"error": "the store cannot be written; send this again later"}, 503)
+            response.headers["retry-after"] = "1"
         except get_cancelled_exc_class():  # A stalled client at shutdown. uvicorn would log a traceback.
             response = Response(status_code=503)
         except Exception as error:
@@ -76,7 +86,7 @@ class App:
 
     async def hook(self, request: Request) -> Response:
         began = time.perf_counter()
-        require_agent(request, self._tokens)
+        seal = require_agent(request, self._tokens, self._proofs)
         agent = AGENTS.get(request.path_params["agent"])
         if agent is None or agent.hooks is None:
             names = ", ".join(name for name, agent in AGENTS.items() if agent.hooks)
@@ -91,14 +101,16 @@ class App:
         self._rate.count(call.session)
         delivery = await self._sidecar.answer(agent, call)
         reply = agent.hooks.reply(call, delivery.nudges, delivery.notices)
+        reply = reply and seal + reply
         self._metrics.hook_duration.labels(agent.name).observe(time.perf_counter() - began)
         saving = BackgroundTask(self._save, call.session)
         return Response(reply, media_type="application/json" if reply else None, background=saving)
 
     async def events(self, request: Request) -> Response:
-        require_agent(request, self._tokens)
+        require_agent(request, self._tokens, self._proofs)
         body = await read_body(request)
         self._rate.count(self._sidecar.posted.first_session(body))
+        await self._sidecar.require_store()
         receipt = await self._sidecar.posted.accept(body)
         for cause in receipt.causes:
             self._log_once("skipped a posted event", cause)
@@ -111,15 +123,16 @@ class App:
         return _json(reply | {"skipped": receipt.causes} if receipt.causes else reply)
 
     async def take(self, request: Request) -> Response:
-        require_agent(request, self._tokens)
+        require_agent(request, self._tokens, self._proofs)
         self._rate.count(session := request.path_params["session"])
         # It is a harness's hook. Uncounted, it would look like an agent that never calls.
         with self._metrics.hook_duration.labels("native").time():
             return _json(_nudges(await self._sidecar.take(session)))
 
     async def traces(self, request: Request) -> Response:
-        require_agent(request, self._tokens)
+        require_agent(request, self._tokens, self._proofs)
         body, content_type = await read_body(request), request.headers.get("content-type", "")
+        await self._sidecar.require_store()
         try:
             events = await to_thread.run_sync(otlp.read_export, body, content_type, limiter=self._one_export)
         except (ValueError, RecursionError) as error:
@@ -130,6 +143,11 @@ class App:
         # An empty ExportTraceServiceResponse, in the request's own encoding.
         return _json({}) if "json" in content_type.lower() else Response(media_type="application/x-protobuf")
 
+    async def proof(self, request: Request) -> Response:
+        if not 0 < int(request.headers.get("content-length", 0)) <= NONCE_BYTES:
+            raise Refused(400, "malformed", f"a nonce has 1 to {NONCE_BYTES} bytes")
+        return PlainTextResponse(self._proofs.give(request, await read_body(request)))
+
     async def metrics(self, request: Request) -> Response:
         self.scraped.set()
         encode, content_type = choose_encoder(request.headers.get("accept", ""))
@@ -139,6 +157,8 @@ class App:
         return PlainTextResponse("ok\n")
 
     async def ready(self, _: Request) -> Response:
+        if lost := self._lost():
+            return PlainTextResponse(f"{lost}\n", 503)
         if self._sidecar.store.fault:
             return PlainTextResponse("the store is failing\n", 503)
         if not self._sidecar.ready:

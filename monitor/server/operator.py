@@ -69,6 +69,7 @@ class Operator:
     def __init__(self, sidecar: Sidecar, tokens: Tokens) -> None:
         self._judge = sidecar.judge
         self._state_dir = sidecar.store.path.parent
+        self._require_store = sidecar.require_store
         self._tokens = tokens
         self._one_reader = CapacityLimiter(1)
         self.routes = [
@@ -135,9 +136,11 @@ class Operator:
     async def _order(self, request: Request, shape: type[T]) -> T:
         require_operator(request, self._tokens)
         try:
-            return msgspec.json.decode(await read_body(request), type=shape)
+            order = msgspec.json.decode(await read_body(request), type=shape)
         except (ValueError, RecursionError) as error:
             raise Refused(400, "malformed", excerpt(str(error))) from None
+        await self._require_store()
+        return order
 
     async def _read(self, query: Callable[[Connection], T]) -> T:
         def run() -> T:

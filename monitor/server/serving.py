@@ -8,6 +8,7 @@ import socket
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, redirect_stderr, suppress
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -19,9 +20,11 @@ from monitor.errors import UsageError
 from monitor.logs import configure_logging
 from monitor.paths import default_state_dir, socket_path
 from monitor.server.app import App
-from monitor.server.claims import claim_port, claim_socket, claim_state
-from monitor.server.tokens import URL_FILE, Tokens, page_link
+from monitor.server.claims import HookSocket, StateLock
+from monitor.server.premises import Premises
+from monitor.server.tokens import Tokens, page_link
 from monitor.sidecar.outlet import Outlet
+from monitor.sidecar.ports import claim_port
 from monitor.sidecar.service import STDIN, Sidecar
 from monitor.store import Store
 
@@ -37,39 +40,57 @@ class _Server(uvicorn.Server):
         yield
 
 
-def serve(paths: Sequence[str], config: Config, *, as_json: bool, last_scrape: int = 0) -> None:
+def serve(paths: Sequence[str], config: Config, *, as_json: bool, last_scrape: int = 0) -> bool:
+    """False if it stopped with something left that it could not store."""
     for path in paths:
         _check_readable(path)
     state_dir = default_state_dir(config.watch.state_dir)
     _allow_more_descriptors()
     with ExitStack() as stack:
-        stack.enter_context(claim_state(state_dir))
-        port = stack.enter_context(claim_port(config.watch.listen))
-        hooks = stack.enter_context(claim_socket(socket_path(state_dir)))
+        lock = stack.enter_context(closing(StateLock(state_dir)))
         tokens = Tokens.load(state_dir)
         out, err = Outlet(sys.stdout.fileno()), Outlet(sys.stderr.fileno())
         stack.callback(err.drain, 1)
         stack.enter_context(redirect_stderr(err))
         configure_logging(json=as_json)
+        # Before anything listens: while an old store is converted, a hook should fail at once and not wait.
         store = stack.enter_context(closing(Store(state_dir)))
+        hooks = stack.enter_context(closing(HookSocket(socket_path(state_dir))))
+        port = stack.enter_context(claim_port(config.watch.listen))
+        premises = Premises(lock, store, hooks, tokens, _url(port))
 
-        async def main() -> None:
+        async def main() -> bool:
             sidecar = Sidecar(paths, config, store, out, as_json=as_json)
-            _announce_page(_url(port), tokens, state_dir)
+            _announce_page(premises)
             try:
-                await _run(sidecar, App(sidecar, tokens), port, hooks, last_scrape)
+                await _run(sidecar, port, premises, last_scrape)
             finally:
                 out.drain(2)
-                sidecar.save_all()
+                stored = _store_the_rest(sidecar, premises)
                 sidecar.judge.webhook.drain(3)
                 sidecar.judge.mark_sent()
+            return stored
 
-        anyio.run(main, backend_options={"use_uvloop": True})
+        return anyio.run(main, backend_options={"use_uvloop": True})
 
 
-async def _run(
-    sidecar: Sidecar, app: App, port: socket.socket, hooks: socket.socket, last_scrape: int
-) -> None:
+def _store_the_rest(sidecar: Sidecar, premises: Premises) -> bool:
+    try:
+        if not sidecar.store.is_in_place:
+            premises.restore_state()
+        saved = sidecar.judge.save_all()
+        sidecar.judge.mark_sent()
+        if saved and not sidecar.judge.has_lost:
+            return True
+        cause = sidecar.store.fault or "sessions left memory while the store was failing"
+    except (UsageError, OSError) as error:
+        cause = str(error)
+    log.error("could not store the latest work; what is in no log is lost", cause=cause)
+    return False
+
+
+async def _run(sidecar: Sidecar, port: socket.socket, premises: Premises, last_scrape: int) -> None:
+    app = App(sidecar, premises.tokens, premises.lost)
     settings = uvicorn.Config(
         app,
         http="httptools",
@@ -82,20 +103,31 @@ async def _run(
         server_header=False,
         timeout_graceful_shutdown=1,
     )
-    server = _Server(settings)
+    servers: list[_Server] = []
+
+    def answer(*listeners: socket.socket) -> None:
+        for lost in servers[1:]:
+            lost.should_exit = True
+        servers[1:] = []
+        servers.append(_Server(settings))
+        serving.start_soon(servers[-1].serve, list(listeners))
+
     # A full collection walks every trace while a hook waits, and we make next to no cycles.
     gc.freeze()
     gc.set_threshold(5000, 10, 1000)
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
-        log.info("watching", paths=list(map(str, sidecar.roots)), url=_url(port), socket=hooks.getsockname())
+        log.info(
+            "watching", paths=list(map(str, sidecar.roots)), url=premises.url, socket=str(premises.hooks.path)
+        )
         async with anyio.create_task_group() as serving:
-            serving.start_soon(server.serve, [port, hooks])
-            await _first_of(sidecar.run, signals.__anext__)
+            answer(port, premises.hooks.listener)
+            await _first_of(sidecar.run, partial(premises.guard, answer), signals.__anext__)
             await sidecar.drain(DRAIN_SECONDS)
             if last_scrape:
-                sidecar.save_all()  # The wait may end in SIGKILL.
+                sidecar.judge.save_all()  # The wait may end in SIGKILL.
                 await _wait_for_scrape(app, signals, last_scrape)
-            server.should_exit = True
+            for server in servers:
+                server.should_exit = True
 
 
 async def _first_of(*waits: Callable[[], Awaitable[object]]) -> None:
@@ -123,13 +155,11 @@ def _url(port: socket.socket) -> str:
     return f"http://[{host}]:{number}" if ":" in host else f"http://{host}:{number}"
 
 
-def _announce_page(url: str, tokens: Tokens, state_dir: Path) -> None:
+def _announce_page(premises: Premises) -> None:
     """The link holds the operator token, so it goes to a terminal and never to a file or a log."""
-    with suppress(OSError):
-        (state_dir / URL_FILE).touch(0o600)
-        (state_dir / URL_FILE).write_text(url)
+    premises.note_url()
     if sys.stderr.isatty():
-        sys.stderr.write(f"Live page: {page_link(url, tokens.operator)}\n")
+        sys.stderr.write(f"Live page: {page_link(premises.url, premises.tokens.operator)}\n")
 
 
 def _check_readable(path: str) -> None:

@@ -31,6 +31,12 @@ class Tokens:
             )
         return tokens
 
+    def keep(self, state_dir: Path) -> None:
+        """Write those again whose files are gone."""
+        for token, names in ((self.agent, _AGENT), (self.operator, _OPERATOR)):
+            if not _find(state_dir, *names):
+                _write(state_dir / names[1], token)
+
 
 def operator_token(state_dir: Path) -> str:
     token = _find(state_dir, *_OPERATOR)
@@ -54,6 +60,10 @@ def _find(state_dir: Path, variable: str, file: str) -> str:
 
 
 def _generate(file: Path) -> str:
-    file.touch(0o600)
-    file.write_text(token := secrets.token_urlsafe(32))
+    _write(file, token := secrets.token_urlsafe(32))
     return token
+
+
+def _write(file: Path, token: str) -> None:
+    file.touch(0o600)
+    file.write_text(token)

@@ -202,6 +202,8 @@ class Follower:
             self._tails.link(tail, session)
         if not (tail.events or again) and (lag := time.time() - tail.written) < LIVE_SECONDS:
             self._metrics.tail_lag.observe(max(lag, 0))
+            if tail.resumable and not tail.placed:
+                tail.placed = self._judge.save(tail)
         return any(tail.events for tail in waiting)
 
     def _place(self, event: Event) -> tuple[float, int]:

@@ -5,7 +5,7 @@ A finding is stored at once and printed only if it is new, so reading a log agai
 
 import time
 from collections import OrderedDict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import islice
 from typing import Protocol
@@ -19,14 +19,19 @@ from monitor.events import Event
 from monitor.findings import Nudge, NudgeAction
 from monitor.nudges.fates import Fate
 from monitor.nudges.outbox import Delivery
+from monitor.session import Session, thaw
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.printer import Printer
-from monitor.sidecar.webhook import Webhook
+from monitor.sidecar.webhook import MAX_WAITING, Webhook
 from monitor.store import Store
 from monitor.store.database import Statement
 from monitor.store.sessions import recall, saving
 
 log = structlog.get_logger()
+
+
+class NotStored(Exception):
+    """What was posted must not be acknowledged."""
 
 
 class Resumable(Protocol):
@@ -40,6 +45,8 @@ class Judge:
         self.engine = Engine(config.detection, config.nudging, partial(recall, store), store.culprits(LINKS))
         self.unsaved: dict[str | Resumable, set[str | Resumable]] = {}
         """Sessions and logs that changed since they were saved, each with those it must be saved with."""
+        self.has_lost = False
+        """A session had to leave memory while the store was failing."""
         self.webhook = Webhook(config.watch, metrics)
         self._limits = config.watch
         self._store = store
@@ -73,7 +80,7 @@ class Judge:
             self._touch(session)
         for each in logs:
             self.moved(each, sessions)
-        while len(self._used) > self._limits.max_sessions:
+        while len(self._used) > self._limits.max_sessions and not self._store.paused:
             self.evict(next(iter(self._used)), force=True)
         return sessions
 
@@ -102,27 +109,39 @@ class Judge:
         return delivery
 
     def advise(self, session: str, text: str) -> Nudge:
-        out = self.engine.advise(session, text, time.time())
-        self._commit(session, out)
-        return out.nudges[0]
+        return self._obey(session, lambda _: self.engine.advise(session, text, time.time())).nudges[0]
 
     def mute(self, session: str, rule: str, *, muted: bool) -> None:
-        self._commit(session, self.engine.mute(session, rule, muted=muted))
+        self._obey(session, lambda _: self.engine.mute(session, rule, muted=muted))
 
     def mark_wrong(self, finding: str, *, wrong: bool) -> bool:
         """False if there is no such finding. What still waits to be said about a wrong one is not said."""
-        session = self._store.mark_wrong(finding, wrong=wrong)
-        if wrong and session is not None and (known := self.engine.find(session)):
+
+        def retract(known: Session) -> Output:
             known.responder.outbox.retract(finding)
-            self._commit(session, Output())
-        return session is not None
+            return Output()
+
+        if (session := self._store.session_of(finding)) is None:
+            return False
+        mark = self._store.marking_wrong(finding, wrong=wrong)
+        if wrong and self.engine.find(session):
+            self._obey(session, retract, mark)
+        elif self._store.write(mark) is None:
+            raise NotStored
+        return True
 
     def resend(self) -> None:
         """Send what an earlier run stored and did not get out."""
         for finding in self._store.unprinted():
             self._printer.finding(finding)
-        for finding in self._store.unposted():
-            self.webhook.send(finding)
+        self.repost()
+
+    def repost(self) -> None:
+        """Give the webhook what it has missed."""
+        self.mark_sent()
+        if self.webhook.is_set and self._store.write() is not None:  # Or the last marks would be missing.
+            for finding in self._store.unposted(MAX_WAITING):
+                self.webhook.send(finding)
 
     def mark_sent(self) -> None:
         self._store.mark_printed(self._printer.printed())
@@ -140,7 +159,12 @@ class Judge:
         for session in sessions:
             self.unsaved.setdefault(session, set()).add(source)
 
-    def save(self, first: str | Resumable) -> bool:
+    def save_all(self) -> bool:
+        """False if anything is still owed to the store."""
+        saved = all(self.save(item) for item in list(self.unsaved))
+        return saved and self._store.write() is not None
+
+    def save(self, first: str | Resumable, *also: Statement) -> bool:
         """Save a session or log, and with it all that must stay in step with it."""
         if first not in self.unsaved:
             return True
@@ -155,7 +179,7 @@ class Judge:
                 statements += self._saving(item)
             except Exception as error:
                 self._fault("snapshot", "", error)
-        if self._store.write(*statements) is None:
+        if self._store.write(*statements, *also) is None:
             return False
         for item in group:
             del self.unsaved[item]
@@ -171,8 +195,10 @@ class Judge:
         if known := self.engine.sessions.get(session):
             known.responder.lapse(time.time(), out := Output())
             if out.fates:
-                self._commit(session, out)
-        if self.save(session) or force:
+                self._publish(out)
+                self._touch(session)
+        if (saved := self.save(session)) or force:
+            self.has_lost |= not saved
             self._used.pop(session, None)
             self.engine.forget(session)
 
@@ -182,10 +208,18 @@ class Judge:
         session = self.engine.sessions.get(item)
         return list(saving(self._store, session)) if session else ()
 
-    def _commit(self, session: str, out: Output) -> None:
-        self._publish(out)
+    def _obey(self, session: str, order: Callable[[Session], Output], *also: Statement) -> Output:
+        """A person's order is stored, or else undone."""
+        known = self.engine.find(session)
+        if known is None:
+            raise NotStored
+        before, out = self.engine.snapshot(session), order(known)
         self._touch(session)
-        self.save(session)
+        if not self.save(session, *also):
+            self.engine.sessions[session] = thaw(before)
+            raise NotStored
+        self._publish(out)
+        return out
 
     def _touch(self, session: str) -> None:
         self._used[session] = time.monotonic()

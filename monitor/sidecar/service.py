@@ -1,10 +1,8 @@
 """The sidecar as its callers see it: run it, ask it, drain it."""
 
 import math
-import os
 import time
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from itertools import filterfalse
 from pathlib import Path
 
 import anyio
@@ -20,8 +18,8 @@ from monitor.events import Event, ToolResult
 from monitor.findings import Nudge
 from monitor.nudges.outbox import Delivery
 from monitor.paths import log_folders
-from monitor.sidecar.follower import EVENTS_PER_STEP, Follower
-from monitor.sidecar.judge import Judge
+from monitor.sidecar.follower import Follower
+from monitor.sidecar.judge import Judge, NotStored
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.outlet import Outlet
 from monitor.sidecar.posted import Posted
@@ -29,6 +27,7 @@ from monitor.sidecar.printer import Printer
 from monitor.sidecar.receivers import Receiver
 from monitor.sidecar.tail import Checkpoint, Tail
 from monitor.sidecar.tails import Tails
+from monitor.sidecar.upkeep import Upkeep
 from monitor.sources.discovery import Discovery, locate
 from monitor.sources.files import confine
 from monitor.sources.layouts import PipeCursor
@@ -36,7 +35,8 @@ from monitor.store import Store
 
 STDIN = "-"
 CATCH_UP_SECONDS = 0.5
-_POLL_SECONDS, _SAVE_SECONDS, _PRUNE_SECONDS = 0.5, 5, 3600
+_POLL_SECONDS, _SAVE_SECONDS, _REDACT_SECONDS = 0.5, 5, 2
+_REPOST_SECONDS = 300
 _REST_PER_SAVE = 16
 _QUICK_SWEEP_SECONDS = 0.002
 
@@ -53,7 +53,8 @@ class Sidecar:
         self.store = store
         self.ready = False
         self.metrics = Metrics()
-        self.metrics.store_healthy.set_function(lambda: not store.fault)
+        self.metrics.store_healthy.set_function(lambda: store.is_in_place and not store.fault)
+        self.upkeep = Upkeep(store, config.watch.retention_days)
         self._own_folders = {name: log_folders(agent) for name, agent in AGENTS.items()}
         own = [folder for folders in self._own_folders.values() for folder in folders]
         self.roots = list(dict.fromkeys([locate(path) for path in paths if path != STDIN] if paths else own))
@@ -77,11 +78,15 @@ class Sidecar:
     async def run(self) -> None:
         """Returns only when stdin is the one source, and has ended."""
         self.judge.resend()
-        await self._discovery.sweep()
-        self.ready = True
         async with anyio.create_task_group() as tasks:
-            chores = self._poll, self._save, self._flush, self._prune
-            for task in (self._follower.run, self._discovery.run, *chores):
+            for task in (self.upkeep.flush, self.upkeep.tidy):
+                tasks.start_soon(self._keep_running, task)
+            # Hooks are answered meanwhile. A large store is finished while the logs are read.
+            with anyio.move_on_after(_REDACT_SECONDS):
+                await self.upkeep.redacted.wait()
+            await self._discovery.sweep()
+            self.ready = True
+            for task in (self._follower.run, self._discovery.run, self._poll, self._save, self._repost):
                 tasks.start_soon(self._keep_running, task)
             if self._stdin:
                 await self._follow_stdin(self._stdin)
@@ -101,10 +106,11 @@ class Sidecar:
                 while self._follower.step():
                     await checkpoint()
 
-    def save_all(self) -> None:
-        for item in list(self.judge.unsaved):
-            self.judge.save(item)
-        self.judge.mark_sent()
+    async def require_store(self) -> None:
+        """Nothing that is posted is taken on while what came before it cannot be stored."""
+        await self.upkeep.writable()
+        if not self.store.is_in_place or (self.store.fault and not self.judge.save_all()):
+            raise NotStored
 
     async def answer(self, agent: Agent, call: HookCall) -> Delivery:
         """Judge a hook call after all that its session's logs hold."""
@@ -128,14 +134,12 @@ class Sidecar:
 
     async def accept(self, events: Sequence[Event], agent: str) -> None:
         """Judge and save events that are in no log."""
-        sessions: set[str] = set()
-        for start in range(0, len(events), EVENTS_PER_STEP):
-            sessions |= self.judge.feed(events[start : start + EVENTS_PER_STEP], agent)
-            await checkpoint()
-        self._keep_reader(agent, sessions)
-        for session in sessions:
-            self.judge.save(session)
-            await checkpoint()
+
+        def feed(some: list[Event]) -> set[str]:
+            self._keep_reader(agent, sessions := self.judge.feed(some, agent))
+            return sessions
+
+        await self.posted.accept_spans(events, feed)
 
     async def take(self, session: str) -> list[Nudge]:
         """A harness names no log, and the file event for its last write may still be on its way."""
@@ -194,6 +198,11 @@ class Sidecar:
                 if count % 16 == 0:
                     await checkpoint()
 
+    async def _repost(self) -> None:
+        while True:
+            await anyio.sleep(_REPOST_SECONDS)
+            self.judge.repost()
+
     async def _save(self) -> None:
         while True:
             await anyio.sleep(min(_SAVE_SECONDS, self.config.watch.idle_seconds))
@@ -208,17 +217,3 @@ class Sidecar:
             for session in self.judge.idle():
                 self.judge.evict(session)
                 await checkpoint()
-
-    async def _flush(self) -> None:
-        while True:
-            await anyio.sleep(_SAVE_SECONDS)
-            await to_thread.run_sync(self.store.flush)
-
-    async def _prune(self) -> None:
-        while True:
-            for expired in self.store.prune(time.time() - self.config.watch.retention_days * 24 * 3600):
-                if expired:
-                    gone = await to_thread.run_sync(list, filterfalse(os.path.exists, expired))
-                    self.store.forget_logs(gone)
-                await to_thread.run_sync(self.store.flush)  # Or a commit would have to empty the journal.
-            await anyio.sleep(_PRUNE_SECONDS)

@@ -88,6 +88,8 @@ class Tail:
         self.cursor = cursor or _cursor(path, start, self.decoder.format)
         self.cursor.until = self._until = start.until
         self.resumable = cursor is None
+        self.placed = bool(start.reader)
+        """A place in it has been saved, and with that what only its first line tells."""
         self.used = time.monotonic()
         self.last_call = False
         """Nothing more will be read after what it holds now."""

@@ -64,6 +64,7 @@ class Webhook:
     def __init__(self, settings: Watch, metrics: Metrics, pauses: tuple[float, ...] = PAUSES) -> None:
         self._url = settings.webhook_url
         self._settled: deque[str] = deque()
+        self._under_way: set[str] = set()
         if not self._url:
             return
         if not (url := _URL.fullmatch(self._url)):
@@ -83,15 +84,20 @@ class Webhook:
         return bool(self._url)
 
     def send(self, finding: Finding) -> None:
-        if self.is_set:
+        """One that is not `settled` in the end may be sent again."""
+        if self.is_set and finding.id not in self._under_way:
+            self._under_way.add(finding.id)
             try:
                 self._waiting.put_nowait(finding)
             except Full:
+                self._under_way.remove(finding.id)
                 self._give_up(finding, f"{MAX_WAITING} are waiting already")
 
     def settled(self) -> list[str]:
-        """The ids of the findings that were posted or given up for good since the last call."""
-        return [self._settled.popleft() for _ in range(len(self._settled))]
+        """The ids of the findings that were posted or refused for good since the last call."""
+        ids = [self._settled.popleft() for _ in range(len(self._settled))]
+        self._under_way.difference_update(ids)
+        return ids
 
     def drain(self, seconds: float) -> None:
         """Give what is waiting a last try, and stop."""
@@ -104,29 +110,32 @@ class Webhook:
     def _run(self) -> None:
         opener = request.build_opener(_NoRedirects)
         for finding in iter(self._waiting.get, None):
-            if cause := self._deliver(opener, msgspec.json.encode(self._shape(finding))):
-                self._give_up(finding, cause)
-            if not (cause and self._stopping.is_set()):  # The next start may have more luck.
+            cause, final = self._deliver(opener, msgspec.json.encode(self._shape(finding)))
+            if final:
                 self._settled.append(finding.id)
+            else:
+                self._under_way.discard(finding.id)
+            if cause:
+                self._give_up(finding, cause)
 
-    def _deliver(self, opener: request.OpenerDirector, body: bytes) -> str:
-        """Why it failed, if it did."""
+    def _deliver(self, opener: request.OpenerDirector, body: bytes) -> tuple[str, bool]:
+        """Why it failed, if it did, and whether there is no use in trying again."""
         headers = {"Content-Type": "application/json", "User-Agent": "trace-monitor"}
         for pause in (*self._pauses, None):
             try:
                 opener.open(request.Request(self._url, body, headers), timeout=TIMEOUT_SECONDS).close()
-                return ""
+                return "", True
             except HTTPError as error:
                 error.close()
                 cause = f"status {error.code}"
                 if error.code < 500 and error.code not in (408, 429):
-                    break
+                    return cause, True
             except (OSError, HTTPException, ValueError, OverflowError) as error:
                 cause = type(error.reason if isinstance(error, URLError) else error).__name__
             if pause is None or self._stopping.is_set():
                 break
             self._stopping.wait(pause)
-        return cause
+        return cause, False
 
     def _give_up(self, finding: Finding, cause: str) -> None:
         self._lost.inc()

@@ -25,7 +25,7 @@ SUFFIXES = (".jsonl", ".ndjson", ".json", ".log", ".db", ".sqlite", ".sqlite3")
 _BUSY_STEP_MS, _IDLE_STEP_MS, _BUSY_SECONDS = 1, 25, 30
 # So it does when many logs change in one step, since waking up costs more than a line does.
 _CROWD, _CROWDED_STEP_MS = 4, 10
-_SWEEP_SHARE = 0.002
+_SWEEP_SHARE, _POLLING_SHARE = 0.002, 0.1
 _MIN_SWEEP_INTERVAL = 1.0
 
 log = structlog.get_logger()
@@ -52,13 +52,23 @@ class Discovery:
         self._changed = changed
         self._reported = -math.inf
         self._sweeping = anyio.Lock()
+        self._polled: set[bool] = set()
+        """Which watchers, by whether they are recursive, may miss changes."""
 
     async def run(self) -> None:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._watch)
             while True:
-                await anyio.sleep(max(self.sweep_seconds / _SWEEP_SHARE, _MIN_SWEEP_INTERVAL))
+                rested = 0.0
+                while not rested or rested < self.sweep_seconds / self._share:
+                    await anyio.sleep(_MIN_SWEEP_INTERVAL)
+                    rested += _MIN_SWEEP_INTERVAL
                 await self.sweep()
+
+    @property
+    def _share(self) -> float:
+        """Of a core, that sweeps may take."""
+        return _POLLING_SHARE if self._polled else _SWEEP_SHARE
 
     async def sweep(self) -> None:
         async with self._sweeping:
@@ -121,14 +131,26 @@ class Discovery:
     async def _relay(self, folders: list[str], recursive: bool, stale: threading.Event) -> None:
         try:
             while not stale.is_set():
-                with RustNotify(folders, False, False, 0, recursive, True) as events:
+                with self._watcher(folders, recursive) as events:
                     await self.sweep()  # For what changed before the watch began.
                     # A name that is not UTF-8 ends the watcher. Sweeps find that file; the rest need another.
                     with suppress(RuntimeError):
                         await self._pass_on(events, stale)
                 await anyio.sleep(0 if stale.is_set() else _MIN_SWEEP_INTERVAL)
         except (OSError, RuntimeError) as error:
+            self._polled.add(recursive)
             log.warning("file events are unavailable, so logs are polled", cause=str(error))
+
+    def _watcher(self, folders: list[str], recursive: bool) -> RustNotify:
+        try:
+            watcher = _notify(folders, recursive)
+            self._polled.discard(recursive)
+        except (PermissionError, FileNotFoundError) as error:  # The watch ends at the folder that it met.
+            if recursive not in self._polled:
+                log.warning("some folders give no file events, so logs are polled too", cause=str(error))
+            self._polled.add(recursive)
+            watcher = _notify(folders, recursive, lenient=True)
+        return watcher
 
     async def _pass_on(self, events: RustNotify, stale: threading.Event) -> None:
         paths: set[str] = set()
@@ -150,10 +172,18 @@ class Discovery:
         if path in self._stamps or not os.path.isdir(path):  # noqa: PTH112, ASYNC240
             self._report(path, next((status.st_mtime for _, status in _regular(path)), time.time()))
         elif f"{path}/".startswith(self._prefixes):
+            # The watcher does not say when it has no room for a new folder. A new watcher does.
+            with suppress(PermissionError, FileNotFoundError):
+                (await to_thread.run_sync(_notify, [path], False)).close()
             # Files may have been put in a new folder before it was watched.
             for inner, status in await to_thread.run_sync(list, self._walk(path)):
                 if stamp_of(status) != self._stamps.get(inner):
                     self._report(inner, status.st_mtime)
+
+
+def _notify(folders: list[str], recursive: bool, *, lenient: bool = False) -> RustNotify:
+    """`lenient` passes over every error, such as the system's limit on watches, in silence."""
+    return RustNotify(folders, False, False, 0, recursive, lenient)
 
 
 def _log_name(path: str) -> str:

@@ -13,6 +13,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -21,6 +22,7 @@ import msgspec
 
 from monitor.findings import Finding, Nudge
 from monitor.sources.cursor import Position
+from monitor.store import redaction
 from monitor.store.code import fingerprint
 from monitor.store.database import Database, Statement, insert
 from monitor.store.schema import FILE_NAME, FORMAT_VERSION, format_of, migrate
@@ -50,6 +52,12 @@ class Store(Database):
     def __init__(self, folder: Path) -> None:
         self._code = fingerprint()
         super().__init__(folder / FILE_NAME, self._set_up)
+
+    def rows(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
+        rows = super().rows(sql, *parameters)
+        if self.is_redacted:
+            return rows
+        return [{name: redaction.redacted(name, value) for name, value in row.items()} for row in rows]
 
     def add_finding(self, finding: Finding, place: int) -> bool:
         """False if it was stored before. A crash then lost the entries around it, so it moves with them."""
@@ -89,9 +97,10 @@ class Store(Database):
             (f"UPDATE findings SET escalated = 1 {unclaimed}", (finding,)),
         )
 
-    def mark_wrong(self, finding: str, *, wrong: bool) -> str | None:
-        """The finding's session, or None if there is no such finding."""
-        self.record(("UPDATE findings SET wrong = ? WHERE id = ?", (wrong, finding)))
+    def marking_wrong(self, finding: str, *, wrong: bool) -> Statement:
+        return "UPDATE findings SET wrong = ? WHERE id = ?", (wrong, finding)
+
+    def session_of(self, finding: str) -> str | None:
         session: str | None = self.value("SELECT session FROM findings WHERE id = ?", finding)
         return session
 
@@ -153,9 +162,10 @@ class Store(Database):
     def unprinted(self) -> list[Finding]:
         return self._findings("SELECT body FROM findings WHERE NOT printed ORDER BY rowid")
 
-    def unposted(self) -> list[Finding]:
+    def unposted(self, limit: int = -1) -> list[Finding]:
         return self._findings(
             "SELECT body FROM webhooks JOIN findings ON id = finding WHERE NOT wrong ORDER BY webhooks.rowid"
+            f" LIMIT {limit}"
         )
 
     def prune(self, before: float) -> Iterator[list[str]]:
@@ -171,8 +181,7 @@ class Store(Database):
             old = [path for _, at, path in rows if at < before]
             self.write(*((lose, (path,)) for path in old for lose in losses))
             yield list(map(os.fsdecode, old))
-        for rows in self._newest_first("cache", "at, code"):
-            self._delete("cache", [rowid for rowid, at, code in rows if at < before or code != self._code])
+        for _ in self.prune_cache(before):
             yield []
         for table in ("sessions", "findings", "nudges", "webhooks", "culprits"):
             counted = count(1)
@@ -180,13 +189,22 @@ class Store(Database):
                 self._delete(table, [rowid for rowid, at in rows if next(counted) > MAX_ROWS or at < before])
                 yield []
         self.shrink(pages=2000)
+        for copy in self.damaged_copies(before):
+            with suppress(OSError):
+                copy.unlink()
+
+    def prune_cache(self, before: float = 0) -> Iterator[None]:
+        """Whatever other code cached goes too."""
+        for rows in self._newest_first("cache", "at, code"):
+            self._delete("cache", [rowid for rowid, at, code in rows if at < before or code != self._code])
+            yield
 
     def forget_logs(self, paths: Iterable[str]) -> None:
         forget = "DELETE FROM logs WHERE path = ? AND position IS NULL"
         self.write(*((forget, (os.fsencode(path),)) for path in paths))
 
     def _findings(self, query: str) -> list[Finding]:
-        return [msgspec.json.decode(body, type=Finding) for (body,) in self.read(query)]
+        return [msgspec.json.decode(row["body"], type=Finding) for row in self.rows(query)]
 
     def _newest_first(self, table: str, columns: str) -> Iterator[list[Any]]:
         query = f"SELECT rowid, {columns} FROM {table} WHERE rowid < ? ORDER BY rowid DESC LIMIT ?"
@@ -211,6 +229,9 @@ class Store(Database):
             connection.execute("PRAGMA synchronous = FULL")  # A power cut must find one format or the other.
         if version < FORMAT_VERSION:
             migrate(connection, version)
+        if not version and not self.damaged_copies():
+            connection.execute(redaction.stamping())
+        self.is_redacted = redaction.is_stamped(connection)
 
 
 def _key(kind: Cached, name: str) -> bytes:

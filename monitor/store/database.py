@@ -6,7 +6,9 @@ Invariants:
 - Opening it and committing do not wait for the disk, except when a full journal starts over. `flush` does.
 """
 
+import math
 import os
+import re
 import sqlite3
 import time
 from collections import deque
@@ -19,6 +21,7 @@ from typing import Any
 import structlog
 
 from monitor.errors import UsageError
+from monitor.paths import inode_of
 
 FULL_JOURNAL_BYTES = 2**24
 
@@ -27,15 +30,17 @@ log = structlog.get_logger()
 
 
 class Database:
-    """Used from one thread, but for `flush`. `prepare` checks or creates the tables."""
+    """Used from one thread, but for `flush` and `compact`. `prepare` checks or creates the tables."""
 
     def __init__(self, path: Path, prepare: Callable[[sqlite3.Connection], None]) -> None:
         self.path = path
         self.fault = ""
+        self.paused = False
+        """While `compact` runs. Nothing is written, and that is no fault."""
+        self._unflushed, self._rooted = True, False
         self._prepare = prepare
         self._journal = Path(f"{path}-wal")
         self._owed: deque[Statement] = deque(maxlen=10_000)
-        self._unflushed = False
         try:
             try:
                 self._connection = self._connect()
@@ -49,6 +54,37 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+        self._file.close()
+
+    @property
+    def is_in_place(self) -> bool:
+        """SQLite goes on writing to files that have been deleted, and reports nothing."""
+        return self._inodes == _inodes(self.path, self._journal)
+
+    def put_back(self) -> None:
+        """Write the deleted files anew, from the descriptors that still hold them."""
+        if _inodes(self.path) not in ([None], self._inodes[:1]):
+            raise UsageError(f"another file has taken the place of {self.path}")
+        staged = Path(f"{self.path}.new")
+        try:
+            staged.touch(0o600)
+            with closing(sqlite3.connect(staged)) as copy:
+                self._connection.backup(copy)
+            for suffix in ("-wal", "-shm"):
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+            staged.replace(self.path)
+            self.close()
+            self._connection = self._connect()
+        except sqlite3.Error as error:
+            raise UsageError(f"cannot write {self.path}: {error}") from None
+        finally:
+            staged.unlink(missing_ok=True)
+
+    def damaged_copies(self, before: float = math.inf) -> list[Path]:
+        """Those set aside before that time. A file that someone has renamed is theirs."""
+        name = re.compile(rf"{re.escape(self.path.name)}\.damaged-(\d+)(-wal|-shm)?")
+        found = ((path, name.fullmatch(path.name)) for path in self.path.parent.glob("*.damaged-*"))
+        return [path for path, match in found if match and int(match[1]) / 1e9 < before]
 
     def read(self, sql: str, *parameters: object) -> list[Any]:
         try:
@@ -73,6 +109,8 @@ class Database:
         """One transaction. How many rows the last statement changed; None if nothing could be written."""
         if not statements and not self._owed:
             return 0
+        if self.paused:
+            return None
         changed, before = 0, self._connection.total_changes
         try:
             with self._connection:
@@ -104,19 +142,43 @@ class Database:
         unflushed, self._unflushed = self._unflushed, False
         if not unflushed:
             return
-        with suppress(OSError, sqlite3.Error), self._journal.open("rb") as journal:
-            os.fsync(journal.fileno())  # SQLite holds no lock on this file, so closing it drops none.
-            if os.fstat(journal.fileno()).st_size > FULL_JOURNAL_BYTES:
-                uri = f"{self.path.absolute().as_uri()}?mode=rw"
-                with closing(sqlite3.connect(uri, uri=True, timeout=0)) as connection:
+        with suppress(OSError, ValueError, sqlite3.Error):
+            _sync(self._journal)  # SQLite holds no lock on this file, so closing it drops none.
+            if not self._rooted:  # A journal is void without its file's header, and both need their names.
+                os.fsync(self._file)
+                for folder in self.path.absolute().parents[:2]:
+                    _sync(folder)
+                self._rooted = True
+            if self._journal.stat().st_size > FULL_JOURNAL_BYTES:
+                with self._second_connection(timeout=0) as connection:
                     connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
+    def compact(self, then: str) -> str:
+        """Leave no trace of what was overwritten or deleted, and only `then` run a statement.
+
+        Returns why that failed, if it did.
+        """
+        try:
+            with self._second_connection(timeout=3) as connection:
+                connection.execute("VACUUM")
+                if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                    return "another program is reading the store"
+                connection.execute(then)
+        except sqlite3.Error as error:
+            return str(error)
+        return ""
+
+    def _second_connection(self, timeout: float) -> closing[sqlite3.Connection]:
+        return closing(sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=rw", timeout, uri=True))
+
     def _connect(self) -> sqlite3.Connection:
-        if not self.path.exists():
-            self.path.touch(0o600)  # The journal takes its mode from this file.
+        # Held until the end, since closing it would drop SQLite's locks. The journal takes its mode from it.
+        self._file = os.fdopen(os.open(self.path, os.O_RDONLY | os.O_CREAT, 0o600), "rb", buffering=0)
+        self._unflushed, self._rooted = True, False
         connection = sqlite3.connect(self.path, timeout=3)
         try:
-            # Syncs guard what is there already. A new file and a new journal would cost fourteen.
+            # Syncs guard what is there already. A new file and a new journal would cost fourteen,
+            # so they are left to the first `flush`.
             connection.execute("PRAGMA synchronous = OFF")
             self._prepare(connection)
             if not self._journal.exists() or not self._journal.stat().st_size:
@@ -129,7 +191,9 @@ class Database:
             )
         except BaseException:
             connection.close()
+            self._file.close()
             raise
+        self._inodes = _inodes(self.path, self._journal)
         return connection
 
     def _fail(self, error: sqlite3.Error) -> None:
@@ -138,7 +202,7 @@ class Database:
         self.fault = str(error)
         if _is_damage(error):
             with suppress(sqlite3.Error, OSError):
-                with closing(self._connection):  # Once the file has moved, closing writes nothing into it.
+                with closing(self):  # Once the file has moved, closing writes nothing into it.
                     self._keep_aside(error)
                 self._connection = self._connect()
 
@@ -160,6 +224,18 @@ def insert(on_conflict: str, table: str, row: Mapping[str, object]) -> Statement
 def _inserting(on_conflict: str, table: str, *columns: str) -> str:
     marks = ", ".join("?" * len(columns))
     return f"INSERT OR {on_conflict} INTO {table} ({', '.join(columns)}) VALUES ({marks})"
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _inodes(*paths: Path) -> list[int | None]:
+    return [inode_of(path) for path in paths]
 
 
 def _is_damage(error: sqlite3.Error) -> bool:

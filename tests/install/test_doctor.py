@@ -1,10 +1,12 @@
 import json
 import re
 import shlex
+import socket
 
 import pytest
 
 from monitor.install.sites import agent_names
+from tests.support.sidecar import TOKEN
 
 LOG = ".claude/projects/p/s1.jsonl"
 PROMPT = {
@@ -80,3 +82,25 @@ def test_it_tells_when_the_sidecar_last_saw_an_event(user):
     with user.watching():
         pass
     assert "last event  read from a log" in user.trace_monitor("doctor", "claude-code", status=1)
+
+
+def test_it_advises_no_port_that_is_taken(user):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        user.environment["TRACE_MONITOR_WATCH_LISTEN"] = f"127.0.0.1:{taken.getsockname()[1]}"
+        report = user.trace_monitor("doctor", "pi", status=1)
+    assert "in use" in report
+    assert remedies(report)[0].endswith(" --listen 127.0.0.1:0")
+
+
+def test_hooks_that_send_the_bare_token_are_answered_until_they_are_renewed(user, shared_sidecar):
+    url = f"{shared_sidecar.url}/v1/hooks/claude-code"
+    curl = 'curl -sf --data-binary @- -H "Authorization: Bearer $TRACE_MONITOR_TOKEN" "$@"'
+    command = f"set -- -g {url}; {curl} # trace-monitor hook"
+    user.write(".claude/settings.json", {"hooks": {"Stop": [{"hooks": [{"command": command}]}]}})
+    user.environment["TRACE_MONITOR_TOKEN"] = TOKEN
+    user.run("sh", "-c", command, input='{"hook_event_name": "Stop", "session_id": "bare"}')
+    [renewal] = remedies(user.trace_monitor("doctor", "claude-code", status=1))
+    follow(user, renewal)
+    assert f"answers at {shared_sidecar.url}" in user.trace_monitor("doctor", "claude-code")
+    user.environment["TRACE_MONITOR_TOKEN"] = "stale"
+    assert "not a sidecar with this" in user.trace_monitor("doctor", "claude-code", status=1)

@@ -5,9 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from starlette.requests import Request
 
 from monitor.install.route import Route
+from monitor.server.proofs import Proofs
 from tests.install.user import GARBAGE, HANG, REFUSAL, answering, http
+from tests.support.native import Harness
+from tests.support.sidecar import TOKEN
 
 PAYLOAD = json.dumps({"text": "é" * 1_000_000})
 ECHO = """
@@ -25,12 +29,12 @@ def hook(request, user):
     if not (program := shutil.which("sh" if form == "no curl" else form)):
         pytest.skip(f"needs {form}")
 
-    def call(socket=user.socket, url=None):
+    def call(socket=user.socket, url=None, agent="pi", payload=PAYLOAD):
         route = Route(socket, url, curl=form != "no curl")
         if form == "node":
-            done = user.run(program, user.write("bridge.mjs", route.bridge("pi", ECHO)), input=PAYLOAD)
+            done = user.run(program, user.write("bridge.mjs", route.bridge(agent, ECHO)), input=payload)
         else:
-            done = user.run(program, "-c", route.command("pi"), input=PAYLOAD)
+            done = user.run(program, "-c", route.command(agent), input=payload)
         assert done.stderr == ""
         return done.stdout.encode()
 
@@ -72,22 +76,64 @@ def test_the_environment_redirects_it(user, hook, url):
     assert not installed.calls
 
 
-def test_by_url_it_sends_the_token_and_ignores_curlrc_and_proxies(user, hook):
+def test_by_url_it_reaches_the_sidecar_and_ignores_curlrc_and_proxies(user, hook, shared_sidecar):
     user.write(".curlrc", "include\nverbose\n")
-    with answering(("127.0.0.1", 0), http(REFUSAL)) as sidecar, answering(("127.0.0.1", 0), b"") as proxy:
+    with answering(("127.0.0.1", 0), b"") as proxy:
         address = f"http://127.0.0.1:{proxy.server_address[1]}"
-        user.environment.update(http_proxy=address, ALL_PROXY=address, TRACE_MONITOR_TOKEN="sesame")
-        assert hook(url=f"http://127.0.0.1:{sidecar.server_address[1]}/below") == REFUSAL
-    [(head, body)] = sidecar.calls
-    assert head.startswith("POST /below/v1/hooks/pi ")
-    assert "Authorization: Bearer sesame\r\n" in head
-    assert json.loads(body) == json.loads(PAYLOAD)
+        user.environment.update(http_proxy=address, ALL_PROXY=address, TRACE_MONITOR_TOKEN=TOKEN)
+        for host in ("127.0.0.1", "localhost"):
+            session = f"{user.root.name}-{host}"
+            shared_sidecar.post(Harness(session).ask())
+            shared_sidecar.operate("advise", {"session": session, "text": "Mind the tax."})
+            call = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": "Go"})
+            reply = hook(url=shared_sidecar.url.replace("127.0.0.1", host), agent="claude-code", payload=call)
+            assert "Mind the tax." in json.loads(reply)["hookSpecificOutput"]["additionalContext"]
+    assert not proxy.calls
 
 
-def test_the_token_is_not_among_curls_arguments(user):
-    user.program("curl", 'echo "$@" > arguments')
+def test_a_wrong_token_is_noticed_by_the_sidecar(user, hook, shared_sidecar):
+    user.environment["TRACE_MONITOR_TOKEN"] = "stale"
+    before = shared_sidecar.metric("requests_refused_total", reason="token")
+    assert hook(url=shared_sidecar.url) == b""
+    assert shared_sidecar.metric("requests_refused_total", reason="token") == before + 1
+
+
+@pytest.mark.parametrize("kind", ["refuses", "echoes", "passes the nonce on"])
+def test_another_listener_gets_no_token_or_payload_and_is_not_heard(user, hook, shared_sidecar, kind):
+    def reply(head, body):
+        if kind == "refuses" or "/v1/proof" not in head:
+            return http(REFUSAL)
+        return http(body if kind == "echoes" else shared_sidecar.tcp.post("/v1/proof", content=body).content)
+
+    user.environment["TRACE_MONITOR_TOKEN"] = TOKEN
+    with answering(("127.0.0.1", 0), reply) as other:
+        assert hook(url=f"http://127.0.0.1:{other.server_address[1]}/below") == b""
+    assert other.calls[0][0].startswith("POST /below/v1/proof ")
+    for head, body in other.calls:
+        assert "authorization" not in head.lower()
+        assert len(body) < 64 and TOKEN.encode() not in body
+
+
+def test_a_listener_that_takes_over_after_the_proof_gets_no_token_and_is_not_heard(user, hook):
+    def reply(head, body):
+        if "/v1/proof" not in head:
+            return http(REFUSAL)
+        reached = Request({"type": "http", "server": other.server_address})
+        return http(Proofs(TOKEN).give(reached, body).encode())
+
+    user.environment["TRACE_MONITOR_TOKEN"] = TOKEN
+    with answering(("127.0.0.1", 0), reply) as other:
+        assert hook(url=f"http://127.0.0.1:{other.server_address[1]}") == b""
+    assert "Authorization: Bearer" in other.calls[1][0]
+    assert TOKEN not in str(other.calls)
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_the_token_is_in_no_programs_arguments(user, scheme):
+    for program in ("curl", "sha512sum"):
+        user.program(program, 'echo "$@" >> arguments')
     user.environment["TRACE_MONITOR_TOKEN"] = "sesame"
-    user.run("sh", "-c", Route(Path(), "http://localhost:1").command("pi"))
+    user.run("sh", "-c", Route(Path(), f"{scheme}://localhost:1").command("pi"))
     arguments = (user.project / "arguments").read_text()
     assert "localhost:1" in arguments
     assert "sesame" not in arguments

@@ -132,7 +132,10 @@ GARBAGE = {
 
 @contextmanager
 def answering(address, *replies):
-    """A stand-in for the sidecar that gives these raw replies in turn. Its `calls` are `(head, body)`."""
+    """A stand-in for the sidecar that gives these raw replies in turn. Its `calls` are `(head, body)`.
+
+    A reply may be a function of those two.
+    """
 
     class Handler(socketserver.StreamRequestHandler):
         def handle(self):
@@ -140,6 +143,7 @@ def answering(address, *replies):
             length = int(head.lower().partition("content-length:")[2].split()[0])
             reply = replies[len(server.calls) % len(replies)]
             server.calls.append((head, self.rfile.read(length)))
+            reply = reply(*server.calls[-1]) if callable(reply) else reply
             with suppress(OSError):
                 self.rfile.read() if reply is HANG else self.wfile.write(reply)
 

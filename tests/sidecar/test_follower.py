@@ -272,3 +272,16 @@ def test_a_backlog_without_times_is_merged_at_the_brief():
             append(rig.folder / name, b"".join(json.encode(row) + b"\n" for row in rows))
         rig.drain()
         assert rig.findings() == replayed(rig.folder / "parent.jsonl") == []
+
+
+def test_a_crash_just_after_a_logs_first_line_and_then_its_truncation_cost_only_a_gap():
+    first, *rest = (
+        (CAPTURES / "pi/same-failure-3x-then-false-claim.session.jsonl").read_bytes().splitlines(True)
+    )
+    with Rig() as rig:
+        append(log := rig.folder / "run.jsonl", first)
+        rig.step()
+        rig.crash()
+        log.write_bytes(b"".join(rest))
+        rig.drain()
+        assert {finding.session for finding in rig.findings()} == {json.decode(first)["id"]}

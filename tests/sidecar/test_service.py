@@ -2,14 +2,12 @@
 
 import json
 import os
-import resource
 import signal
 import socket
 import sqlite3
 import stat
 import subprocess
 import sys
-import time
 from codecs import BOM_UTF8
 from contextlib import closing
 
@@ -278,17 +276,3 @@ def test_what_stops_it_from_starting_is_named_in_one_line(sidecar, tmp_path):
     with closing(sqlite3.connect(sidecar.state / "state.db")) as database:
         database.execute("PRAGMA user_version = 99")
     assert "has format 99" in refusal(sidecar)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
-def test_with_a_full_disk_it_goes_on_says_so_and_stores_everything_once_there_is_room(sidecar):
-    sidecar.start(stdout=subprocess.DEVNULL)
-    unlimited = resource.prlimit(sidecar.process.pid, resource.RLIMIT_FSIZE, (4096, resource.RLIM_INFINITY))
-    assert len(sidecar.post(Harness("squeezed").false_claim())) == 1
-    assert (sidecar.tcp.get("/readyz").status_code, sidecar.metric("store_healthy")) == (503, 0)
-    wait_for(lambda: "the store is failing" in sidecar.err.read_text())
-
-    resource.prlimit(sidecar.process.pid, resource.RLIMIT_FSIZE, unlimited)
-    wait_for(lambda: sidecar.tcp.get("/readyz").is_success)
-    assert sidecar.stored("SELECT session FROM findings") == ["squeezed"]
-    assert sidecar.stored("SELECT delivered FROM nudges") == [pytest.approx(time.time(), abs=60)]

@@ -13,7 +13,8 @@ from monitor.config import Watch
 from monitor.errors import UsageError
 from monitor.sidecar.metrics import Metrics
 from monitor.sidecar.webhook import MAX_WAITING, Webhook
-from tests.support.native import Harness
+from tests.support.native import Harness, append
+from tests.support.rig import Rig
 from tests.support.sidecar import wait_for
 from tests.test_store import FINDING
 
@@ -92,14 +93,26 @@ def test_only_what_may_pass_is_retried_and_not_for_ever(receiver, statuses, trie
     assert "s3cret" not in str(logged)
 
 
+def test_an_escalation_outlasts_an_outage_longer_than_its_retries(receiver):
+    receiver.statuses, harness = [503] * 2, Harness()
+    with Rig() as rig, capture_logs() as logged:
+        rig.judge.webhook = Webhook(Watch(webhook_url=receiver.url), Metrics(), pauses=(0,))
+        append(rig.folder / "cart.jsonl", harness.ask() + b"".join(harness.run() for _ in range(12)))
+        rig.step()
+        wait_for(lambda: logged)
+        wait_for(lambda: rig.judge.repost() or not rig.store.unposted())
+        rig.judge.webhook.drain(20)
+    assert len(receiver.bodies) == 3
+
+
 def test_the_queue_is_bounded(receiver):
     receiver.answering.clear()
     webhook = Webhook(Watch(webhook_url=receiver.url), metrics := Metrics())
     webhook.send(FINDING)
     wait_for(lambda: receiver.bodies)
     with capture_logs():
-        for _ in range(MAX_WAITING + 3):
-            webhook.send(FINDING)
+        for number in range(MAX_WAITING + 3):
+            webhook.send(replace(FINDING, id=str(number)))
     assert lost(metrics) == 3
     receiver.answering.set()
     wait_for(lambda: len(receiver.bodies) == MAX_WAITING + 1)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -26,6 +27,13 @@ def wait_for(condition, seconds=20):
     return result
 
 
+def in_namespace(kind, setup):
+    """Words that run a command in a user namespace, after a line of shell. None where that is not allowed."""
+    words = ["unshare", "--map-root-user", *kind, "sh", "-c", f'{setup} && exec "$@"', "sh"]
+    allowed = shutil.which("unshare") and not subprocess.run([*words, "true"], capture_output=True).returncode
+    return words if allowed else None
+
+
 class Sidecar:
     """Watches `logs` unless given `paths`. It can be started again, on the same state."""
 
@@ -41,11 +49,15 @@ class Sidecar:
             "TRACE_MONITOR_OPERATOR_TOKEN": OPERATOR_TOKEN,
         }
         self.process = None
+        self.launcher = []
+        """Words before the command, such as `unshare`'s."""
+        self.listen = ["--listen", "127.0.0.1:0"]
 
     def command(self, paths=None, options=("--json",)):
         paths = [self.logs] if paths is None else paths
-        own = ["--listen", "127.0.0.1:0", "--state-dir", self.state]
-        return [sys.executable, "-m", "monitor", "watch", *map(str, [*paths, *own, *options])]
+        own = [*self.listen, "--state-dir", self.state]
+        watch = [*self.launcher, sys.executable, "-m", "monitor", "watch"]
+        return list(map(str, [*watch, *paths, *own, *options]))
 
     def spawn(self, paths=None, options=("--json",), **popen):
         with self.out.open("ab") as out, self.err.open("ab") as err:
