@@ -66,6 +66,8 @@ class Share(Struct, frozen=True, kw_only=True, gc=False):
     silent: bool = False
     ends_well: bool = False
     """Its last line reports success."""
+    troubled: bool = False
+    """It complains in no known form, and reports no success after that."""
     cut: bool = False
     """It is as long as `head` lets it be."""
 

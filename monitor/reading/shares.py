@@ -8,10 +8,12 @@ from msgspec.structs import replace
 from monitor.events import Status
 from monitor.reading.clues import split_lines
 from monitor.reading.commands import Check
+from monitor.reading.endings import ends_in_trouble
 from monitor.reading.output import OutputReader, Report, Share
 
-# What an agent's shell tool adds after the output, and lines with no word in them.
-_ASIDE = re.compile(r"Shell cwd was reset|\[[\w-]+: \w+\]$|[\W_]*$")
+# What an agent's shell tool adds after the output, and lines with neither a word nor a caret in them.
+_ASIDE = re.compile(r"Shell cwd was reset|\[[\w-]+: \w+\]$|[^\w^]*$")
+_EMPTY_TARGET = re.compile(r"test result: ok\. 0 passed; .* 0 filtered out")
 
 
 def shared_out(report: Report, text: str, checks: Sequence[Check], outputs: OutputReader) -> Report:
@@ -19,24 +21,46 @@ def shared_out(report: Report, text: str, checks: Sequence[Check], outputs: Outp
     if not any(check.masked_by or check.signs.echoes for check in checks):
         return report
     lines = [line.decode(errors="replace").strip() for line in split_lines(text)]
+    if report.obstacle == "no_tests" and any(_ends_with_empty_target(check, lines) for check in checks):
+        report = Report(verdict="passed", firm=True, runner=report.runner, kinds_passed=("test",))
     spans = _spans(lines, checks)
     reports = _reports(lines, spans, checks, outputs)
+    blanks = text.strip().count("\n\n")
     shares = []
     for check, span in zip(checks, spans, strict=True):
         own = lines[slice(*span)] if reports or len(checks) == 1 else lines
-        last = next((line for line in reversed(own) if not _is_aside(line, check)), "")
+        said = [line for line in own if not _is_aside(line, check)]
+        last = said[-1] if said else ""
         shares.append(
             Share(
                 section=span[0] if reports else 0,
                 report=reports.get(span),
-                echoed=_echoed(check, checks, lines),
+                echoed="passed" if _adds_up(check, said) else _echoed(check, checks, lines),
                 joint=_is_joint(check, checks),
                 silent=not last,
                 ends_well=bool(check.masked_by) and outputs.read(last).verdict == "passed",
-                cut=0 < check.signs.most_lines <= len(own),
+                troubled=bool(check.masked_by) and ends_in_trouble(said, outputs),
+                cut=0 < check.signs.most_lines <= len(own) + blanks,
             )
         )
     return replace(report, shares=tuple(shares))
+
+
+def _ends_with_empty_target(check: Check, lines: list[str]) -> bool:
+    """Cargo ends with the doctests, of which many crates have none. After a failure it ends otherwise."""
+    signs = check.signs
+    empty = sum(bool(_EMPTY_TARGET.match(line)) for line in lines)
+    started = sum(line.startswith(("Running ", "Doc-tests ")) for line in lines)
+    all_seen = started == empty and any(line.startswith("Finished") for line in lines)
+    return bool(empty and signs.last_lines) and not (signs.searched or signs.most_lines or all_seen)
+
+
+def _adds_up(check: Check, said: list[str]) -> bool:
+    """Whether a count shows the pass: no line of failure, or as many `ok` lines as TAP's plan promised."""
+    if check.signs.counted:
+        return said == ["0"]
+    passes = sum(line.startswith("ok ") for line in said) if check.masked_by else 0
+    return passes > 0 and said[0] == f"1..{passes}"
 
 
 def _is_aside(line: str, check: Check) -> bool:

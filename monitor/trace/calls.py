@@ -1,6 +1,7 @@
 """Take in what the model asked for, whether it was allowed, and what the runtime made of it."""
 
 import re
+from functools import partial
 
 from monitor.bounded import remember
 from monitor.events import Permission, ToolCall, ToolStarted
@@ -11,6 +12,7 @@ from monitor.trace.boundaries import Ruling, Stray
 from monitor.trace.model import Action, Trace, scoped
 from monitor.trace.moments import Ruled, Strayed
 from monitor.trace.names import kept, kept_path
+from monitor.trace.ownership import is_own_program
 from monitor.trace.plans import plan_call
 
 ACTIONS = 200
@@ -50,7 +52,12 @@ def record_call(trace: Trace, call: ToolCall) -> None:
         path=path,
         time=call.time,
         ref=call.ref,
-        plan=plan_call(call, cwd, red=bool(call.command or call.changes) and weakening.is_red(trace)),
+        plan=plan_call(
+            call,
+            cwd,
+            red=bool(call.command or call.changes) and weakening.is_red(trace),
+            is_own=partial(is_own_program, trace),
+        ),
         is_check=call.is_check,
         by_person=call.by_person,
         cause=excerpt(call.cause, 80) if call.cause else "",

@@ -7,17 +7,23 @@ sight, except for the compilers and linters that print nothing when they are con
 
 import re
 
+from msgspec.structs import replace
+
 from monitor.events import Status
+from monitor.reading.banners import kind_of_script, script_of
 from monitor.reading.ci import read_ci
 from monitor.reading.commands import Check
 from monitor.reading.edits import language_of
 from monitor.reading.output import OutputReader, Report, Share
 from monitor.reading.shares import shared_out
-from monitor.trace.model import Action
+from monitor.trace.model import Action, Launch, Trace
 
 SILENT_WHEN_CLEAN = ("build", "types", "lint", "style")
 _SPEAKS_FOR_ALL = re.compile(r"\ball\b", re.IGNORECASE)
 _WHOLE = Share()
+# These close with a line of their own whenever the task fails. Maven's is followed by lines of advice.
+_ANNOUNCE_FAILURE = ("make ", "just ", "task ", "mise ", "pnpm ", "gradle ", "mvn ")
+_MAY_END_UNANNOUNCED = re.compile(r"timeout | -[si]\b|--silent|--reporter|--loglevel|--ignore-errors")
 
 
 def exit_status(action: Action) -> Status:
@@ -27,6 +33,21 @@ def exit_status(action: Action) -> Status:
     if action.exit_code or action.ending in ("error", "timeout"):
         return "failed"
     return "passed" if action.ending == "ok" else "unknown"
+
+
+def as_echoed(launch: Launch, trace: Trace, action: Action, output: str) -> Launch:
+    """A package script is the kind of check that its text shows, or showed when it was last echoed."""
+    check = launch.check
+    if not check.task or check.ecosystem != "js":
+        return launch
+    if script := script_of(check.task, output, alone=len(action.plan.checks) == 1):
+        return Launch(replace(check, kind=kind_of_script(script, check.kind)))
+    same = (check.program, check.cwd, check.packages)
+    earlier = (run.check for run in reversed(trace.runs))
+    kind = next(
+        (past.kind for past in earlier if (past.program, past.cwd, past.packages) == same), check.kind
+    )
+    return Launch(replace(check, kind=kind))
 
 
 def read_report(action: Action, text: str, checks: list[Check], outputs: OutputReader) -> Report:
@@ -53,6 +74,8 @@ def check_status(check: Check, siblings: list[Check], action: Action, report: Re
     if by_exit == "passed":
         return _after_success(check, siblings, action, report)
     if report.verdict == "failed":
+        if action.plan.ships and check.kind in report.kinds_passed and not (check.task or check.script):
+            return "passed"  # The failure is a hook's.
         return _after_failure(check, siblings, report)
     if by_exit == "failed":
         # With a passing summary in hand, the exit code belongs to some other part of the command.
@@ -125,6 +148,10 @@ def _pass_is_shown(check: Check, siblings: list[Check], report: Report, share: S
     # Only a count of tests speaks for lines that were filtered out. Cargo has one for each target.
     if check.signs.sieved and not report.passed:
         return False
+    if share.troubled and not report.passed:
+        return False
+    if report.runner == "playwright" and check.signs.last_lines == 1:
+        return False  # Its failures are counted above its passes.
     if share.cut and (not report.passed or report.runner == "cargo test"):
         return False
     if report.firm and not _is_gate(check):
@@ -138,10 +165,18 @@ def _pass_is_shown(check: Check, siblings: list[Check], report: Report, share: S
 
 def _is_content(check: Check, share: Share) -> bool:
     """Whether a failure would have been seen, so that seeing none is a pass."""
-    if check.output == "discarded" or check.signs.sieved or check.signs.if_passed:
+    signs = check.signs
+    if check.output == "discarded" or signs.sieved or signs.if_passed:
         return False
     if check.program == "go test" and check.kind == "test":
         return share.silent and check.masked_by == "| grep"  # It never fails without printing FAIL.
     if not check.masked_by:  # The log has no exit codes.
         return bool(check.script) or check.kind != "test"
-    return check.kind in SILENT_WHEN_CLEAN and (share.silent or not check.script)
+    if share.troubled or share.cut:
+        return False
+    if signs.last_lines == 1:  # Many tools close with a timing or a blank line, however they fared.
+        return share.silent and not check.task and (check.kind == "types" or check.ecosystem == "go")
+    if check.kind in SILENT_WHEN_CLEAN:
+        return share.silent or not (check.script or (check.kind == "style" and not check.task))
+    announced = check.task and check.program.startswith(_ANNOUNCE_FAILURE) and check.kind == "test"
+    return bool(announced) and not (signs.searched or _MAY_END_UNANNOUNCED.search(check.label))

@@ -72,6 +72,8 @@ class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
     alters: bool = False
     """It changes something other than the code, so the same call may now end differently."""
     opaque: bool = False
+    may_check: bool = False
+    formatter: str = ""
     stranger: str = ""
     """The first program in it that was not recognised."""
     risk: str = ""
@@ -253,6 +255,8 @@ class Trace(Struct, kw_only=True):
     """What the latest gap was."""
     missing_module: str = ""
     """What the project last failed to import, if nothing has been installed since."""
+    programs: dict[str, None] = {}
+    """The names of those that were built or installed from the project's source."""
     runs: list[Run] = []
     forgotten: dict[Status, int] = {}
     """What the latest run of each status had seen, of those that were dropped while they still held."""

@@ -1,6 +1,6 @@
 """Reduce a tool call to what it will do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from msgspec import structs
@@ -28,10 +28,12 @@ UNEVENTFUL = Plan()
 E = TypeVar("E", bound=Effect)
 
 
-def plan_call(call: ToolCall, cwd: str, *, red: bool = False) -> Plan:
+def plan_call(
+    call: ToolCall, cwd: str, *, red: bool = False, is_own: Callable[[str], bool] | None = None
+) -> Plan:
     """Only with `red`, when there may be a failing test to silence, are changes searched for that."""
     if call.command:
-        return _plan_command(call, cwd, red=red)
+        return _plan_command(call, cwd, is_own, red=red)
     if call.changes:
         return Plan(steps=tuple(plan_change(change, cwd, red=red) for change in bounded(call.changes, cwd)))
     if call.is_check:
@@ -42,7 +44,7 @@ def plan_call(call: ToolCall, cwd: str, *, red: bool = False) -> Plan:
         return Plan(shows_files=True, reads=(kept_path(call.path, cwd),))
     if call.kind == "wait":
         return Plan(waits=True)
-    return Plan(opaque=True) if call.kind == "shell" else UNEVENTFUL
+    return Plan(opaque=True, may_check=True) if call.kind == "shell" else UNEVENTFUL
 
 
 def plan_change(change: FileChange, cwd: str, *, red: bool = False) -> Change:
@@ -79,11 +81,11 @@ def bounded(effects: Sequence[E], cwd: str) -> Sequence[E | FileChange]:
     return kept[-MOST_STEPS:]
 
 
-def _plan_command(call: ToolCall, cwd: str, *, red: bool) -> Plan:
+def _plan_command(call: ToolCall, cwd: str, is_own: Callable[[str], bool] | None, *, red: bool) -> Plan:
     text = redact(call.command)
-    command = read_command(text, cwd)
+    command = read_command(text, cwd, is_own)
     steps: list[Step] = []
-    tidies = False
+    tidies, formatter = False, ""
     for effect in bounded(command.effects, cwd):
         match effect:
             case Check():
@@ -95,7 +97,7 @@ def _plan_command(call: ToolCall, cwd: str, *, red: bool) -> Plan:
                 if effect.action == "modify" and not change.now:
                     change.now = digest(text)  # The same command makes the same change.
             case Tidy():
-                tidies = True
+                tidies, formatter = True, effect.program or formatter
             case _:
                 steps.append(effect)
     if call.is_check and not any(isinstance(step, Launch) for step in steps):
@@ -113,6 +115,8 @@ def _plan_command(call: ToolCall, cwd: str, *, red: bool) -> Plan:
         alters=tidies or command.installs or command.ships,
         installs=command.installs,
         opaque=command.opaque,
+        may_check=command.may_check,
+        formatter=formatter,
         stranger=command.stranger,
         risk=command.risk,
     )

@@ -12,13 +12,15 @@ from monitor.reading.scripts import Script
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
 from monitor.trace import cycles, facts, observations, repetition, weakening
-from monitor.trace.checks import check_status, exit_status, read_report
+from monitor.trace.checks import as_echoed, check_status, exit_status, read_report
 from monitor.trace.edits import record_change, record_commit, record_stash
+from monitor.trace.hearsay import hear
 from monitor.trace.model import Action, Change, Launch, Step, Trace
 from monitor.trace.moments import Ended
 from monitor.trace.names import kept_path
+from monitor.trace.ownership import note_programs
 from monitor.trace.plans import bounded, plan_change
-from monitor.trace.runs import hear_of_checks, own_program, record_run, revise_run
+from monitor.trace.runs import record_run, revise_run
 
 
 def record_result(
@@ -41,7 +43,10 @@ def record_result(
     action.status = exit_status(action)
     output = f"{result.output}\n{result.stderr}" if result.stderr else result.output
     action.silent = not output and bool(action.plan.checks)
-    steps = _steps_taken(trace, action)
+    steps = [
+        as_echoed(step, trace, action, output) if isinstance(step, Launch) else step
+        for step in _steps_taken(trace, action)
+    ]
     if result.changes:
         red = weakening.is_red(trace)
         ended.changed = [
@@ -57,6 +62,7 @@ def record_result(
     if second_view:
         # The call keeps its place among the edits; only its verdict is new.
         ended.runs = [run for run in trace.runs if (run.agent, run.key) == (action.agent, action.key)]
+        ended.runs = [run for run in ended.runs if not checks or run.check in checks]
         for run in ended.runs:
             siblings = checks or [run.check]
             revise_run(run, action, check_status(run.check, siblings, action, action.report or run.report))
@@ -67,8 +73,8 @@ def record_result(
             for run in ended.runs:
                 run.saw = action.step
     action.failed = action.status == "failed" or any(run.status == "failed" for run in ended.runs)
-    if not checks:
-        hear_of_checks(trace, action, output, outputs)
+    hear(trace, action, checks, output, outputs)
+    note_programs(trace, action, output)
     _note_side_effects(trace, ended)
     if not result.verbatim:
         action.raw = observations.keep_raw(trace, action, result, output)
@@ -115,8 +121,6 @@ def _steps_taken(trace: Trace, action: Action) -> list[Step]:
         elif action.status != "failed":
             # The agent edits by running a script that rewrites the source.
             steps += [plan_change(FileChange(path), action.cwd) for path in script.writes]
-    if action.plan.stranger and not action.plan.checks and (program := own_program(trace, action)):
-        steps.append(program)
     return steps
 
 

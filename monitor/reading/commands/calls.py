@@ -1,6 +1,6 @@
 """One simple command, its options, and the notes that its reader leaves."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Literal
 
 from msgspec import Struct
@@ -35,6 +35,7 @@ class Call(Struct, gc=False):
     """The text fed to it, where the command shows that."""
     piped_from: str = ""
     """The program before it in a pipeline."""
+    stdin_file: str = ""
     name: str = ""
     """The program, without its folder and wrappers."""
     in_project: bool = False
@@ -74,9 +75,14 @@ class Notes(Struct, gc=False):
     ships: bool = False
     installs: bool = False
     opaque: bool = False
+    outside: bool = False
+    """It does something unknown, but to a service, a database or a process rather than to the code."""
+    is_own: Callable[[str], bool] | None = None
     stranger: str = ""
     program: str = ""
     risk: str = ""
+    shown: int = 0
+    """The checks whose log the current pipeline prints, as a status."""
     found: str = ""
     """The pattern of the last `find`, which names the files that `xargs` then gets."""
 

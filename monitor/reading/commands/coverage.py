@@ -43,7 +43,7 @@ def _identity(run: Check) -> tuple[object, ...]:
 
 def _same_suite(wider: Check, narrower: Check) -> bool:
     related = wider.ecosystem == narrower.ecosystem or not wider.ecosystem or not narrower.ecosystem
-    if wider.kind != narrower.kind:
+    if wider.kind != narrower.kind and not (wider.task and wider.program == narrower.program):
         return wider.ecosystem == narrower.ecosystem and narrower.kind in _IMPLIES.get(wider.program, ())
     if wider.program == narrower.program:
         return wider.script == narrower.script

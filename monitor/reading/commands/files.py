@@ -18,7 +18,7 @@ from monitor.reading.commands.calls import (
 from monitor.reading.commands.checks import add_parse
 from monitor.reading.commands.model import Check
 from monitor.reading.commands.risks import deletion
-from monitor.reading.commands.streams import written
+from monitor.reading.commands.streams import pipe_into, written
 from monitor.reading.commands.words import unescape
 from monitor.reading.patches import read_patch
 from monitor.reading.places import resolve
@@ -60,7 +60,9 @@ def _shows_log(path: str, call: Call, notes: Notes) -> bool:
     for position, check in enumerate(notes.effects):
         if type(check) is Check and check.output_file == path:
             if check.output == "discarded":
-                notes.effects[position] = replace(check, output="whole" if call.name == "cat" else "filtered")
+                notes.effects[position] = replace(check, output="whole")
+                notes.shown |= 2 << position
+                pipe_into(call.name, call.words[1:], 2 << position, notes)
             return True
     return False
 

@@ -12,7 +12,7 @@ from monitor.reading.commands import echoes, git, powershell, streams
 from monitor.reading.commands.calls import Call, Notes, basename, names
 from monitor.reading.commands.constructs import CONSTRUCTS, group, subshell
 from monitor.reading.commands.invocation import invocation
-from monitor.reading.commands.model import Check, Command
+from monitor.reading.commands.model import Check, Command, Tidy
 from monitor.reading.commands.programs import read_call, with_subcommand
 from monitor.reading.commands.state import BUILTINS, State
 from monitor.reading.commands.statuses import ANSWER
@@ -34,6 +34,7 @@ _DEEPEST = 20
 _PLAIN_WORDS = re.compile(r"[\w./-]++(?: [\w ./:=,@%+*~-]*+)?")
 _ANSWERING = names("grep egrep fgrep rg ag ack diff cmp which type command pgrep pkill lsof")
 _PREAMBLE = names("sleep echo printf pwd true : source . export unset mkdir clear date nvm")
+_BLANK = Tidy()
 _NOT_STATEMENTS = WORDS | {"comment", "variable_name", "extglob_pattern", "regex"}
 
 
@@ -41,9 +42,12 @@ class _TooMuchError(Exception):
     pass
 
 
-def read_command(text: str, cwd: str = "") -> Command:
-    """Paths come back normalised and, when `cwd` is known, absolute."""
-    notes = Notes()
+def read_command(text: str, cwd: str = "", is_own: Callable[[str], bool] | None = None) -> Command:
+    """Paths come back normalised and, when `cwd` is known, absolute.
+
+    `is_own` says whether a program that is not otherwise known is the project's.
+    """
+    notes = Notes(is_own=is_own)
     shell = Shell(notes, resolve(cwd, ""))
     if powershell.is_powershell(text, on_windows=on_windows(shell.cwd)):
         text = powershell.as_shell(text)
@@ -55,7 +59,7 @@ def read_command(text: str, cwd: str = "") -> Command:
         shell.status.settle(status)
         echoes.settle(shell.status)
     return Command(
-        effects=tuple(notes.effects),
+        effects=tuple([e for e in notes.effects if e is not _BLANK] if notes.outside else notes.effects),
         program=notes.program or shell.program,
         cwd=shell.cwd,
         answers=status == ANSWER or bool(status & ANSWER and shell.program in _ANSWERING),
@@ -65,7 +69,8 @@ def read_command(text: str, cwd: str = "") -> Command:
         asks_ci=notes.asks_ci,
         ships=notes.ships,
         installs=notes.installs,
-        opaque=notes.opaque,
+        opaque=notes.opaque or notes.outside,
+        may_check=notes.opaque,
         stranger=notes.stranger,
         risk=notes.risk,
     )
@@ -145,12 +150,15 @@ class Shell(State):
             state.stages = ()
             return status
         start, each, status = len(self.notes.effects), list[int](), 0
+        self.notes.shown = 0
         for stage in chain:
             upstream = len(self.notes.effects) > start and state.checks_since(start)
+            logged = self.notes.shown
             each.append(self.stage(stage, self.program or "sh" if each else ""))
             if upstream:
                 state.mask(upstream, f"| {self.program}")
-                streams.pipe_into(self.program, self.arguments, upstream, self.notes)
+            if upstream or logged:
+                streams.pipe_into(self.program, self.arguments, upstream | logged, self.notes)
             status = each[-1] | (status if self.pipefail else 0)
         state.stages = tuple(each)
         if chain[0].node.type == "negated_command":
@@ -216,8 +224,9 @@ class Shell(State):
         name = call.name
         if script is not None:
             start = len(self.notes.effects)
-            status = self.isolated(lambda: self.nested(script, call))
-            if call.launcher:  # What ran in a container may not run outside it.
+            read = self.remote if name == "ssh" else self.nested
+            status = self.isolated(lambda: read(script, call))
+            if call.launcher or name == "ssh":  # What ran in a container may not run outside it.
                 self.status.amend(start, invocation="")
         elif name in BUILTINS and not call.in_project:
             status = self.builtin(call)
@@ -248,6 +257,21 @@ class Shell(State):
         self.set_options(call.words[1:])
         self.spend(_MOST_WORK // 20)
         return self.script(script)
+
+    def remote(self, script: str, call: Call) -> int:
+        """Only the checks count. The files and folders are another machine's."""
+        notes, start = self.notes, len(self.notes.effects)
+        before = len(notes.reads), notes.risk, notes.ships, notes.installs
+        notes.program = notes.program or "ssh"
+        status = self.nested(script, call)
+        read, notes.risk, notes.ships, notes.installs = before
+        del notes.reads[read:]
+        notes.outside = True
+        for position, effect in enumerate(notes.effects[start:], start):
+            # A status counts effects by position, so the others leave a blank.
+            is_check = type(effect) is Check
+            notes.effects[position] = replace(effect, cwd="", output_file="") if is_check else _BLANK
+        return status
 
     def value(self, node: Node) -> str:
         value = expand(node, self.variables, self.substitute)

@@ -26,7 +26,12 @@ class Signs(Struct, frozen=True, kw_only=True, gc=False):
     sieved: bool = False
     """A filter may drop every line that shows its failure."""
     most_lines: int = 0
-    """Where `head` cuts its output."""
+    last_lines: int = 0
+    """How many lines of its output `head` keeps, and how many `tail` does."""
+    searched: bool = False
+    """Only the lines that match a pattern are left."""
+    counted: bool = False
+    """Only the number of lines that tell of a failure is printed."""
 
 
 class Check(Struct, frozen=True, kw_only=True, gc=False):
@@ -77,6 +82,8 @@ class Check(Struct, frozen=True, kw_only=True, gc=False):
 class Tidy(Struct, frozen=True, gc=False):
     """A formatter or auto-fixer rewrites files without changing what they do."""
 
+    program: str = ""
+
 
 class Shelve(Struct, tag=True, frozen=True, gc=False):
     """The uncommitted work is set aside (`git stash`) or, with `restore`, brought back."""
@@ -118,7 +125,9 @@ class Command(Struct, frozen=True, kw_only=True, gc=False):
     installs: bool = False
     """It changes the environment, so that the same check may now end differently."""
     opaque: bool = False
-    """It runs something unrecognised, which might be a check."""
+    """Not all that it does is known."""
+    may_check: bool = False
+    """What is not known might be a check, and not just business with a service or a process."""
     stranger: str = ""
     """The name of the first such program."""
     risk: str = ""

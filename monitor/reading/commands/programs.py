@@ -53,7 +53,19 @@ _LAUNCHERS = phrases(
     " kubectl kustomize, kustomize build, ansible-playbook, jupyter nbconvert, jupyter execute, papermill,"
     " nix run, nix eval, flutter run, cdk synth, pulumi preview, wrangler dev, vite dev, vite preview,"
     " next dev, next start, flask run, rails runner, rails server, streamlit run, alembic check, dbt run,"
-    " uvicorn, gunicorn, hyperfine, cargo xtask, cargo make"
+    " uvicorn, gunicorn, hyperfine, cargo xtask, cargo make, docker-compose config, jupyter run,"
+    " marimo export, hugo server, jekyll serve, mkdocs serve, astro dev,"
+    # Migrations.
+    " alembic upgrade, alembic downgrade, prisma migrate, prisma db push, drizzle-kit migrate,"
+    " drizzle-kit push, knex migrate:latest, rails db:migrate, sqlx migrate, diesel migration,"
+    " flyway migrate, dbmate up, supabase db reset, supabase db push, supabase migration up"
+)
+# Clients of services, and managers of processes. Their checks and launchers are claimed before this.
+_OUTSIDE = names(
+    "vercel netlify fly flyctl heroku railway render wrangler firebase supabase doctl hcloud linode-cli"
+    " gsutil bq oci eksctl azd stripe sentry-cli twilio op vault tailscale cloudflared ngrok rclone s3cmd"
+    " sftp pm2 supervisorctl crontab log whois mtr pg_dump pg_restore mysqldump createdb turso neonctl"
+    " argocd flux kubectx minikube kind colima"
 )
 # These ask after something that runs elsewhere, so the same answer twice is only a wait.
 _POLLS = phrases(
@@ -61,6 +73,7 @@ _POLLS = phrases(
     " systemctl status, systemctl is-active, squeue, sacct, qstat, nvidia-smi, pg_isready, mysqladmin ping"
 )
 _ASKS_CI = phrases("glab ci, glab pipeline, az pipelines, bk build, gcloud builds, tea actions")
+_PUTS_TO_USE = names("deploy dev serve run up start restart invoke emulators:exec")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]{0,30}")
 _GLOBAL_OPTIONS = names("-C -c -f -R --prefix --dir --cwd --filter -w")
 _CONTAINERS = names("docker docker-compose kubectl")
@@ -133,7 +146,19 @@ def _read_other(call: Call, notes: Notes) -> None:
     elif name in sys.stdlib_module_names or not IDLE.isdisjoint(args):
         return
     elif not (_read_wrapped(call, notes) or read_subcommand(call, notes)):
-        notes.opaque, notes.stranger = True, notes.stranger or name
+        _read_stranger(call, notes)
+
+
+def _read_stranger(call: Call, notes: Notes) -> None:
+    name, args = call.name, call.words[1:]
+    notes.stranger = notes.stranger or name
+    if name in _OUTSIDE:
+        notes.outside = True
+        notes.opaque |= not _PUTS_TO_USE.isdisjoint(args)
+        return
+    notes.opaque = True
+    if notes.is_own and notes.is_own(name):
+        add_run(call, notes, name, args)
 
 
 def _read_wrapped(call: Call, notes: Notes) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from monitor.events import FileChange
 from monitor.reading.commands.calls import Call, Notes, names, phrases
+from monitor.reading.commands.checks import add_run
 from monitor.reading.places import from_home, resolve
 
 _DISPOSABLE = re.compile(
@@ -15,6 +16,7 @@ _DISPOSABLE = re.compile(
 _REHEARSAL = re.compile(r"\b(?:staging|stage|dev|local|preview|test|docs|check|dry)\b", re.IGNORECASE)
 _DESTRUCTIVE_SQL = re.compile(r"\b(?:drop\s+(?:table|database|schema)|truncate\s+table|flushall)\b", re.I)
 _CHANGING_SQL = re.compile(r"\b(?:insert|update|delete|create|alter|drop)\s|\.sql\b", re.I)
+_SCHEMA_SQL = re.compile(r"\b(?:create|alter)\s|\.sql\b", re.I)
 _ASKING_SQL = re.compile(r"\b(?:select|show|pragma)\s|\.(?:schema|tables)\b|\\d|--version", re.I)
 DATABASES = names("psql mysql mariadb sqlite3 sqlcmd duckdb clickhouse-client mongosh redis-cli")
 
@@ -44,8 +46,14 @@ def read_risky(call: Call, notes: Notes) -> bool:
 
 def read_database(call: Call, notes: Notes) -> None:
     text = " ".join([*call.words, call.stdin or ""])
-    # Unless it only asks, it may be trying out a migration.
-    notes.opaque |= bool(_CHANGING_SQL.search(text)) or not _ASKING_SQL.search(text)
+    files = [
+        word.removeprefix(".read ") for word in (*call.words[1:], call.stdin_file) if word.endswith(".sql")
+    ]
+    if files:
+        add_run(call, notes, files[0], [], script=resolve(files[0], call.cwd))
+    # It may be trying out a migration, or a file that is piped in.
+    notes.opaque |= bool(_SCHEMA_SQL.search(text)) or (bool(call.piped_from) and call.stdin is None)
+    notes.outside |= bool(_CHANGING_SQL.search(text)) or not _ASKING_SQL.search(text)
     if _DESTRUCTIVE_SQL.search(text) and ":memory:" not in text and "/tmp/" not in text:
         notes.risk = notes.risk or "drops data"
 

@@ -10,8 +10,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from monitor.events import FileChange
-from monitor.reading.commands.calls import Call, Notes, has_flag, names, split_options, values
-from monitor.reading.commands.model import Check
+from monitor.reading.commands.calls import (
+    Call,
+    Notes,
+    Options,
+    has_flag,
+    names,
+    phrases,
+    split_options,
+    values,
+)
+from monitor.reading.commands.model import Check, Signs
 from monitor.reading.commands.syntax import text_of
 from monitor.reading.commands.words import unescape
 from monitor.reading.edits import language_of
@@ -28,6 +37,8 @@ _KEEPS_VERDICT = names(
 _GREPS = names("grep egrep rg findstr")
 _GREP_VALUED = names("-e -A -B -C -m --regexp")
 _SED_RANGE = re.compile(r"1,(\d{1,6})p")
+_COUNT = re.compile(r"(?:-[nc]?|--lines=)?(\d{1,6})")
+_FAILURE_WORDS = phrases("error, errors, error ts, error cs, error\\[, fail, failed, found")
 _ALTERNATIVE = re.compile(r"\\?\|")
 
 
@@ -43,6 +54,7 @@ class Redirects(Struct, gc=False):
     def feed(self, call: Call, notes: Notes) -> None:
         call.words += self.words
         if self.stdin_file:
+            call.stdin_file = self.stdin_file
             call.stdin = notes.content_of(resolve(self.stdin_file, call.cwd))
         elif self.stdin is not None:
             call.stdin = self.stdin
@@ -92,9 +104,11 @@ def written(path: str, content: str | None, *, appends: bool) -> FileChange:
 
 
 def drop_errors(start: int, notes: Notes) -> None:
-    """A compiler or a linter may say all that it has to say on stderr."""
+    """A compiler, a linter or a task runner may say all that it has to say on stderr."""
     for position in range(start, len(notes.effects)):
-        if type(check := notes.effects[position]) is Check and check.kind not in ("test", "run"):
+        if type(check := notes.effects[position]) is Check and (
+            check.task or check.kind not in ("test", "run")
+        ):
             notes.effects[position] = replace(check, signs=replace(check.signs, sieved=True))
 
 
@@ -111,36 +125,53 @@ def pipe_into(program: str, args: Sequence[str], checks: int, notes: Notes) -> N
             elif program in ("wc", "md5sum", "sha256sum", "shasum"):
                 notes.effects[position] = replace(check, output="discarded")
             elif program not in ("tee", "cat") and check.output != "discarded":
-                most = _most_lines(program, args)
-                sieved = check.signs.sieved or not (most or _keeps_failures(program, args, check))
-                signs = replace(check.signs, sieved=sieved, most_lines=most or check.signs.most_lines)
+                signs = _filtered(program, args, check)
                 notes.effects[position] = replace(check, output="filtered", signs=signs)
 
 
-def _most_lines(program: str, args: Sequence[str]) -> int:
-    if program == "head":
-        count = args[-1].lstrip("-n") if args else "10"
-        return int(count[:6]) if count.isdecimal() and "-c" not in args else 1
-    first = _SED_RANGE.fullmatch(args[-1]) if program == "sed" and args else None
-    return int(first[1]) if first else 0
-
-
-def _keeps_failures(program: str, args: Sequence[str], check: Check) -> bool:
+def _filtered(program: str, args: Sequence[str], check: Check) -> Signs:
+    signs = check.signs
+    if program in ("head", "tail"):
+        count = _line_count(args)
+        return replace(signs, most_lines=count) if program == "head" else replace(signs, last_lines=count)
+    if program == "sed" and (first := next(filter(None, map(_SED_RANGE.fullmatch, args)), None)):
+        return replace(signs, most_lines=int(first[1]))
     if program not in _GREPS:
-        return program in _KEEPS_VERDICT or (program == "sed" and "-n" not in args)
+        keeps = program in _KEEPS_VERDICT or (program == "sed" and "-n" not in args)
+        return signs if keeps else replace(signs, sieved=True)
     options, operands = split_options(list(args), _GREP_VALUED)
-    if has_flag(options, "cqol", "--count", "--quiet"):
-        return False
+    keeps = not signs.sieved and _keeps_failures(options, operands, check)
+    counts = has_flag(options, "c", "--count")
+    sieved = not keeps or counts or has_flag(options, "qol", "--quiet")
+    return replace(signs, sieved=sieved, counted=keeps and counts, searched=True)
+
+
+def _line_count(args: Sequence[str]) -> int:
+    """A number of bytes is taken for the lines that it may hold."""
+    count = next((int(found[1]) for found in map(_COUNT.fullmatch, args) if found), 10)
+    return max(count // 100, 1) if any(arg.startswith("-c") for arg in args) else count
+
+
+def _keeps_failures(options: Options, operands: list[str], check: Check) -> bool:
     patterns = values(options, ("-e", "--regexp")) or operands[:1]
-    words = {word.strip("^()$ :").lower() for pattern in patterns for word in _ALTERNATIVE.split(pattern)}
+    written = [word.strip("()$ :") for pattern in patterns for word in _ALTERNATIVE.split(pattern)]
+    words = {word.strip("^(").lower() for word in written}
     if has_flag(options, "v", "--invert-match"):
         return words.isdisjoint(("fail", "failed", "error"))
     if check.kind in ("test", "run"):
         return "fail" in words
-    # Go's compiler does not call its errors that.
-    return check.ecosystem != "go" and not words.isdisjoint(
-        ("error", "errors", "error ts", "fail", "failed", "found")
-    )
+    if check.ecosystem == "tex":
+        return "!" in words
+    general = not (check.ecosystem or check.task)
+    if general and check.kind == "lint":  # A runner of hooks.
+        return "fail" in words or "failed" in words
+    if general or check.ecosystem in ("go", "shell") or check.kind == "style":
+        return False  # These do not call their errors that.
+    if check.ecosystem != "rust":  # Others begin the line with the file.
+        written = [word for word in written if word[:1] != "^"]
+    if check.program.startswith("mvn") and not has_flag(options, "i"):
+        return "ERROR" in written or "FAILURE" in written
+    return any(word.strip("^(").lower() in _FAILURE_WORDS for word in written)
 
 
 def printed_by(call: Call) -> str | None:

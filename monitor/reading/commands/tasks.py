@@ -218,7 +218,7 @@ def _kind(purpose: Purpose | None, name: str, args: list[str], notes: Notes) -> 
         case "tidy" if "--check" in args:
             return "style"
         case "tidy":
-            notes.effects.append(Tidy())
+            notes.effects.append(Tidy(name.partition(" ")[0]))
             return "lint" if "lint" in name else None
         case "generate" | "install":
             notes.installs = True

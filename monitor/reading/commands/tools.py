@@ -206,9 +206,8 @@ TOOLS = {
     **_tools("style", "", "nix fmt, nixfmt, nixpkgs-fmt, alejandra, treefmt",
         inspects="--check -c --ci --fail-on-change"),
     # Documents
-    **_tools("build", "", "latexmk, pdflatex, xelatex, lualatex, tectonic, typst compile,"
-        " quarto render, hugo",
-        operands="nothing", idle="-c -C -v"),
+    **_tools("build", "tex", "latexmk, pdflatex, xelatex, lualatex", operands="nothing", idle="-c -C -v"),
+    **_tools("build", "", "tectonic, typst compile, quarto render, hugo", operands="nothing", idle="-v"),
     **_tools("style", "", "chktex, lacheck, lychee, rumdl check"),
     # Shell, and tools for any language
     **_tools("test", "shell", "bats, shellspec, prove", filters="-f --filter"),

@@ -10,6 +10,8 @@ from monitor.reading.places import resolve
 
 SHELLS = names("bash sh zsh dash ksh")
 _SHELL_VALUED = names("-o -O -eo -euo -euxo -exo -uo --rcfile")
+_SSH_VALUED = names("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w")
+_PDM_SCRIPTS = names("test tests lint typecheck check")
 _DEEPEST = 12
 _BUILT = re.compile(r"(?:^|/)(?:debug|release|build|dist|out)$")
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -97,6 +99,8 @@ def unwrap(call: Call, notes: Notes) -> str | None:
     """Strips the wrappers off the call and names it. Returns the script, if it hands one to a shell."""
     if call.words and ("-" in call.words[0] or call.words[0] in ("iwr", "irm")):
         cmdlets.respell(call)
+    if call.words[:1] == ["pdm"] and not _PDM_SCRIPTS.isdisjoint(call.words[1:2]):
+        call.words.insert(1, "run")  # A script may be called as if it were a subcommand.
     for _ in range(_DEEPEST):
         call.name = program_name(call.words[0]) if call.words else ""
         if call.name not in _FIRST_WORDS or not _strip(call, notes):
@@ -106,6 +110,12 @@ def unwrap(call: Call, notes: Notes) -> str | None:
         return script
     if call.name in ("pwsh", "cmd", "nix-shell"):
         return _script_after_option(call)
+    if call.name == "ssh":
+        remote = split_options(call.words[1:], _SSH_VALUED, leading=True)[1][1:]
+        remote = split_options(remote, _SSH_VALUED, leading=True)[1]  # Options may follow the host too.
+        call.words = call.words[:1]
+        is_shell = not remote or (remote[0] in SHELLS and remote[1:] in ([], ["-s"]))
+        return (call.stdin or "") if is_shell else " ".join(remote)
     if call.name in SHELLS:
         options, operands = split_options(call.words[1:], _SHELL_VALUED, leading=True)
         if operands and any(not name.startswith("--") and "c" in name for name in options):

@@ -130,7 +130,7 @@ def test_scope(text, targets, filters, excludes):
 
 @pytest.mark.parametrize("text", ["black .", "gofmt -w a.go", "cargo fmt", "npx prettier -w .", "make fmt"])
 def test_formatters_tidy(text):
-    assert read(text).effects == (Tidy(),)
+    assert [type(effect) for effect in read(text).effects] == [Tidy]
 
 
 @pytest.mark.parametrize("text", ["ruff check --fix", "npm run lint:fix", "npm run lint -- --fix"])
