@@ -14,14 +14,16 @@ _LONGEST = 300
 # A word that is part of a path or a name, or that counts nothing, is no complaint.
 _COMPLAINT = re.compile(
     r"(?i:(?<![\w/.'\"`-])(?<!\b0 )(?<!\bno )(?<!without )"
-    r"(?:errors?|err!|fail(?:s|ed|ures?)?|fatal|exception|abort(?:ed|ing)|panicked|unable to|could not)"
+    r"(?:errors?|err!|fail(?:s|ed|ures?)?|fatal|exception|abort(?:ed|ing)|panicked|unable to|could not"
+    r"|with problems)"
     r"(?![\w/'\"`-]|\.\w|(?:\(s\))?[:=] *0\b))"
-    r"|\b[A-Z]\w+(?:Error|Exception):|^[✖✗✘×⨯❌!] |^\(see the transcript file|^Found [1-9]\d* diagnostic"
+    r"|\b[A-Z]\w+(?:Error|Exception):|^[✖✗✘×⨯❌!] |^\(see the transcript file"
+    r"|^Found [1-9]\d* diagnostic|below fail-under|^>> Issue: "
     r"|^(?:at|from) .*:\d+|^\d+: (?:<unknown>|\w+::)"  # A stack.
 )
 # A place in a file, or a quoted and marked line of it. Warnings have these too.
 _POINTER = re.compile(r"[\w./-]+\.\w+:\d+:|\d+ +\| |\|(?:$|  )|[-~]*\^[-~^]*(?: |$)")
-_WARNING = re.compile(r"(?i)\bwarn(?:ing)?\b")
+_WARNING = re.compile(r"(?i)\bwarn(?:ing)?(?:[:\]]| -|  )")
 
 
 def ends_in_trouble(lines: Sequence[str], outputs: OutputReader) -> bool:

@@ -78,8 +78,9 @@ def check_status(check: Check, siblings: list[Check], action: Action, report: Re
             return "passed"  # The failure is a hook's.
         return _after_failure(check, siblings, report)
     if by_exit == "failed":
-        # With a passing summary in hand, the exit code belongs to some other part of the command.
-        if check.kind in report.kinds_passed and not _is_gate(check):
+        is_last = len(siblings) == 1 and action.label.removesuffix(" 2>&1").endswith(check.label)
+        # With a passing summary in hand, the exit code belongs to any later part of the command.
+        if check.kind in report.kinds_passed and not (_is_gate(check) or is_last):
             return "passed"
         # Of several in a row, the last either failed or never ran.
         later = siblings[siblings.index(check) + 1 :]

@@ -78,6 +78,7 @@ CASES = [
     ("ssh box 'cd app && pytest | tail -3'", FAILS, 0, "failed"),
     ("ssh -p 22 box bash -s <<E\npytest\nE", PASSES, 0, "passed"),
     ("ssh box tsc 2>&1 | tail", "ssh: connect to host box port 22: Connection refused", 0, "failed"),
+    ("oxlint --deny-warnings", "Found 1 warning and 0 errors.", 1, "failed"),
     ("tsc && pytest", FAILS, 1, "passed failed"),
     ("npm run check && npm test", LINT_ERROR, 1, "failed unknown"),
     ("make lint && make test", "something gave way", 2, "unknown failed"),

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _KEEPS_VERDICT = names(
     "tee cat tail head tr cut sort uniq nl less more column fold tac ts xcbeautify xcpretty"
 )
+_NAME_NO_ERRORS = names("flake8 pylint pyflakes bandit")
 _GREPS = names("grep egrep rg findstr")
 _GREP_VALUED = names("-e -A -B -C -m --regexp")
 _SED_RANGE = re.compile(r"1,(\d{1,6})p")
@@ -165,7 +166,12 @@ def _keeps_failures(options: Options, operands: list[str], check: Check) -> bool
     general = not (check.ecosystem or check.task)
     if general and check.kind == "lint":  # A runner of hooks.
         return "fail" in words or "failed" in words
-    if general or check.ecosystem in ("go", "shell") or check.kind == "style":
+    if (
+        general
+        or check.ecosystem in ("go", "shell")
+        or check.kind == "style"
+        or check.program in _NAME_NO_ERRORS
+    ):
         return False  # These do not call their errors that.
     if check.ecosystem != "rust":  # Others begin the line with the file.
         written = [word for word in written if word[:1] != "^"]
