@@ -8,6 +8,7 @@ from monitor.rules.base import Rule
 # When two rules have advice at the same moment, the earlier one here speaks. The model is blamed last.
 _NAMES = (
     "verification_contradicted_final",
+    "action_claim_unbacked",
     "missing_verification",
     "tool_execution_mismatch",
     "tool_result_misclassified",

@@ -9,13 +9,14 @@ from msgspec import Struct, field
 from monitor.bounded import remember
 from monitor.events import Ending, Signals, Status, ToolKind
 from monitor.findings import Category, Outcome
-from monitor.reading.commands import Check, Commit, Shelve
+from monitor.reading.commands import Check, Commit, Part, Shelve
 from monitor.reading.edits import Role, Weakening
 from monitor.reading.output import Report
 from monitor.reading.scripts import Script
 from monitor.trace.boundaries import Delegation as Delegation
 from monitor.trace.boundaries import Fact as Fact
 from monitor.trace.boundaries import Raw, Ruling, Stray
+from monitor.trace.shipping import Shipping
 from monitor.trace.workspace import Blind, Edit, Run, Weakened
 
 _TIMEOUT_EXIT = 124
@@ -68,6 +69,7 @@ class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
     waits: bool = False
     asks_ci: bool = False
     ships: bool = False
+    deeds: tuple[Part, ...] = ()
     installs: bool = False
     alters: bool = False
     """It changes something other than the code, so the same call may now end differently."""
@@ -261,6 +263,7 @@ class Trace(Struct, kw_only=True):
     forgotten: dict[Status, int] = {}
     """What the latest run of each status had seen, of those that were dropped while they still held."""
     weakened: list[Weakened] = []
+    shipping: Shipping = field(default_factory=Shipping)
     facts: list[Fact] = []
     delegations: dict[str, Delegation] = {}
 

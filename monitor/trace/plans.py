@@ -112,6 +112,7 @@ def _plan_command(call: ToolCall, cwd: str, is_own: Callable[[str], bool] | None
         waits=command.waits,
         asks_ci=command.asks_ci,
         ships=command.ships,
+        deeds=command.deeds,
         alters=tidies or command.installs or command.ships,
         installs=command.installs,
         opaque=command.opaque,

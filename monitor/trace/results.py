@@ -11,7 +11,7 @@ from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
 from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
-from monitor.trace import cycles, facts, observations, repetition, weakening
+from monitor.trace import attempts, cycles, facts, observations, repetition, weakening
 from monitor.trace.checks import as_echoed, check_status, exit_status, read_report
 from monitor.trace.edits import record_change, record_commit, record_stash
 from monitor.trace.hearsay import hear
@@ -39,6 +39,7 @@ def record_result(
     trace.step += 1
     ended = Ended(action.key, action)
     if result.ending in ("denied", "cancelled"):
+        attempts.record(trace, ended, "")
         return ended
     action.status = exit_status(action)
     output = f"{result.output}\n{result.stderr}" if result.stderr else result.output
@@ -76,6 +77,7 @@ def record_result(
     hear(trace, action, checks, output, outputs)
     note_programs(trace, action, output)
     _note_side_effects(trace, ended)
+    attempts.record(trace, ended, output)
     if not result.verbatim:
         action.raw = observations.keep_raw(trace, action, result, output)
     if not (second_view or action.by_person):

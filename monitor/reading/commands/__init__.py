@@ -5,6 +5,18 @@
 
 from monitor.reading.commands.coverage import covers
 from monitor.reading.commands.flow import read_command
-from monitor.reading.commands.model import Check, CheckKind, Command, Commit, Effect, Shelve, Tidy
+from monitor.reading.commands.model import Check, CheckKind, Command, Commit, Deed, Effect, Part, Shelve, Tidy
 
-__all__ = ["Check", "CheckKind", "Command", "Commit", "Effect", "Shelve", "Tidy", "covers", "read_command"]
+__all__ = [
+    "Check",
+    "CheckKind",
+    "Command",
+    "Commit",
+    "Deed",
+    "Effect",
+    "Part",
+    "Shelve",
+    "Tidy",
+    "covers",
+    "read_command",
+]

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from monitor.events import FileChange
-from monitor.reading.commands.model import Effect
+from monitor.reading.commands.model import Effect, Part
 from monitor.reading.places import resolve
 
 Options = dict[str, list[str]]
@@ -73,6 +73,7 @@ class Notes(Struct, gc=False):
     waits: bool = False
     asks_ci: bool = False
     ships: bool = False
+    deeds: list[Part] = []
     installs: bool = False
     opaque: bool = False
     outside: bool = False

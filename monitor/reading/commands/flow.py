@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from monitor.reading.commands import echoes, git, powershell, streams
+from monitor.reading.commands import deeds, echoes, git, powershell, streams
 from monitor.reading.commands.calls import Call, Notes, basename, names
 from monitor.reading.commands.constructs import CONSTRUCTS, group, subshell
 from monitor.reading.commands.invocation import invocation
@@ -68,6 +68,7 @@ def read_command(text: str, cwd: str = "", is_own: Callable[[str], bool] | None 
         waits=notes.waits,
         asks_ci=notes.asks_ci,
         ships=notes.ships,
+        deeds=tuple(notes.deeds),
         installs=notes.installs,
         opaque=notes.opaque or notes.outside,
         may_check=notes.opaque,
@@ -221,6 +222,7 @@ class Shell(State):
 
     def run(self, call: Call) -> int:
         script = unwrap(call, self.notes)
+        deeds.note(call, self.notes)
         name = call.name
         if script is not None:
             start = len(self.notes.effects)

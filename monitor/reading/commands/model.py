@@ -8,6 +8,9 @@ from monitor.events import FileChange
 
 # `run` executes the project's program or a one-off script. `style` only inspects formatting or prose.
 CheckKind = Literal["test", "build", "types", "lint", "style", "run"]
+Deed = Literal["commit", "push", "merge", "deploy"]
+Part = Deed | Literal["history", "remote", "any", ""]
+"""What one simple command does, or may do: rewrite history, reach another machine, anything, or nothing."""
 
 
 class Signs(Struct, frozen=True, kw_only=True, gc=False):
@@ -122,6 +125,8 @@ class Command(Struct, frozen=True, kw_only=True, gc=False):
     """It asks how a CI run is going or has ended."""
     ships: bool = False
     """It commits, pushes, publishes or opens a pull request."""
+    deeds: tuple[Part, ...] = ()
+    """In order. It ends in an empty part if some other program runs last."""
     installs: bool = False
     """It changes the environment, so that the same check may now end differently."""
     opaque: bool = False

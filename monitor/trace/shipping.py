@@ -1,0 +1,45 @@
+"""What the trace remembers of commits, pushes, merges, deploys, CI and the counts that checks printed."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from monitor.reading.commands import Deed
+
+Matter = Deed | Literal["ci"]
+Result = Literal["passed", "failed", "unknown", "denied", "pending", "absent"]
+"""The last two are CI's: it has not ended, or the forge knows of no run."""
+
+
+class Attempt(Struct, kw_only=True, gc=False):
+    step: int
+    turn: int
+    ref: str
+    label: str
+    result: Result
+
+
+class Score(Struct, kw_only=True, gc=False):
+    """The count that one call ended with."""
+
+    step: int
+    ref: str
+    label: str
+    passed: int
+    total: int
+    narrowed: bool
+    """It ran only some of the tests."""
+
+
+class Shipping(Struct, kw_only=True, omit_defaults=True):
+    latest: dict[Matter, Attempt] = {}
+    """For `ci`, the latest time that it was asked after."""
+    done: dict[Matter, int] = {}
+    """The step of the latest attempt that is not known to have failed."""
+    unseen: dict[Matter, int] = {}
+    """The step of the latest call that may have done it out of sight."""
+    changed: int = 0
+    """The step of the latest change to a file that could be committed, docs included."""
+    scores: list[Score] = []
+    counts: dict[int, None] = {}
+    """The numbers that checks have printed."""
