@@ -217,6 +217,18 @@ def test_type_errors_in_other_files_are_not_the_works():
     assert evidence(story.fail(1, "npx tsc", error.format("src/cart.ts"))) == "red"
 
 
+def test_with_nothing_else_passing_they_may_be():
+    error = "lib/tax.ts(8,1): error TS2554: Expected 2 arguments, but got 1."
+    assert evidence(Story().edit("src/cart.ts").fail(1, "npx tsc", error)) == "unknown"
+
+
+def test_a_linter_is_no_type_check_unless_it_compiles():
+    def after(path, linter):
+        return evidence(Story().edit(path).run(linter), "There are no type errors.")
+
+    assert (after("cart.py", "ruff check"), after("cart.rs", "cargo clippy")) == ("none", "green")
+
+
 def test_a_gap_turns_what_came_before_it_unknown():
     for before in (Story().edit(), Story().edit().succeed(), Story().edit().fail()):
         assert evidence(before.emit(events.Gap, reason="a line was cut")) == "unknown"

@@ -30,6 +30,7 @@ _EXTENSIONS = {
     "zig": "zig",
     "shell": "sh bash zsh fish bats",
     "sql": "sql",
+    "other": "hs ml mli erl r jl pl pm nim cr sol gd elm f90 ps1 psm1",
 }
 _LANGUAGES = {suffix: family for family, suffixes in _EXTENSIONS.items() for suffix in suffixes.split()}
 

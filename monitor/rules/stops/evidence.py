@@ -113,11 +113,16 @@ class Evidence:
     def _held(self) -> list[Run]:
         """The fresh runs that found nothing wrong with this work: the passes, then failures not its own."""
         excused = (run for run in self._failures if run.report.firm and not self._is_the_works(run))
-        return [*self._passes, *excused]
+        # Errors in other files may still be the work's doing, unless something shows that it is sound.
+        return [*self._passes, *(run for run in excused if self._passes or self._predates(run))]
 
     @cached_property
     def _passes(self) -> list[Run]:
         return [run for run in self._fresh if run.went_well]
+
+    @cached_property
+    def _passes_of_the_work(self) -> list[Run]:
+        return [run for run in self._passes if any(self._checks(run, edit) for edit in self.work)]
 
     def _unseen_by(self, run: Run) -> list[Edit]:
         """A change of settings leaves a pass standing, but may be the answer to a failure."""
@@ -147,14 +152,15 @@ class Evidence:
         work = self.work
         if failure.step < self._began or (work and not any(self._is_about(failure, edit) for edit in work)):
             return False
-        passes = [run for run in self._passes if any(self._checks(run, edit) for edit in work)]
-        earlier = [run for run in self._trace.runs if run is not failure]
-        without = [
-            run for run in earlier if run.baseline or (work and not any(_saw_any(run, e) for e in work))
-        ]
-        if failures.predates(failure, without, others_pass=bool(passes)):
-            return False
-        return failures.is_to_blame(failure, work or self._edits, passes, earlier)
+        passes, runs = self._passes_of_the_work, self._trace.runs
+        return not self._predates(failure) and failures.is_to_blame(
+            failure, work or self._edits, passes, runs
+        )
+
+    def _predates(self, failure: Run) -> bool:
+        others = (run for run in self._trace.runs if run is not failure)
+        without = [run for run in others if run.baseline or (self.work and not _saw_any(run, self.work))]
+        return failures.predates(failure, without, others_pass=bool(self._passes_of_the_work))
 
     def _stands_against(self, failure: Run, subject: Subject, *, whole: bool) -> bool:
         if subject == "any":
@@ -208,6 +214,6 @@ def _is_in_project(edit: Edit, project: str) -> bool:
     return tree_of(edit.path, project) == project or bool(worktree_of(edit.path, project))
 
 
-def _saw_any(run: Run, edit: Edit) -> bool:
-    """Whether it saw the file as anything but what the session found."""
-    return edit.at(run.saw).content != 0
+def _saw_any(run: Run, edits: list[Edit]) -> bool:
+    """Whether it saw any of these files as other than the session found them."""
+    return any(edit.at(run.saw).content for edit in edits)

@@ -18,10 +18,10 @@ _NOT_A_PACKAGE = re.compile(
     r"|shared|common|core|ui|types|utils?|db|config|sdk"
 )
 _OWN_TOOLS = {"python", "js", "go", "rust", "jvm", "dotnet", "ruby", "php", "swift", "dart", "elixir"}
-# Tests cannot pass unless the code builds, and a project's lint task often checks types as well.
+# Tests cannot pass unless the code builds.
 _IMPLIED_BY = {
     "build": ("types", "test", "run"),
-    "types": ("build", "lint", "test"),
+    "types": ("build", "test"),
     "lint": ("style", "types"),
 }
 _TWEAK = 4
@@ -111,6 +111,8 @@ def speaks_to(run: Run, subject: Subject) -> bool:
     check = run.check
     if is_of(run, subject) or check.kind == subject or check.kind in _IMPLIED_BY.get(subject, ()):
         return True
+    if check.kind == "lint" and check.ecosystem in _COMPILED:
+        return subject != "test"
     if check.kind == "run":
         return bool(check.script or check.task or check.source) or run.report.verdict == "passed"
     return bool(check.task) and subject != "test"
