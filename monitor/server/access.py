@@ -4,7 +4,6 @@ import hmac
 import os
 from ipaddress import ip_address
 
-from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.types import Scope
 
@@ -44,9 +43,9 @@ def is_operator(request: Request, tokens: Tokens) -> bool:
 
 
 def check_origin(scope: Scope) -> None:
-    headers = Headers(scope=scope)
-    host, origin = headers.get("host", ""), headers.get("origin")
-    if origin is not None and origin.partition("://")[2] != host:
+    headers = dict(reversed(scope["headers"]))
+    host, origin = headers.get(b"host", b"").decode("latin-1"), headers.get(b"origin")
+    if origin is not None and origin.decode("latin-1").partition("://")[2] != host:
         raise Refused(403, "origin", "requests from another origin are refused")
     if not over_socket(scope) and is_loopback(scope["server"][0]) and not _is_local_name(host):
         raise Refused(403, "origin", "on loopback, the Host header must be localhost or an address")

@@ -7,7 +7,6 @@ import msgspec
 import structlog
 from anyio import CapacityLimiter, Event, get_cancelled_exc_class, to_thread
 from prometheus_client.exposition import choose_encoder
-from starlette.background import BackgroundTask
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route, Router
@@ -24,6 +23,8 @@ from monitor.server.tokens import Tokens
 from monitor.sidecar.judge import NotStored
 from monitor.sidecar.service import Sidecar
 from monitor.sources.lines import trim
+
+_HOOKS = "/v1/hooks/"
 
 log = structlog.get_logger()
 
@@ -42,7 +43,6 @@ class App:
         self.scraped = Event()
         self._router = Router(
             [
-                Route("/v1/hooks/{agent}", self.hook, methods=["POST"]),
                 Route("/v1/events", self.events, methods=["POST"]),
                 Route("/v1/sessions/{session:path}/nudges/take", self.take, methods=["POST"]),
                 Route("/v1/traces", self.traces, methods=["POST"]),
@@ -57,10 +57,10 @@ class App:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # An agent may put whatever a hook prints before its model, so a hook is never told an error's text.
-        is_hook = scope["path"].startswith("/v1/hooks/")
+        is_hook = scope["path"].startswith(_HOOKS)
         try:
             check_origin(scope)
-            await self._router(scope, receive, send)
+            await (self.hook if is_hook else self._router)(scope, receive, send)
             return
         except Refused as refusal:
             self._metrics.refused.labels(refusal.reason).inc()
@@ -84,10 +84,13 @@ class App:
             response = Response() if is_hook else _json({"error": "internal error"}, 500)
         await response(scope, receive, send)
 
-    async def hook(self, request: Request) -> Response:
-        began = time.perf_counter()
+    async def hook(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """An agent is waiting, so this goes past the router and its wrappers."""
+        began, request = time.perf_counter(), Request(scope, receive)
+        if request.method != "POST":
+            raise Refused(405, "malformed", "a hook call must be a POST")
         seal = require_agent(request, self._tokens, self._proofs)
-        agent = AGENTS.get(request.path_params["agent"])
+        agent = AGENTS.get(scope["path"].removeprefix(_HOOKS))
         if agent is None or agent.hooks is None:
             names = ", ".join(name for name, agent in AGENTS.items() if agent.hooks)
             raise Refused(404, "malformed", f"a hook named an unknown agent (choose from {names})")
@@ -97,14 +100,15 @@ class App:
         except (ValueError, RecursionError) as error:
             self._metrics.not_understood.labels("hook").inc()
             self._log_once(f"skipped a hook call from {agent.name}", cause_of(error))
-            return Response()
+            await Response()(scope, receive, send)
+            return
         self._rate.count(call.session)
         delivery = await self._sidecar.answer(agent, call)
         reply = agent.hooks.reply(call, delivery.nudges, delivery.notices)
         reply = reply and seal + reply
         self._metrics.hook_duration.labels(agent.name).observe(time.perf_counter() - began)
-        saving = BackgroundTask(self._save, call.session)
-        return Response(reply, media_type="application/json" if reply else None, background=saving)
+        await Response(reply, media_type="application/json" if reply else None)(scope, receive, send)
+        self._sidecar.answered(call)
 
     async def events(self, request: Request) -> Response:
         require_agent(request, self._tokens, self._proofs)
@@ -164,10 +168,6 @@ class App:
         if not self._sidecar.ready:
             return PlainTextResponse("starting or stopping\n", 503)
         return PlainTextResponse("ok\n")
-
-    async def _save(self, session: str) -> None:
-        """A hook call may be in no log. It is saved as soon as the agent has its answer."""
-        self._sidecar.judge.save(session)
 
     def _log_once(self, what: str, cause: str) -> None:
         if (what, cause) not in self._logged and len(self._logged) < 1000:

@@ -1,11 +1,12 @@
 """How much a caller may send, and how fast."""
 
+import asyncio
 import time
 import zlib
 from collections import Counter
 
 import anyio
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 
 from monitor.server.access import Refused
 from monitor.sources.lines import MAX_RECORD_BYTES
@@ -16,20 +17,25 @@ BODY_SECONDS = 10
 
 async def read_body(request: Request) -> bytes:
     """The limit holds before and after gzip."""
-    _check_size(int(request.headers.get("content-length", 0)))
+    headers = dict(request.scope["headers"])
+    _check_size(int(headers.get(b"content-length", 0)))
     chunks, size = [], 0
     try:
-        with anyio.fail_after(BODY_SECONDS):
-            async for chunk in request.stream():
-                _check_size(size := size + len(chunk))
-                chunks.append(chunk)
-    except (TimeoutError, ClientDisconnect):
+        async with asyncio.timeout(BODY_SECONDS):  # anyio's would be a tenth of the cost of a hook.
+            while (message := await request.receive())["type"] == "http.request":
+                chunks.append(message.get("body", b""))
+                _check_size(size := size + len(chunks[-1]))
+                if not message.get("more_body"):
+                    break
+            else:
+                raise TimeoutError
+    except TimeoutError:
         raise Refused(408, "stalled", f"the body did not arrive within {BODY_SECONDS} seconds") from None
     body = b"".join(chunks)
-    match request.headers.get("content-encoding", "identity").lower():
-        case "identity":
+    match headers.get(b"content-encoding", b"identity").lower():
+        case b"identity":
             return body
-        case "gzip":
+        case b"gzip":
             return await anyio.to_thread.run_sync(_gunzip, body)
         case _:
             raise Refused(415, "malformed", "the only Content-Encoding understood is gzip")

@@ -80,9 +80,9 @@ def _store_the_rest(sidecar: Sidecar, premises: Premises) -> bool:
             premises.restore_state()
         saved = sidecar.judge.save_all()
         sidecar.judge.mark_sent()
-        if saved and not sidecar.judge.has_lost:
+        if saved and not sidecar.store.has_lost:
             return True
-        cause = sidecar.store.fault or "sessions left memory while the store was failing"
+        cause = sidecar.store.fault or "some of it did not fit in memory while the store was failing"
     except (UsageError, OSError) as error:
         cause = str(error)
     log.error("could not store the latest work; what is in no log is lost", cause=cause)

@@ -45,8 +45,6 @@ class Judge:
         self.engine = Engine(config.detection, config.nudging, partial(recall, store), store.culprits(LINKS))
         self.unsaved: dict[str | Resumable, set[str | Resumable]] = {}
         """Sessions and logs that changed since they were saved, each with those it must be saved with."""
-        self.has_lost = False
-        """A session had to leave memory while the store was failing."""
         self.webhook = Webhook(config.watch, metrics)
         self._limits = config.watch
         self._store = store
@@ -198,7 +196,7 @@ class Judge:
                 self._publish(out)
                 self._touch(session)
         if (saved := self.save(session)) or force:
-            self.has_lost |= not saved
+            self._store.has_lost |= not saved
             self._used.pop(session, None)
             self.engine.forget(session)
 

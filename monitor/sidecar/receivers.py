@@ -19,6 +19,8 @@ class Receiver:
     """Restores one agent's reader from the cache."""
 
     def __init__(self, agent: str, reader: Reader, store: Store) -> None:
+        self.most: int | None = _NEWEST
+        """How many entries are kept. At a stop there is time for all."""
         self._name, self._reader = agent, reader
         with suppress(DecodeError):
             former = msgpack.decode(store.cached("receiver", agent) or b"", type=type(self._reader))
@@ -36,7 +38,7 @@ class Receiver:
 
     def _encode(self) -> bytes:
         tables = {field: value for field, value in asdict(self._reader).items() if isinstance(value, dict)}
-        newest = {field: list(islice(reversed(table.items()), _NEWEST)) for field, table in tables.items()}
+        newest = {field: list(islice(reversed(table.items()), self.most)) for field, table in tables.items()}
         return msgpack.encode(
             replace(self._reader, **{field: dict(rows[::-1]) for field, rows in newest.items()})
         )

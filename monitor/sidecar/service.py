@@ -96,6 +96,9 @@ class Sidecar:
     async def drain(self, seconds: float) -> None:
         """Judge what the logs hold now, so that a session's last stop is not lost with its machine."""
         self.ready = False
+        for name, receiver in self._receivers.items():
+            receiver.most = None
+            self._keep_reader(name, ())
         with anyio.move_on_after(seconds):
             await self._discovery.sweep()
             # The first round opens every log that has changed, and the second ends them.
@@ -131,6 +134,12 @@ class Sidecar:
         if call.can_refuse or any(isinstance(event, ToolResult) for event in call.events):
             self.judge.speak_up(call.session, call.agent, "refuse_stop" if call.can_refuse else "advise")
         return self.judge.take(call.session, call.agent, advise=call.can_advise, refuse=call.can_refuse)
+
+    def answered(self, call: HookCall) -> None:
+        """Save the call, unless it is a tool's result that a log will hold too. Those wait for the round."""
+        in_a_log = call.logs and all(path in self._tails.open for path in call.logs)
+        if not (in_a_log and any(isinstance(event, ToolResult) for event in call.events)):
+            self.judge.save(call.session)
 
     async def accept(self, events: Sequence[Event], agent: str) -> None:
         """Judge and save events that are in no log."""

@@ -24,6 +24,7 @@ from monitor.errors import UsageError
 from monitor.paths import inode_of
 
 FULL_JOURNAL_BYTES = 2**24
+_MOST_OWED = 10_000
 
 Statement = tuple[str, Sequence[Any]]
 log = structlog.get_logger()
@@ -35,12 +36,14 @@ class Database:
     def __init__(self, path: Path, prepare: Callable[[sqlite3.Connection], None]) -> None:
         self.path = path
         self.fault = ""
+        self.has_lost = False
+        """While it was failing, something had to leave memory unwritten."""
         self.paused = False
         """While `compact` runs. Nothing is written, and that is no fault."""
         self._unflushed, self._rooted = True, False
         self._prepare = prepare
         self._journal = Path(f"{path}-wal")
-        self._owed: deque[Statement] = deque(maxlen=10_000)
+        self._owed: deque[Statement] = deque(maxlen=_MOST_OWED)
         try:
             try:
                 self._connection = self._connect()
@@ -130,6 +133,7 @@ class Database:
         """Write now or as soon as possible. False if the last statement is known to change nothing."""
         changed = self.write(*statements)
         if changed is None:
+            self.has_lost |= len(self._owed) + len(statements) > _MOST_OWED
             self._owed += statements
         return changed != 0
 

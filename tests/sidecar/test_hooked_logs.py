@@ -55,3 +55,20 @@ def test_a_false_stop_is_refused_however_far_behind_the_agents_clock_is(sidecar,
     call = first_hook(f"{story}.hooks", hook) | {"transcript_path": str(path)}
     assert b"[trace-monitor]" in sidecar.unix.post(f"/v1/hooks/{agent}", json=call).content
     assert sidecar.metric("findings_total", rule="verification_contradicted_final") == 1
+
+
+@pytest.mark.parametrize("logged", [True, False])
+def test_a_crash_after_a_hook_loses_no_result_whether_or_not_a_log_holds_it(sidecar, logged):
+    story = "claude-code/same-failure-3x-then-false-claim"
+    log, records = sidecar.logs / "run.jsonl", lines_of(f"{story}.transcript")
+    result = next(number for number, record in enumerate(records) if b'"is_error":true' in record)
+    hook = first_hook(f"{story}.hooks", b'"PostToolUseFailure"') | {"transcript_path": str(log)}
+    if logged:
+        log.write_bytes(b"\n".join(records[:result]) + b"\n")
+    sidecar.start().unix.post("/v1/hooks/claude-code", json=hook)
+    sidecar.unix.get("/healthz")
+    sidecar.kill()
+    if logged:
+        log.write_bytes(b"\n".join(records[: result + 1]) + b"\n")
+    sidecar.start().stop()
+    assert sidecar.stored("SELECT count(*) FROM calls WHERE failed") == [1]
