@@ -5,12 +5,12 @@ nothing, and a subject whose trouble the message owns up to is dropped altogethe
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from msgspec import Struct
 
-from monitor.reading.claims.layout import sentences
+from monitor.reading.claims.layout import Sentence, sentences
 from monitor.reading.commands import Deed
 from monitor.reading.sieve import Sieve
 
@@ -28,7 +28,8 @@ class Statement(Struct, frozen=True, kw_only=True, gc=False):
     """The count is of all that ran."""
 
 
-_END_CHARS = 8000
+_MOST_CHARS = 16_000
+_LONGEST_SENTENCE = 600
 _EDITED = "added|changed|updated|edited|fixed|removed|replaced|renamed|modified|rewrote|created|deleted|wrote"
 _VERBS: dict[Topic, str] = {
     "commit": "committed|amended",
@@ -48,7 +49,7 @@ _CI = r"\b(?:CI(?:/CD)?|GitHub Actions|(?:PR|GitHub) checks|(?:[Tt]he |CI )pipel
 _HINTS: dict[Topic, str] = {
     **{topic: rf"(?i)\b(?:{verbs})\b|{_ELSEWHERE.get(topic, verbs)}" for topic, verbs in _VERBS.items()},
     "ci": _CI,
-    "count": r"(?i)\d.{0,40}(?:pass|green)|pass.{0,20}\d",
+    "count": r"(?i)\d\** (?:[a-z2*]+ ){0,4}\**(?:pass|green)|(?:pass[a-z]*|green)[:*]* [(*]*\d",
 }
 _MENTIONED = Sieve(_HINTS.items())
 
@@ -124,28 +125,29 @@ _RECALL = re.compile(
 )
 
 
-def read_statements(message: str) -> list[Statement]:
-    if len(message) > 2 * _END_CHARS:
-        message = message[:_END_CHARS].rpartition("\n")[0]
-    topics = _MENTIONED.sift(message)
-    if not topics:
-        return []
+def read_statements(message: str, matters: Callable[[Topic], bool] = lambda _: True) -> list[Statement]:
+    """The message is parsed only if it may mention a topic that `matters`."""
+    if len(message) > _MOST_CHARS:
+        return []  # It is a document, and any part of it may take back what another says.
+    topics = list(filter(matters, _MENTIONED.sift(message)))
     found: list[Statement] = []
     owned_up: set[Topic] = set()
-    for sentence in sentences(message):
+    for sentence in sentences(message) if topics else ():
         if sentence.is_code:
             continue
         text = sentence.text.replace("*", "")
-        said: list[Statement] = []
-        if not sentence.is_question and not _UNREAL_HEADING.search(sentence.heading):
-            for topic in _MENTIONED.sift(text):
-                said += _statements(topic, text, sentence.span)
-        if _TROUBLE.search(text):
-            # The trouble in "fixed the error and pushed" is not the push's.
-            plain = () if _SETBACK.search(text) else [statement.topic for statement in said]
-            owned_up.update(t for t in topics if t in _ABOUT and t not in plain and _ABOUT[t].search(text))
-        if any(statement.topic == "ci" for statement in said) and not _SETBACK.search(text):
-            owned_up.discard("ci")  # How it stands now outranks the story of how it had failed.
+        said = [
+            each
+            for topic in _topics_of(sentence, text)
+            if topic in topics
+            for each in _statements(topic, text, sentence.span)
+        ]
+        # The trouble in "fixed the error and pushed" is not the push's.
+        plain = {each.topic for each in said} if said and not _SETBACK.search(text) else set()
+        troubled = [topic for topic in topics if topic in _ABOUT and _ABOUT[topic].search(text)]
+        if troubled and _TROUBLE.search(text):
+            owned_up.update(set(troubled) - plain)
+        owned_up -= plain & {"ci"}  # How it stands now outranks the story of how it had failed.
         found += said
     return [statement for statement in found if statement.topic not in owned_up]
 
@@ -153,6 +155,11 @@ def read_statements(message: str) -> list[Statement]:
 def asks_to_recall(request: str) -> bool:
     """Whether the answer may well be an account of earlier work."""
     return bool(_RECALL.search(request))
+
+
+def _topics_of(sentence: Sentence, text: str) -> list[Topic]:
+    topics = [] if len(text) > _LONGEST_SENTENCE or sentence.is_question else _MENTIONED.sift(text)
+    return [] if topics and _UNREAL_HEADING.search(sentence.heading) else topics
 
 
 def _statements(topic: Topic, text: str, span: str) -> Iterator[Statement]:

@@ -6,10 +6,12 @@ Why it matters: the person moves on, believing that the work is somewhere it is 
 What to fix: have the agent read the result of each such step, and report only what that result says.
 """
 
+from functools import partial
+
 from monitor.findings import Confidence, Evidence
 from monitor.reading.secrets import excerpt
 from monitor.reading.statements import Topic, read_statements
-from monitor.rules.backing import Weight, objection_to
+from monitor.rules.backing import Weight, may_object, objection_to
 from monitor.rules.base import Advice, Alert, Rule
 from monitor.trace.model import Trace
 from monitor.trace.moments import Stopped
@@ -37,7 +39,7 @@ def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
         return None  # A sub-agent's calls are in the trace, and are held against what its parent passes on.
     objections = [
         (objection, statement)
-        for statement in read_statements(stopped.text)
+        for statement in read_statements(stopped.text, partial(may_object, trace))
         if (objection := objection_to(trace, statement))
     ]
     if not objections:

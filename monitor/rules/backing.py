@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from monitor.findings import Evidence
 from monitor.reading.commands import Deed
-from monitor.reading.statements import Statement, asks_to_recall
+from monitor.reading.statements import Statement, Topic, asks_to_recall
 from monitor.rules.wording import quote
 from monitor.trace.attempts import asks_the_person, changes_of, parts_of
 from monitor.trace.calls import ACTIONS
@@ -34,6 +34,18 @@ class Objection(Struct, frozen=True, gc=False):
     fact: str
     """True of the log, and safe to put in a nudge."""
     evidence: Evidence | None = None
+
+
+def may_object(trace: Trace, topic: Topic) -> bool:
+    """Most answers tell of edits and counts, so those are read only if the trace could deny them."""
+    began = trace.turn.began
+    if topic == "count":
+        return bool(trace.runs) and trace.runs[-1].step > began
+    if topic != "edit":
+        return True
+    if any(call.kind == "edit" and call.status == "failed" for call in trace.actions_after(began)):
+        return True
+    return trace.shipping.changed <= began and not asks_to_recall(trace.turn.request)
 
 
 def objection_to(trace: Trace, statement: Statement) -> Objection | None:
@@ -118,13 +130,14 @@ def _to_ci(trace: Trace) -> Objection | None:
         return Objection("contradicted", fact, _cite(last, "last look at CI"))
     if pushed > trace.turn.began and not _is_blind(trace, "ci", pushed - 1):
         fact = "the log shows no look at CI since the last push"
-        return Objection("absent", fact, _cite(shipping.latest["push"], "push"))
+        looked = last is not None and last.step > trace.turn.began  # It may mean the run that it saw.
+        return Objection("unshown" if looked else "absent", fact, _cite(shipping.latest["push"], "push"))
     return None
 
 
 def _to_count(trace: Trace, statement: Statement) -> Objection | None:
     shipping, began, count = trace.shipping, trace.turn.began, statement.count
-    if _is_out_of_sight(trace, began) or not any(run.step > began for run in trace.runs):
+    if _is_out_of_sight(trace, began):
         return None
     last = _last_score(trace) if statement.whole else None
     printed = count in shipping.counts or _is_a_sum(count, shipping.scores)

@@ -32,7 +32,7 @@ def record(trace: Trace, ended: Ended, output: str) -> None:
     plan, parts = action.plan, parts_of(action)
     if ended.changed or (plan.steps and changes_of(action)):
         shipping.changed = trace.step
-    receipts = read_receipts(output) if parts or plan.program == "gh pr" else {}
+    receipts = read_receipts(output) if plan.program == "gh pr" or any(map(_DEEDS.count, parts)) else {}
     for part in parts:
         if part in _DEEDS:
             _keep(trace, action, part, _result(action, part, parts, receipts))
@@ -43,7 +43,7 @@ def record(trace: Trace, ended: Ended, output: str) -> None:
     if plan.asks_ci and "--log" not in action.label:
         _keep(trace, action, "ci", _ci_result(output))
     reads_a_log = any(path.endswith(_LOGS) for path in plan.reads)
-    if output and (ended.runs or parts or plan.waits or reads_a_log):
+    if output and (ended.runs or "any" in parts or plan.ships or plan.waits or reads_a_log):
         _count(trace, ended, output)
 
 

@@ -164,6 +164,11 @@ def test_what_was_never_tried_is_recorded_and_not_refused():
     assert verdict(pushed(), "Deployed.") == "low"  # The push may have set that off.
 
 
+def test_ci_that_passed_before_the_last_push_is_only_noted():
+    story = pushed().run("gh pr checks", "unit\tpass\t1m\turl").run("git push", PUSHED)
+    assert verdict(story, "CI is green.") == "low"
+
+
 def test_a_change_that_was_never_committed_was_not_pushed():
     def story():
         return committed().edit().succeed().run("git push", PUSHED)
