@@ -119,7 +119,9 @@ def kill_under_load(folder: Path, kills: int, seed: int) -> bool:
     print(f"{expected.total()} findings, {load.nudges.total()} nudges taken")
     for name, count in faults.items():
         print(f"{name}: {count}")
-    return not any(faults.values())
+    if not load.nudges:
+        print("the sidecar never caught up between kills, so nudges were not tested: use a quieter machine")
+    return bool(load.nudges) and not any(faults.values())
 
 
 def pass_a_huge_line(folder: Path) -> bool:

@@ -55,7 +55,7 @@ class Upkeep:
                 return store.fault
             await self._rest()
         for changes in redaction.rewrites(store.read):
-            if store.write(*changes) is None:
+            if store.fault or store.write(*changes) is None:  # A failed read would skip rows.
                 break
             await self._rest()
         if store.fault:
