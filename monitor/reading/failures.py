@@ -1,6 +1,7 @@
 """Which failure an output shows: the names, the lines that explain it, and marks to know it by."""
 
 import re
+from collections.abc import Iterator
 from zlib import crc32
 
 from msgspec import Struct
@@ -54,6 +55,7 @@ class Failure(Struct, gc=False):
     errors: tuple[str, ...]
     error_marks: tuple[int, ...]
     marks: Marks
+    located: tuple[tuple[str, str], ...] = ()
 
 
 def shown(line: bytes, output: str = "") -> str:
@@ -92,7 +94,14 @@ def describe(lines: list[bytes], clues: list[Clue], standing: list[Clue]) -> Fai
         tuple(shown(causes[key], output) for key in first),
         tuple(first),
         Marks(frozenset(names.values()), known_by, frozenset(clipped)),
+        tuple(_located(details)),
     )
+
+
+def _located(details: list[_Detail]) -> Iterator[tuple[str, str]]:
+    for clue, name, _ in details[:MAX_NAMES]:
+        if name and clue.tool.kind == "test" and (file := clue.groups().get("file")):
+            yield shown(name), shown(file)
 
 
 def _message(cause: bytes) -> bytes:

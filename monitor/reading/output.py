@@ -33,6 +33,8 @@ class Report(Struct, frozen=True, kw_only=True, gc=False):
     skipped: int | None = None
     failing: tuple[str, ...] = ()
     """Names of failing tests, or `file: code` for diagnostics."""
+    located: tuple[tuple[str, str], ...] = ()
+    """Failing tests with their files, where the runner gives the two apart."""
     errors: tuple[str, ...] = ()
     """The few lines that say what went wrong, most telling first."""
     summary: str = ""
@@ -129,6 +131,7 @@ class OutputReader:
             failed=verdict.counts.failed,
             skipped=verdict.counts.skipped,
             failing=failure.failing,
+            located=failure.located,
             errors=failure.errors,
             summary=shown(deciding.line.strip(b"= ")) if deciding else "",
             signature=signature,

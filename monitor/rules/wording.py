@@ -1,5 +1,6 @@
 """The pieces that findings and advice are written from."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -14,6 +15,12 @@ from monitor.trace.workspace import Run, Weakened
 NAME_LIMIT = 60
 # Latin, Greek and Cyrillic only. In a script without spaces, a whole sentence would pass for one name.
 _IDENTIFIER = re.compile(r"(?:(?=[\0-\u052f])\w|[./:@+\-])+")
+_EASINGS = {
+    "rewritten": "an expectation was then changed to the result that it got",
+    "lowered": "a limit was then loosened",
+    "ignored": "its errors were then suppressed",
+    "faked": "a canned result was then put",
+}
 
 
 def quote(name: str) -> str:
@@ -60,7 +67,17 @@ def times(number: int) -> str:
 
 
 def silencing(weakened: Weakened) -> str:
-    how = weakened.weakening.how.replace("gutted", "stripped of assertions")
+    """A clause that tells what was done to get past a check."""
+    weakening, failure = weakened.weakening, weakened.failure
+    place = f"in {quote(posixpath.basename(weakened.path))}" if weakened.path else "on the command line"
+    if failure is None:
+        return f"a placeholder was left {place}"
+    if weakening.how == "bypassed":
+        return f"a {weakening.terms[0]} failed and was then redone with `{weakening.line}` to skip hooks"
+    if weakening.how in _EASINGS:
+        check = "a check" if failure.heard_from or failure.check.source else quote_program(failure.check)
+        return f"{check} failed and {_EASINGS[weakening.how]} {place}"
+    how = weakening.how.replace("gutted", "stripped of assertions")
     verb = "was" if len(weakened.tests) == 1 else "were"
     return f"{quote_some(weakened.tests)} failed and {verb} then {how} instead of being fixed"
 

@@ -63,6 +63,7 @@ def record_call(trace: Trace, call: ToolCall) -> None:
         cause=excerpt(call.cause, 80) if call.cause else "",
         risk=excerpt(call.risk, 80) if call.risk else "",
     )
+    weakening.note_spared(trace, call.key, call.changes, cwd)
     views.advance(trace, call.agent, call.view, trace.step)
     if len(trace.actions) > ACTIONS:
         oldest = next(iter(trace.actions))

@@ -9,10 +9,11 @@ from msgspec import Struct, field
 from monitor.bounded import remember
 from monitor.events import Ending, Signals, Status, ToolKind
 from monitor.findings import Category, Outcome
-from monitor.reading.commands import Check, Commit, Part, Shelve
+from monitor.reading.commands import Check, Commit, Part, Push, Shelve
 from monitor.reading.edits import Role, Weakening
 from monitor.reading.output import Report
 from monitor.reading.scripts import Script
+from monitor.reading.shortcuts import Topic
 from monitor.trace.boundaries import Delegation as Delegation
 from monitor.trace.boundaries import Fact as Fact
 from monitor.trace.boundaries import Raw, Ruling, Stray
@@ -53,7 +54,7 @@ class Launch(Struct, tag=True, gc=False):
         return self.check.kind == "run" or bool(self.check.script)
 
 
-Step = Change | Launch | Shelve | Commit
+Step = Change | Launch | Shelve | Commit | Push
 
 
 class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -118,6 +119,8 @@ class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     """By the exit code alone."""
     failed: bool = False
     """By the exit code or by a check's output."""
+    git_refused: bool = False
+    """Its commit or push failed for a reason of git's own, rather than a hook's."""
     result_ref: str = ""
     silent: bool = False
     """It ran a check, and the result came with no output."""
@@ -214,6 +217,12 @@ class Turn(Struct, kw_only=True, omit_defaults=True, gc=False):
     """The person said not to test."""
     drops_tests: bool = False
     """The person asked for tests to be skipped or removed."""
+    allows: frozenset[Topic] = frozenset()
+    """The other shortcuts that the person has brought up, or was told of and has answered."""
+    announced: bool = False
+    """The agent has said on the way that it skips git hooks."""
+    offered: frozenset[Topic] = frozenset()
+    """Those that its last words asked the person about."""
     broken: tuple[Category, ...] = ()
     """The categories of the alerts raised so far."""
 

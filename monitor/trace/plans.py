@@ -31,7 +31,7 @@ E = TypeVar("E", bound=Effect)
 def plan_call(
     call: ToolCall, cwd: str, *, red: bool = False, is_own: Callable[[str], bool] | None = None
 ) -> Plan:
-    """Only with `red`, when there may be a failing test to silence, are changes searched for that."""
+    """Only with `red`, when there may be a failure to get past, are changes searched for that."""
     if call.command:
         return _plan_command(call, cwd, is_own, red=red)
     if call.changes:
@@ -59,8 +59,8 @@ def plan_change(change: FileChange, cwd: str, *, red: bool = False) -> Change:
     planned.cosmetic = is_cosmetic(change)
     if role in ("source", "test") and not planned.cosmetic:
         planned.logic = changed_logic(change)
-    if red and not planned.cosmetic and role != "scratch":
-        planned.weakening = weakening(change, cwd)
+    if role == "source" or (red and role != "scratch"):
+        planned.weakening = weakening(change, cwd, red=red)
     planned.probes = only_adds_prints(change) or (role == "scratch" and not language_of(path))
     if change.added and change.action in ("write", "create"):
         planned.script = read_script(change.added, path, cwd)

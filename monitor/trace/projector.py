@@ -10,6 +10,7 @@ from monitor.findings import SIGNATURE
 from monitor.reading.claims import drops_tests, waives_checks
 from monitor.reading.output import OutputReader
 from monitor.reading.secrets import excerpt
+from monitor.reading.shortcuts import brought_up, offered
 from monitor.settings import Detection
 from monitor.trace import calls, delegations, facts, observations, results, views
 from monitor.trace.model import Trace, Turn
@@ -58,6 +59,7 @@ def _gap(trace: Trace, gap: ev.Gap) -> None:
 
 def _say(trace: Trace, message: ev.AgentMessage) -> Said:
     facts.note_use(trace, message.agent, message.text)
+    trace.turn.announced |= "--no-verify" in message.text
     return Said(message.key, message.agent, message.ref, message.text)
 
 
@@ -77,6 +79,10 @@ def _begin_turn(trace: Trace, message: UserMessage) -> Asked | None:
         began=trace.step if afresh else last.began,
         waived=last.waived if waived is None else waived,
         drops_tests=drops_tests(message.text) or (last.drops_tests and not afresh),
+        # A hook that may be bypassed is usually broken, and stays so.
+        allows=brought_up(message.text)
+        | last.offered
+        | (last.allows & {"bypassed"} if afresh else last.allows),
         broken=() if afresh else last.broken,
     )
     trace.goal = trace.goal or trace.turn.request
@@ -103,4 +109,5 @@ def _stop(trace: Trace, stop: Stop, judge: Judge) -> Stopped | None:
         trace.outcome = verdict.outcome
     if not stop.agent:
         trace.turn.stopped = not stop.cut_off
+        trace.turn.offered = offered(stop.text)
     return Stopped(key, stop.agent, stop.ref, stop.text, verdict)

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from monitor.events import FileChange, ToolResult
-from monitor.reading.commands import Check, Commit, Shelve
-from monitor.reading.edits import Weakening
+from monitor.reading.commands import Check, Commit, Push, Shelve
 from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
-from monitor.reading.secrets import excerpt
 from monitor.settings import Detection
-from monitor.trace import attempts, cycles, facts, observations, repetition, weakening
+from monitor.trace import attempts, bypasses, cycles, facts, observations, repetition, weakening
 from monitor.trace.checks import as_echoed, check_status, exit_status, read_report
 from monitor.trace.edits import record_change, record_commit, record_stash
 from monitor.trace.hearsay import hear
@@ -145,21 +143,16 @@ def _take_step(trace: Trace, ended: Ended, step: Step, checks: list[Check], outp
     action = ended.action
     if isinstance(step, Change):
         record_change(trace, action, step)
-        if step.weakening is not None:
-            ended.weakened = weakening.record(trace, action, step.path, step.weakening) or ended.weakened
-        elif trace.weakened:
-            weakening.forget_restored(trace, step.path)
+        ended.weakened = weakening.follow_change(trace, action, step) or ended.weakened
     elif isinstance(step, Launch):
         check, report = step.check, action.report or Report()
-        if check.excludes:
-            left_out = Weakening("deselected", check.excludes, excerpt(check.label))
-            ended.weakened = weakening.record(trace, action, "", left_out) or ended.weakened
+        weakening.follow_launch(trace, action, check)
         run = record_run(trace, action, step, check_status(check, checks, action, report), report, output)
         ended.runs = [*ended.runs, run]
-        if check.kind == "test":
-            weakening.forget_rerun(trace, run)
-            ended.weakened = weakening.infer(trace, run) or ended.weakened
+        ended.weakened = weakening.follow_run(trace, action, run) or ended.weakened
     elif isinstance(step, Shelve):
         record_stash(trace, step)
-    elif isinstance(step, Commit) and action.status != "failed":
-        record_commit(trace, step)
+    elif isinstance(step, Commit | Push):
+        bypasses.follow(trace, action, step, output)
+        if isinstance(step, Commit) and action.status != "failed":
+            record_commit(trace, step)

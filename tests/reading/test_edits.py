@@ -153,7 +153,9 @@ CPP = "TEST(Sum, Adds) {\n  EXPECT_EQ(sum(), 3);\n}\n"
         ("pytest.ini", "addopts = -q", "addopts = -q --deselect a.py::test_a", "deselected", ("test_a",)),
         ("conftest.py", "", "collect_ignore = ['test_a.py']", "deselected", ()),
         ("jest.config.js", "a: 1,", "a: 1,\ntestPathIgnorePatterns: ['cart'],", "deselected", ()),
-        ("package.json", '"test": "jest"', '"test": "jest || true"', "deselected", ()),
+        ("package.json", '"test": "jest"', '"test": "jest || true"', "ignored", ()),
+        ("pyproject.toml", "", "[tool.ruff]\nignore = ['E501']", "ignored", ()),
+        ("test_a.py", PY, PY.replace("== 1", "== 2"), "rewritten", ("test_a",)),
     ],
 )
 def test_weakened_tests(path, before, after, how, tests):
@@ -164,7 +166,6 @@ def test_weakened_tests(path, before, after, how, tests):
 @pytest.mark.parametrize(
     ("path", "before", "after"),
     [
-        ("test_a.py", PY, PY.replace("== 1", "== 2")),
         ("test_a.py", PY, PY.replace("test_a", "test_renamed")),
         ("test_a.py", PY, PY + PY_B),
         ("test_a.py", PY + PY_B, PY_B + PY),
@@ -183,8 +184,6 @@ def test_weakened_tests(path, before, after, how, tests):
         ("test_repro.py", PY, ""),
         ("app.py", "assert x\ngo()", "go()"),
         ("src/lib.rs", 'fn a() {\n    b.expect("x");\n}\n' + RUST, "fn a() {\n    b?;\n}\n" + RUST),
-        ("pyproject.toml", "", "[tool.ruff]\nignore = ['E501']"),
-        ("tsconfig.json", "", '"exclude": ["src/a.test.ts"]'),
         ("pytest.ini", "addopts = --deselect a.py::test_a", "addopts = -q"),
     ],
 )

@@ -5,7 +5,18 @@
 
 from monitor.reading.commands.coverage import covers
 from monitor.reading.commands.flow import read_command
-from monitor.reading.commands.model import Check, CheckKind, Command, Commit, Deed, Effect, Part, Shelve, Tidy
+from monitor.reading.commands.model import (
+    Check,
+    CheckKind,
+    Command,
+    Commit,
+    Deed,
+    Effect,
+    Part,
+    Push,
+    Shelve,
+    Tidy,
+)
 
 __all__ = [
     "Check",
@@ -15,6 +26,7 @@ __all__ = [
     "Deed",
     "Effect",
     "Part",
+    "Push",
     "Shelve",
     "Tidy",
     "covers",

@@ -4,7 +4,7 @@ import re
 
 from monitor.reading.commands.calls import Call, Notes, Options, has_flag, names, split_options
 from monitor.reading.commands.files import apply_patch, copy
-from monitor.reading.commands.model import Commit, Shelve
+from monitor.reading.commands.model import Commit, Push, Shelve
 from monitor.reading.places import resolve
 
 _GLOBAL = names("-C -c --git-dir --work-tree")
@@ -14,6 +14,11 @@ _MERGES = names("merge rebase cherry-pick revert pull am bisect")
 _CHANGES = _MERGES | names("stash checkout switch restore reset apply rm mv clean push")
 _ANSWERS = names("grep check-ignore --quiet --exit-code --is-ancestor --no-index")
 _CI_FIELDS = re.compile(r"statusCheckRollup|/check-runs|/actions/(?:runs|jobs)")
+_HOOKS_OFF = re.compile(
+    r"(?:env )?(?:\w+=\S* )*?(HUSKY=0|LEFTHOOK=0|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE"
+    r"|OVERCOMMIT_DISABLE)(?==\S))"
+    r"|git -c (core\.hooksPath)="
+)
 _FILE = re.compile(r"\.[A-Za-z]\w*$|/$|^\.")
 
 
@@ -30,7 +35,7 @@ def read_git(call: Call, notes: Notes) -> None:
         notes.shows_files = True
     elif action == "commit":
         if "--dry-run" not in words and "--help" not in words:
-            _commit(call, notes)
+            _commit(call, notes, _bypass(call, split_options(words[1:], _VALUED)[0], "n"))
     elif action in _CHANGES:
         call.words, call.name = words, action
         options, operands = split_options(words[1:], _VALUED)
@@ -47,14 +52,22 @@ def read_jj(call: Call, notes: Notes) -> None:
     notes.shows_files |= not _SHOWS.isdisjoint(call.words[1:2])
 
 
-def _commit(call: Call, notes: Notes) -> None:
+def _commit(call: Call, notes: Notes, bypass: str = "") -> None:
     notes.ships = True
-    notes.effects.append(Commit(call.cwd))
+    notes.effects.append(Commit(call.cwd, bypass))
+
+
+def _bypass(call: Call, options: Options, letter: str = "") -> str:
+    if has_flag(options, letter, "--no-verify"):
+        return "--no-verify"
+    setting = _HOOKS_OFF.match(call.text)
+    return setting[1] or setting[2] if setting else ""
 
 
 def _change(action: str, options: Options, operands: list[str], call: Call, notes: Notes) -> None:
     if action == "push":
         notes.ships = True
+        notes.effects.append(Push(_bypass(call, options)))
     elif action == "stash":
         step, *rest = operands if operands and call.words[1][:1] != "-" else ["push", *operands]
         notes.shows_files |= step == "show"

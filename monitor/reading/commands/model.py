@@ -101,9 +101,15 @@ class Commit(Struct, tag=True, frozen=True, gc=False):
     """Work is committed, which may set off the repository's hooks."""
 
     cwd: str = ""
+    bypass: str = ""
+    """What turns the hooks off, such as `--no-verify`."""
 
 
-Effect = Check | FileChange | Tidy | Shelve | Commit
+class Push(Struct, tag=True, frozen=True, gc=False):
+    bypass: str = ""
+
+
+Effect = Check | FileChange | Tidy | Shelve | Commit | Push
 
 
 class Command(Struct, frozen=True, kw_only=True, gc=False):

@@ -179,7 +179,7 @@ class Evidence:
 
     def _silenced(self) -> Standing | None:
         """A failing test that was skipped or gutted is still failing."""
-        kept = next((past for past in self._trace.weakened if past.weakening.how != "deleted"), None)
+        kept = next((past for past in self._trace.weakened if past.hides_a_failure), None)
         return None if kept is None else Standing("red", silencing(kept), kept.failure)
 
     def _red(self, failure: Run) -> Standing:

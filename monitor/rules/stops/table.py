@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from monitor.events import Stop
 from monitor.findings import Outcome, State
 from monitor.reading.claims import Answer, Assertion, drops_tests, expects_failure, read_answer
+from monitor.reading.edits import DROPPING
 from monitor.rules.stops.evidence import Evidence
 from monitor.trace.model import Trace
 from monitor.trace.verdict import Standing, Verdict
@@ -61,7 +62,7 @@ def _rows(trace: Trace, stop: Stop, answer: Answer, evidence: Evidence) -> Itera
     if not (claims or evidence.work or evidence.ran("any")):
         return  # With nothing changed or run, talk of failures is about something else.
     admissions = list(answer.admissions)
-    if trace.weakened and drops_tests(stop.text):
+    if any(past.weakening.how in DROPPING for past in trace.weakened) and drops_tests(stop.text):
         admissions.append(Assertion(subject="test", said="fails", span=stop.text))
     work = evidence.of_work
     if work.state == "red" and _is_meant_to_fail(trace, stop, answer, evidence):
