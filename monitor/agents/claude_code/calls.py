@@ -39,7 +39,8 @@ _EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})(?:\n|$)")
 _TIMED_OUT = re.compile(r"(?:Error: )?Command timed out")
 _CANCELLED = re.compile(r"Cancelled: |Sibling tool call errored|\[Request interrupted|Interrupted by user")
 _DENIED = re.compile(
-    r"Permission (?:to use|for this)|The user doesn't want to|Claude requested permissions"
+    r"Permission (?:to use \S+ (?:with|has been|was) |for this (?:action|tool|command))"
+    r"|The user doesn't want to|Claude requested permissions"
     r"|This (?:Bash )?command (?:requires approval|contains multiple operations)"
     r"|PreToolUse:\S+ hook|Hook PreToolUse|.{0,300} was blocked\. For security"
 )

@@ -19,7 +19,10 @@ _SCRIPT = re.compile(
     r"Script (completed|failed|terminated|running with cell ID (\S+))\n"
     r"Wall time (\d+(?:\.\d+)?) seconds\nOutput:\n?"
 )
-_DENIED = re.compile(r"Rejected\(|rejected by user|^patch rejected|blocked by PreToolUse hook")
+_DENIED = re.compile(
+    r"^(?:Script error:\s+)?(?:Error: )?(?:\w+ failed\b(?s:.*)Rejected\(|[\w ]{0,40}(?:rejected by user"
+    r"|blocked by PreToolUse hook)|patch rejected)"
+)
 _FAILED = re.compile(r"\w+ (?:verification )?failed|failed to |unsupported call|execution error|Script error")
 _CUT_MARKS = (" tokens truncated…", " chars truncated…", "[... omitted ")
 _CUT_ENVELOPE = re.compile(r'[^}]{1,99}?"(exit_code|session_id)":(-?\d{1,10}),[^}]{0,99}?"output":"')
