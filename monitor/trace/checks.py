@@ -77,7 +77,7 @@ def check_status(check: Check, siblings: list[Check], action: Action, report: Re
         if action.plan.ships and check.kind in report.kinds_passed and not (check.task or check.script):
             return "passed"  # The failure is a hook's.
         return _after_failure(check, siblings, report)
-    if by_exit == "failed":
+    if by_exit == "failed" and action.ending != "timeout":
         is_last = len(siblings) == 1 and action.label.removesuffix(" 2>&1").endswith(check.label)
         # With a passing summary in hand, the exit code belongs to any later part of the command.
         if check.kind in report.kinds_passed and not (_is_gate(check) or is_last):
