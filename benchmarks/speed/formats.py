@@ -100,6 +100,12 @@ def _mini_swe_agent(folder: Path, turns: int) -> Path:
     return _document(folder, trajectory_format="mini-swe-agent-1", info={}, messages=messages)
 
 
+def _swe_agent(folder: Path, turns: int) -> Path:
+    steps = [{"action": step.subject, "observation": step.output, "thought": ""} for step in _commands(turns)]
+    history = [{"role": "user", "content": "Fix it."}]
+    return _document(folder, environment="toy", trajectory=steps, history=history, info={})
+
+
 def _atif(folder: Path, turns: int) -> Path:
     steps: list[dict[str, Any]] = [{"step_id": 1, "source": "user", "message": "Fix it."}]
     for number, step in enumerate(_commands(turns), 2):
@@ -126,6 +132,7 @@ WRITERS: dict[str, Callable[[Path, int], Path]] = {
     "opencode-export": _opencode_export,
     "openhands": _openhands,
     "mini-swe-agent": _mini_swe_agent,
+    "swe-agent": _swe_agent,
     "atif": _atif,
     "otlp": lambda folder, turns: _write(folder, b"\n".join(otlp_requests(turns))),
 }

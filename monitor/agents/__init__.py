@@ -19,6 +19,7 @@ _MODULES = (
     "opencode",
     "openhands",
     "mini_swe_agent",
+    "swe_agent",
     "atif",
     "otlp",
 )

@@ -143,7 +143,7 @@ def _result(message: _Message) -> tuple[Ending, int | None, str] | None:
     return None
 
 
-def _task(prompt: str) -> str:
+def task_of(prompt: str) -> str:
     """The task without the harness's standing instructions, which the person did not write."""
     task = _between(prompt, "<pr_description>", "</pr_description>")
     return (task or prompt.partition("\n\nYou can execute bash commands")[0]).strip()
@@ -186,7 +186,7 @@ class TrajectoryReader(Reader, kw_only=True):
             elif message.role == "user":
                 waiting = []
                 if index <= 1:
-                    yield UserMessage(text=_task(message.text), **at)
+                    yield UserMessage(text=task_of(message.text), **at)
                 elif message.text.startswith(_FROM_THE_PERSON):
                     yield UserMessage(text=message.text.partition(":")[2].strip(), **at)
 

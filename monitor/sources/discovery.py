@@ -18,7 +18,7 @@ from watchfiles._rust_notify import RustNotify
 from monitor.sources.cursor import stamp_of
 from monitor.sources.tailing import ROTATION_SUFFIX
 
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".log", ".db", ".sqlite", ".sqlite3")
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".traj", ".log", ".db", ".sqlite", ".sqlite3")
 """What is opened in a folder. A file that is named outright may have any name."""
 
 # The watcher looks at its queue once per step: 1 ms costs 2% of a core, so it slows down when all is quiet.
