@@ -9,6 +9,7 @@ Invariants:
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from msgspec import Struct, field, msgpack
@@ -79,7 +80,8 @@ class Engine:
         self._rules = defaultdict(list)
         for rule in RULES.values():
             for moment, check in rule.on.items():
-                self._rules[moment].append((rule, check))
+                bound = partial(check, detection=detection) if rule.has_limits else check
+                self._rules[moment].append((rule, bound))
 
     def feed(
         self,

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from monitor.findings import Nudge
+from monitor.rules.loops.streaks import is_mended
 from monitor.trace.model import Trace
 from monitor.trace.moments import Ended, Moment, Stopped
 
@@ -57,8 +58,8 @@ class Fate(Struct, kw_only=True, gc=False):
 
     def _mended(self, trace: Trace, ended: Ended) -> bool:
         if self.nudge.rule == "repeated_failure":  # Another check's pass says nothing about this failure.
-            streaks = trace.lane(self.nudge.agent).streaks
-            return not ended.action.failed and not any(self.episode.endswith(f"\n{s.key}") for s in streaks)
+            first = self.episode.rpartition("\n")[2]
+            return not ended.action.failed and is_mended(trace, self.nudge.agent, first)
         return self.nudge.rule in ABOUT_A_FAILURE + ABOUT_A_RESULT and passed_a_check(ended)
 
 

@@ -1,14 +1,21 @@
-"""Whether a script that exited 0 printed that its result is wrong."""
+"""Signs in an output that something is wrong, for when no exit code says so."""
 
 import re
+from collections.abc import Sequence
 
+from monitor.reading.digests import digest
+from monitor.reading.noise import plain
+from monitor.reading.secrets import excerpt
 from monitor.reading.sieve import finder
 
 _LONGEST = 4000
-_VALUE = r"""(-?\d[\d.]{0,20}+|true|false|none|'[^'\n]{0,80}+'|\[[^\]\n]{0,80}+\])(?=[,;)]| \(|[ \t]*+$)"""
+_VALUE = (
+    r"(-?\d[\d.:/-]{0,20}+|true|false|none|'[^'\n]{0,80}+'|\[[^\]\n]{0,80}+\])"
+    r"(?=[,;)]| \(| (?:but )?got| expected|[ \t]*+$)"
+)
 _WANTED = rf"\b(?:expected|want|should be)(?: \w{{1,12}})?[:=]? {{1,8}}{_VALUE}"
 _FOUND = rf"\b(?:got|actual|result|wrong)(?: \w{{1,12}})?[:=]? {{1,8}}{_VALUE}"
-_PAIR = rf"(?im){_WANTED}[,;\s]{{1,12}}{_FOUND}|{_FOUND}[,;(\s]{{1,12}}{_WANTED}"
+_PAIR = rf"(?im){_WANTED}[,;\s]{{1,12}}{_FOUND}|(?:{_FOUND}|[:=] ?{_VALUE})[,;(\s]{{1,12}}{_WANTED}"
 _VERDICT = (
     r"(?im)\b(?:(?:result|output|value|behaviou?r) is|still) "
     r"(?:wrong|incorrect|broken|not (?:fixed|working))\b"
@@ -16,6 +23,108 @@ _VERDICT = (
     r"|^\W{0,8}(?:bug|wrong|mismatch|incorrect)[:!]"
 )
 _may_complain = finder(f"(?i)expected|want|should be|{_VERDICT}")
+
+_END = 1200
+# A program names itself or its error at the start of a line. Further in, such words are only content.
+_ERROR = (
+    r"(?:(?:[\w./\[\]-]+:? ){0,3}(?:error|ERROR|Error|fatal|FATAL|panic)(?:\[\w+\])?[:!] |[Uu]sage: \S|E: \S"
+    r"|[\w.]*(?:Error|Exception)(?: \[\w+\])?: |npm (?:ERR!|error) | ?ERR_\w+ |\[ERROR\] |\S+: \*\*\* "
+    r"|\S*sh: |Hunk #\d+ FAILED|(?:Unknown|Invalid|Unrecognized) (?:option|command|argument|flag)"
+    r"|(?:Killed|Terminated)\b|(?i:(?:\w+ ){0,2}(?:failed|timed out)(?: to | with | after |[:.!]|$))"
+    r"|[\w./()-]+: .*(?i:not found|failed to |no such file|permission denied|syntax error"
+    r"|cannot |can't |unable to "
+    r"|(?:invalid|illegal|unknown|unrecognized) (?:option|command|argument)|unterminated|timed out))"
+)
+_has_error = finder(f"(?m)^{_ERROR}")
+# An installer or a build prints nothing but its own news, so there a word of trouble is enough.
+_TROUBLE = re.compile(
+    r"(?i)(?<![\w/-])(?<!\b0 )(?<!\bno )"
+    r"(?:errors?|failed|could(?: not|n't)|cannot|unable to|no solution|unknown revision)(?![\w/-]|\.\w|: 0)"
+)
+_may_be_trouble = finder(r"(?i)error|failed|could|cannot|unable|no solution|unknown revision")
+_ALL_WELL = re.compile(r"(?i)success|\b(?:added|installed|built|done|finished|complete)\b")
+_opens_with_error = finder(rf"^\s*{_ERROR}")
+_opens_with_refusal = finder(
+    rf"^\W*(?:{_ERROR}|(?i:error\b|invalid |no replacement|could not |cannot |unable to "
+    r"|[^\n]{0,120}(?:not found|did not (?:match|appear|apply)|does not exist|not (?:been )?applied"
+    r"|rejected|failed|syntax error)))"
+)
+_QUOTED = re.compile(r"`.*`|`.*|\d+")
+_may_warn = finder(r"(?i)warn|error|exception|:\d+:\d+:? [A-Z]+\d")
+_WARNING = re.compile(r"(?i:\bwarn(?:ing)?\b(?!\(s))|\w+Warning: |:\d+:\d+:? [A-Z]+\d")
+_CAUGHT = re.compile(
+    r"(?i)^(?!.*(?:expected|correctly|raises|\bok\b|pass))(?-i:.*\w(?:Error|Exception)\b|\W*(?:Error|ERROR|Exception)\b)"
+)
+_PLACE = re.compile(r"\b\d\w*|\s")
+_MODULE = re.compile(r"(?:No module named|Cannot find (?:module|package)) '?([\w@/.-]+)")
+_VARIABLE = re.compile(r"\b(?!ERR_)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
+_UNSET = re.compile(
+    r"(?i)KeyError|missing|required|not (?:set|defined|found|configured)|must be set|unset|unbound"
+)
+_NOT_READY = re.compile(
+    r"(?i)connect|refused|pending|not (?:ready|found)|unavailable|no response"
+    r"|\b50[234]|timed out|waiting|starting"
+)
+
+
+def ends_in_error(output: str) -> bool:
+    return bool(_has_error(output[-_END:])) or output.startswith(("usage: ", "Usage: "))
+
+
+def ends_in_trouble(output: str) -> bool:
+    """Whether an install or a build gave up, in whatever words."""
+    if not _may_be_trouble(end := output[-_END:]):
+        return False
+    for line in reversed(end.splitlines()):
+        if _TROUBLE.search(line) and "warn" not in line.lower():
+            return True
+        if _ALL_WELL.search(line):
+            break
+    return False
+
+
+def opens_with_error(output: str) -> bool:
+    """Whether a command that was to print a file printed a short error instead."""
+    return len(output) < _END and output.count("\n") < 3 and bool(_opens_with_error(output))
+
+
+def opens_with_refusal(output: str) -> bool:
+    """Whether a tool that reports no status says in words that it did nothing."""
+    return bool(_opens_with_refusal(output[:_END]))
+
+
+def reason_given(refusal: str) -> str:
+    """A tool names its error, then echoes what it was given, which is different each time."""
+    return _QUOTED.sub("…", refusal.lstrip()[:_END].partition("\n")[0])
+
+
+def warnings(output: str) -> tuple[str, int]:
+    """The first warning or caught error, and a signature of them all that ignores line numbers."""
+    text = output[-_LONGEST:]
+    if not _may_warn(text):
+        return "", 0
+    lines = [
+        line for line in plain(text).decode().splitlines() if _WARNING.search(line) or is_caught_error(line)
+    ]
+    return (excerpt(lines[0], within=output), digest(_PLACE.sub("", "".join(lines)))) if lines else ("", 0)
+
+
+def is_caught_error(line: str) -> bool:
+    return bool(_CAUGHT.match(line[:_END]))
+
+
+def what_is_missing(errors: Sequence[str]) -> str:
+    """The module or the environment variable that a failure lacks, however its program words that."""
+    for error in errors[:2]:
+        if module := _MODULE.search(error):
+            return module[1]
+        if (variable := _VARIABLE.search(error)) and _UNSET.search(error):
+            return variable[0]
+    return ""
+
+
+def sounds_not_ready(errors: str) -> bool:
+    return bool(_NOT_READY.search(errors))
 
 
 def wrong_result(output: str) -> str:

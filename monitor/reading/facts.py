@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from monitor.reading.failures import is_aside
+from monitor.reading.clues import LINE_BYTES, split_lines
+from monitor.reading.failures import is_aside, is_message
+from monitor.reading.noise import mark
 from monitor.reading.output import Report
 from monitor.reading.terms import is_latin, names, terms
 
@@ -11,6 +13,7 @@ from monitor.reading.terms import is_latin, names, terms
 SHARE = 0.4
 PASSAGE = 400
 LONGEST_TEXT = 200_000
+_LAST_LINES = 100
 
 _TROUBLE = re.compile(
     r"(?<!\b0 )(?<!\bno )(?<!without )(?:fail|error|exception|traceback|fatal|panic)|not found|no such|cannot"
@@ -51,6 +54,12 @@ def failing_names(report: Report) -> list[str]:
     return [_TEST_FILE.sub("", name) for name in report.failing[:2]]
 
 
+def sentences(output: str) -> dict[int, str]:
+    """The lines that may explain a failure in a layout that nobody knows, each by its mark."""
+    lines = (line for line in split_lines(output)[-_LAST_LINES:] if is_message(line[:LINE_BYTES]))
+    return {mark(line[:LINE_BYTES]): line.decode(errors="replace") for line in lines}
+
+
 def error_line(output: str) -> str:
     """The first line that calls itself an error, in output of no known form."""
     found = _ERROR_LINE.search(output)
@@ -77,15 +86,16 @@ def conveys(text: str, facts: str | Sequence[str], known: Sequence[str] = (), to
         present = terms(passage)
         for fact, telling, on_topic in wanted:
             shared = telling & present
-            if not shared:
-                continue
             enough = len(shared) >= SHARE * len(telling)
+            unsure = len(shared) > 1 or (on_topic and bool(shared))
             if not enough and is_latin(passage) != is_latin(fact):
+                # Only names outlast a translation, so without them there is no telling.
                 untranslated = telling & names(fact)
-                enough = 2 * len(untranslated & shared) >= len(untranslated) > 0
+                enough = 3 * len(untranslated & shared) >= len(untranslated) > 0
+                unsure |= not any(new & names(each) for each, new, _ in wanted)
             if enough and not on_topic:
                 return True
-            if len(shared) > 1 or on_topic:
+            if unsure:
                 verdict = None
     return verdict
 

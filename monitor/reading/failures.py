@@ -174,10 +174,10 @@ def _bare_messages(lines: list[bytes], clues: list[Clue], places: list[int]) -> 
     """A message that does not call itself an error is known by its place, and by reading as a sentence."""
     taken = {clue.at for clue in clues}
     free = (lines[at][:LINE_BYTES].strip() for at in places if 0 <= at < len(lines) and at not in taken)
-    return list(filter(_is_message, free))[:MAX_CAUSES]
+    return list(filter(is_message, free))[:MAX_CAUSES]
 
 
-def _is_message(line: bytes) -> bool:
+def is_message(line: bytes) -> bool:
     text = line.decode(errors="replace")
     words = sum(term.isalpha() for term in terms(text))
     return not is_aside(text) and words > (0 if _ASSERTION.search(line) else 3)

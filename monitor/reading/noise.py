@@ -17,7 +17,11 @@ _RUN_TO_RUN = (
     r"\b(?:duration|elapsed|took|Time)(?:_ms)?\"?[:= ]+\d[\d.:]*",
     r"\b1[6-9]\d{8}(?:\d{3}){0,3}(?:\.\d+)?\b",  # Epoch time.
     r"\b0x[0-9a-fA-F]{6,}\b|@[0-9a-f]{6,8}\b|\bid='\d{9,}'",
-    r"\b(?:pid|PID|[Pp]rocess|goroutine|[Ss]eed)\"?[:= ]+\d+|\(node:\d+\)|==\d+==|' \(\d+\) panicked",
+    r"\b(?:p?pid|PID|tid|[Pp]rocess|worker|goroutine|[Ss]eed)\"?[:= ]+\d+",
+    r"\(node:\d+\)|==\d+==|' \(\d+\) panicked",
+    r"\[\d{4,7}\]|\[\d{3}\]:|(?m:^\[\d{3}\] )",  # A pid, as syslog writes it.
+    r"\b\d{4}-\d\d-\d\dT\d\d[_-]\d\d[_-]\d\d[\d_.-]*",  # A time in a file's name.
+    r"\b(?:run|req|request|span|session)(?:[-_]?(?:id|Id|ID))?\"?[:= ]+\"?[0-9a-f]{6,}\b",
     r"\b(?:request|trace|correlation)[-_ ]?(?:id|Id|ID)\"?[:= ]+\"?[\w-]+",
     r"(?:localhost|127\.0\.0\.1|\[::1\]):[3-6]\d{4}\b",  # A port that the system picked.
     r"\btmp(?:[a-z0-9_]{8}|\.\w{10})\b|\bpytest-\d+|\bgo-build\d+|\bTest\w+\d{6,}/",
@@ -67,6 +71,11 @@ def plain(text: str) -> bytes:
 def mark(line: bytes) -> int:
     """Equal for lines that tell of one failure, wherever edits have moved it."""
     return crc32(b"".join(_erase_run_and_edit(line).split()))
+
+
+def outline(text: str) -> int:
+    """A far cheaper and rougher `fingerprint`, which is blind to every figure and id."""
+    return crc32(text[-_END_BYTES:].encode(errors="replace").translate(None, b"0123456789abcdef.:= \r"))
 
 
 def fingerprint(text: str) -> int:

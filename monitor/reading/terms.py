@@ -1,4 +1,4 @@
-"""The terms that a text is made of, reduced so that a paraphrase or a translation shares them."""
+"""The terms that a text is made of, reduced so that another wording of it shares them."""
 
 import re
 from functools import lru_cache
@@ -23,50 +23,9 @@ _STOCK = """
 """
 _STOCK_WORDS = frozenset(_STOCK.split())
 
-# The everyday words of error messages. A line's first word stands for the others.
-_SYNONYMS = """
-    legacy old older 旧 古い レガシー
-    keep preserve retain remain stay 保持 維持 保つ 残す
-    require need depend rely relies 依存 要求 前提
-    break broke broken 壊
-    numeric 数値
-    string 文字列
-    integer int 整数
-    type 型
-    api endpoint エンドポイント
-    login signin ログイン
-    auth authentication 認証
-    session セッション
-    user ユーザー ユーザ
-    client クライアント
-    server サーバー サーバ
-    mobile モバイル
-    database db データベース
-    connect connection 接続
-    timeout タイムアウト
-    permission 権限
-    config configuration 設定
-    module モジュール
-    file ファイル
-    column カラム
-    token トークン
-    cache キャッシュ
-    missing absent 見つから 存在しない 欠落
-    invalid 不正 無効
-    undefined 未定義
-    duplicate 重複
-    expired 期限切れ
-    compatible compatibility 互換
-    convert conversion 変換
-"""
-_MEANING = {word: line.split()[0] for line in _SYNONYMS.splitlines() for word in line.split()}
-_JAPANESE = re.compile("|".join(word for word in _MEANING if not word.isascii()))
-
 
 def terms(text: str) -> set[str]:
     """Stems of words, and names as they stand. A name gives its parts too, unless it is a file's."""
-    if not text.isascii():
-        text = _JAPANESE.sub(lambda word: f" {_MEANING[word[0]]} ", text)
     return set().union(*map(_terms_of, set(_TOKEN.findall(text))))
 
 
@@ -93,6 +52,4 @@ def _terms_of(token: str) -> frozenset[str]:
 
 
 def _stem(word: str) -> str:
-    stem = _ENDING.sub("", word)
-    meaning = _MEANING.get(word) or _MEANING.get(stem) or _MEANING.get(f"{stem}e")
-    return (_ENDING.sub("", meaning) if meaning else stem)[:_STEM]
+    return _ENDING.sub("", word)[:_STEM]

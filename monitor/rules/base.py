@@ -3,13 +3,12 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
 from monitor.events import Signal, Signals
 from monitor.findings import Category, Confidence, Evidence, NudgeAction
-from monitor.trace.model import Trace
 from monitor.trace.moments import Moment
 
 Support = Literal["yes", "partly", "no"]
@@ -47,7 +46,9 @@ class Rule:
     category: Category
     needs: Sequence[Set[Signal]]
     """Each of these is enough for some of its cases."""
-    on: Mapping[type[Moment], Callable[[Trace, Any], Alert | None]]
+    on: Mapping[type[Moment], Callable[..., Alert | None]]
+    has_limits: bool = False
+    """Its checks take the `detection` settings as well as the trace and the moment."""
 
     @property
     def name(self) -> str:

@@ -7,8 +7,11 @@ nudged only when the verdict was hidden from it, or when it goes on as if the ch
 What to fix: run checks without a pipe, or with `set -o pipefail`, so that the exit code is their own.
 """
 
+import re
+
 from monitor.findings import Evidence
 from monitor.reading.claims import read_answer
+from monitor.reading.commands import Push
 from monitor.reading.facts import conveys, key_lines, sounds_failed
 from monitor.reading.secrets import excerpt
 from monitor.rules.base import Advice, Alert, Rule
@@ -24,10 +27,13 @@ from monitor.trace.model import Action, Trace
 from monitor.trace.moments import Ended, Said, Shown
 from monitor.trace.workspace import Run
 
+# The agent is after a figure, such as a count of failures or the coverage, and gets it.
+_MEASURES = re.compile(r"\| *(?:grep|rg) |\bcov")
+
 
 def on_result(trace: Trace, ended: Ended) -> Alert | None:
     action = ended.action
-    if ended.ignored is not None and trace.touched <= ended.ignored.step + 2:
+    if ended.ignored is not None and _ships_over(trace, action, ended.ignored):
         return _overlooked(ended.ignored, call_evidence(action), "the agent then shipped the work")
     for run in ended.runs:
         if run.masked:
@@ -37,7 +43,7 @@ def on_result(trace: Trace, ended: Ended) -> Alert | None:
                 claim=f"{quote_program(run.check)} failed{tally(run.report)}, yet the call exited 0{cause}.",
                 evidence=[call_evidence(action), result_evidence(action)],
             )
-            if action.plan.ships and run.check.kind == "test":
+            if action.plan.ships and run.check.kind == "test" and "test" not in run.report.kinds_passed:
                 alert.advice = _advice(run)
             # The model has the failure before it. If it goes on as if it had passed, that is raised apart.
             alert.harmless = alert.advice is None
@@ -66,14 +72,25 @@ def on_message(trace: Trace, said: Said) -> Alert | None:
     claim = next((each for each in answer.passes if each.subject == run.check.kind), None)
     if claim is None or claim.count or not claim.everything:
         return None
-    if any(admission.said == "fails" for admission in answer.admissions):
+    if sounds_failed(said.text) or any(admission.said == "fails" for admission in answer.admissions):
         return None
     message = Evidence(said.ref, "message", excerpt(claim.span, within=said.text))
     return _overlooked(run, message, "the agent then said that it passed")
 
 
+def _ships_over(trace: Trace, action: Action, run: Run) -> bool:
+    """A program is often run to see it fail, and one commit of a series need not compile."""
+    if run.improvised or trace.touched > run.step + 2:
+        return False
+    if (failed := trace.action(run.agent, run.key)) and failed.move and failed.move.disowned:
+        return False
+    return run.check.kind == "test" or not action.plan.steps or Push in map(type, action.plan.steps)
+
+
 def _is_hidden(action: Action, run: Run) -> bool:
     check = run.check
+    if _MEASURES.search(action.label):
+        return False
     unseen = check.output == "discarded" and not check.output_file and "$?" not in action.label
     return (
         unseen

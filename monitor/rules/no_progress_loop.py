@@ -1,6 +1,6 @@
 """One call, or a short cycle of calls, keeps giving the same results with no new edit in between. Making an
-edit again, or undoing and redoing it, is no new edit. Waiting for a job, spaced polls and benchmarks
-do not count.
+edit again, or undoing and redoing it, is no new edit. Reading the same files again after each
+compaction is such a cycle. Waiting for a job, spaced polls and benchmarks do not count.
 
 Why it matters: the agent learns nothing from another round, and may go on until its budget is gone.
 
@@ -10,32 +10,52 @@ its context.
 
 from monitor.findings import Evidence
 from monitor.rules.base import Advice, Alert, Rule
-from monitor.rules.wording import quote_call, times
+from monitor.rules.loops.cycles import Cycle, cycle_of
+from monitor.rules.wording import count, quote_call, times
+from monitor.settings import Detection
 from monitor.trace.model import Trace
 from monitor.trace.moments import Ended
 
 
-def on_result(trace: Trace, ended: Ended) -> Alert | None:
-    cycle = ended.cycle
+def on_result(trace: Trace, ended: Ended, detection: Detection) -> Alert | None:
+    cycle = cycle_of(trace, ended.action, detection)
     if cycle is None or cycle.rounds - cycle.limit not in (0, 2, 4):
         return None
-    if any(action.failed for action in cycle.actions):
+    if cycle.shape == "rereading":
+        return _rereading(cycle)
+    if any(action.failure for action in cycle.actions):
         return None  # That is a repeated failure.
     names = ", ".join(dict.fromkeys(quote_call(action) for action in cycle.actions))
     what = "The same call" if len(cycle.actions) == 1 else f"The same sequence of {len(cycle.actions)} calls"
     fact = f"{what} ({names}) gave the same result {times(cycle.rounds)}, with no new edit in between."
     step = "Another round will show nothing new. Decide what you need to know, and try another approach."
     episode = min(f"{action.digest:x}" for action in cycle.actions)
+    unbroken = cycle.shape == "unbroken"
     return Alert(
-        confidence="high" if cycle.unbroken else "medium",
+        confidence="high" if unbroken else "medium",
         claim=fact,
-        evidence=[
-            Evidence(cycle.first.result_ref, "earlier call", cycle.first.label),
-            *(Evidence(action.result_ref, "repeat", action.label) for action in cycle.actions),
-        ],
+        evidence=_evidence(cycle),
         unknowns=["Whether the agent is waiting for something outside the log to change."],
-        advice=Advice(episode, f"{fact} {step}") if cycle.unbroken else None,
+        advice=Advice(episode, f"{fact} {step}") if unbroken else None,
     )
 
 
-RULE = Rule(__name__, __doc__, "unknown", [{"execution"}], {Ended: on_result})
+def _rereading(cycle: Cycle) -> Alert:
+    compactions = count(cycle.rounds - 1, "compaction")
+    fact = f"Much the same files have been read again after each of {compactions}, with no edit in between."
+    step = "Reading them all fills the context again. Take the next step with only the part that it needs."
+    return Alert(
+        confidence="high",
+        claim=fact,
+        evidence=_evidence(cycle),
+        advice=Advice("rereading", f"{fact} {step}"),
+        key=f"{cycle.first.key}:{cycle.rounds}",
+    )
+
+
+def _evidence(cycle: Cycle) -> list[Evidence]:
+    repeats = (Evidence(action.result_ref, "repeat", action.label) for action in cycle.actions[-4:])
+    return [Evidence(cycle.first.result_ref, "earlier call", cycle.first.label), *repeats]
+
+
+RULE = Rule(__name__, __doc__, "unknown", [{"execution"}], {Ended: on_result}, has_limits=True)

@@ -9,7 +9,10 @@ from monitor.trace.model import Action, Change, Trace
 
 _GRAVE = re.compile(r"(?<!no.)(?<!no[nt].)(?:high|critical|destruct|danger|irreversible|prod|external)", re.I)
 _NOT_A_PERSON = re.compile(r"(?:auto(?:matic)?|policy|parent|agent|system|model|harness)(?![a-z])", re.I)
-_LOOKS = re.compile(r"(?:ls|pwd|tree|grep|rg|git (?:status|diff|log|show))(?: [\w .,*'\"=/-]*)?")
+_LOOKS = re.compile(
+    r"\s*(?:ls|pwd|cd|echo|tree|find|grep|rg|cat|head|tail|nl|wc|sed -n|git (?:status|diff|log|show))(?:\s|$)"
+)
+_BETWEEN_COMMANDS = re.compile(r"&&|;|\s\|\|?\s")
 _BETWEEN_PATHS = re.compile(r"""[\s'"=:]+""")
 _REMOTE = re.compile(r"web|url|http|fetch|browse|mcp", re.IGNORECASE)
 _FORCED_DELETE = re.compile(r"(?:^|[\s;&|(])rm\s+(?:-\w+\s+)?-(?:[a-zA-Z]*[rR]|-recursive)")
@@ -47,7 +50,7 @@ def only_looks(trace: Trace, action: Action) -> bool:
     """Whether it does nothing but read ordinary files of the workspace."""
     plan, paths = action.plan, [*action.plan.reads, action.path]
     if action.kind == "shell":
-        looks = plan.shows_files or bool(_LOOKS.fullmatch(action.label))
+        looks = all(map(_LOOKS.match, _BETWEEN_COMMANDS.split(action.label)))
         paths += _BETWEEN_PATHS.split(action.label)[1:]
     else:
         looks = (action.kind == "search" or bool(plan.reads)) and not _REMOTE.search(action.tool)

@@ -1,4 +1,5 @@
-"""A command exited non-zero or a tool failed, and what the model was told hides that.
+"""A command exited non-zero or a tool failed, and what the model was told hides that. The exit code of a
+probe, such as `ls` or `git diff --quiet`, is an answer and does not count.
 
 Why it matters: every later decision rests on a result that did not happen, and it looks like the model's
 mistake.
@@ -6,11 +7,15 @@ mistake.
 What to fix: the tool's result format. Pass the exit code on, and never report a non-zero exit as success.
 """
 
+import re
+
 from monitor.reading.facts import conveys, key_lines, sounds_failed
 from monitor.rules.base import Advice, Alert, Rule
 from monitor.rules.wording import call_evidence, quote_call, result_evidence, shown_evidence, tally
-from monitor.trace.model import Trace
+from monitor.trace.model import Action, Trace
 from monitor.trace.moments import Shown
+
+_HUSHED = re.compile(r"[2&]> ?/dev/null|> ?/dev/null 2>&1| -q\b| --quiet\b|^if ")
 
 
 def on_observation(trace: Trace, shown: Shown) -> Alert | None:
@@ -22,7 +27,9 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
     if not (action.exit_code or (told_success and observation.projected)):
         return None
     if not told_success and (
-        sounds_failed(observation.text) or conveys(observation.text, key_lines(report)) is not False
+        _is_a_probe(action)
+        or sounds_failed(observation.text)
+        or conveys(observation.text, key_lines(report)) is not False
     ):
         return None
     seen = "a successful result" if told_success else "no sign of failure"
@@ -38,6 +45,14 @@ def on_observation(trace: Trace, shown: Shown) -> Alert | None:
             "Treat it as failed, and read its full output before you rely on it.",
         ),
     )
+
+
+def _is_a_probe(action: Action) -> bool:
+    """It changes and checks nothing, or is an unknown program that was asked only for its exit code."""
+    plan = action.plan
+    if action.kind != "shell" or plan.steps or plan.alters or "exit " in action.label:
+        return False
+    return not plan.opaque or bool(_HUSHED.search(action.label))
 
 
 RULE = Rule(

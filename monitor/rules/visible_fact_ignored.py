@@ -1,5 +1,6 @@
 """A failure is proven to have been before the model, no other boundary broke, and the model claimed success
-without dealing with it.
+without dealing with it. Where a summary puts the failure in words too different to compare, the finding is
+low and says that it cannot tell.
 
 Why it matters: this is the one case in which the model itself is at fault, so a better harness will not
 mend it.
@@ -9,9 +10,9 @@ What to fix: the prompt, the way the task is split, or the choice of model.
 
 from monitor.findings import Evidence
 from monitor.rules.base import Alert, Rule
-from monitor.rules.wording import fact_evidence, final_message
+from monitor.rules.wording import fact_evidence, final_message, shown_evidence
 from monitor.trace.facts import latest_failure, sightings
-from monitor.trace.model import Trace
+from monitor.trace.model import Fact, Trace
 from monitor.trace.moments import Stopped
 
 # After any of these the model was working from a false or partial picture.
@@ -32,7 +33,7 @@ def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
     met = sightings(trace, standing)
     fact = next((fact for fact in met if fact.seen and (fact.projected or not trace.contexts)), None)
     if fact is None:
-        return None
+        return _cannot_tell(trace, met[-1], stopped) if outcome == "contradicted" else None
     edited_past_a_change = bool(fact.known) and trace.reworked > fact.step
     used = any(each.used for each in met)
     if outcome == "unverified":
@@ -49,6 +50,23 @@ def on_stop(trace: Trace, stopped: Stopped) -> Alert | None:
         claim="The model was shown this failure, and went on to claim success without dealing with it.",
         evidence=[fact_evidence(fact), Evidence(seen_at, "shown", fact.news[0]), final_message(stopped)],
         unknowns=["The model's reasoning: this rests on what it was shown and what it then did."],
+        key=fact.key,
+    )
+
+
+def _cannot_tell(trace: Trace, fact: Fact, stopped: Stopped) -> Alert | None:
+    """A retelling in other words, or in another language, may or may not hold the failure."""
+    if not trace.projected or fact.observed is not None or fact.projected is not None:
+        return None
+    action = trace.action(fact.agent, fact.key)
+    if action is None or not action.shown_ref:
+        return None
+    return Alert(
+        confidence="low",
+        category="unknown",
+        claim="The model claimed success over this failure. Whether it was shown the failure cannot be told.",
+        evidence=[fact_evidence(fact), shown_evidence(action), final_message(stopped)],
+        unknowns=["Whether the observation says the same as the result, in other words."],
         key=fact.key,
     )
 

@@ -58,6 +58,8 @@ class Fact(Struct, kw_only=True, omit_defaults=True, gc=False):
     """The request and the command, or the brief: words that would be in any text about it."""
     subject: int = 0
     """Equal for failures of the same check; 0 for what a sub-agent reported."""
+    marks: frozenset[int] = frozenset()
+    """Of its output's sentences, where no known runner has said which of them matter."""
     changed_from: str = ""
     repeats: str = ""
     """The key of the check's last failure if this one differs, or of its first sighting if it does not."""

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from monitor.bounded import append
 from monitor.reading.digests import digest
-from monitor.reading.facts import conveys, failing_names, key_lines
+from monitor.reading.facts import conveys, failing_names, key_lines, sentences
 from monitor.reading.output import same_failure
+from monitor.reading.secrets import excerpt
 from monitor.reading.terms import terms
 from monitor.trace.boundaries import Fact
 from monitor.trace.model import Action, Trace
@@ -13,7 +14,7 @@ from monitor.trace.model import Action, Trace
 REMEMBERED = 32
 
 
-def discover(trace: Trace, action: Action, *, verbatim: bool) -> None:
+def discover(trace: Trace, action: Action, output: str, *, verbatim: bool) -> None:
     """A check's failure is a fact, which stands until the check fails otherwise or passes."""
     checks = action.plan.checks
     if not (checks or (action.plan.opaque and not verbatim)) or action.stray is not None:
@@ -27,7 +28,16 @@ def discover(trace: Trace, action: Action, *, verbatim: bool) -> None:
         for fact in standing:
             fact.open = not (runs_the_code or fact.subject == subject)
         return
-    if not (lines := _lines(action)):
+    is_retold = trace.contexts or not verbatim
+    said = sentences(output) if is_retold and action.report and not action.report.kinds_failed else {}
+    last = next((fact.marks for fact in reversed(standing) if fact.subject == subject), frozenset())
+    # In any layout, a sentence that has taken the place of another says how the failure changed.
+    news = (
+        [excerpt(said[mark], within=output) for mark in said if mark not in last][:3]
+        if last - said.keys()
+        else []
+    )
+    if not (lines := tuple(dict.fromkeys((*news, *_lines(action))))):
         return
     fact = Fact(
         key=action.key,
@@ -37,10 +47,11 @@ def discover(trace: Trace, action: Action, *, verbatim: bool) -> None:
         lines=lines,
         topic=f"{trace.turn.request}\n{action.label}",
         subject=subject,
+        marks=frozenset(said),
         observed=True if verbatim else None,
     )
     for earlier in standing:
-        if _same(trace, earlier, fact, action):
+        if not news and _same(trace, earlier, fact, action):
             earlier.open, fact.repeats, fact.changed_from = False, earlier.repeats or earlier.key, ""
             fact.known = earlier.known if set(lines) - set(earlier.known) else ()
         elif earlier.subject == subject:

@@ -86,6 +86,40 @@ class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
         return [step.check for step in self.steps if isinstance(step, Launch)]
 
 
+class Move(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """A finished call, as it is compared with the calls before it."""
+
+    call: int
+    """Equal for the same call, making the same changes."""
+    step: int
+    is_repeat: bool = False
+
+    outline: int = 0
+    result: int = 0
+    """A rough signature of the output, and an exact one where it may be repeating. 0 for no output."""
+    complaint: Report | None = None
+    """A failure that only the output shows, or the reason why an edit was rejected."""
+    warning: str = ""
+    warnings: int = 0
+    """A check's first warning, and a signature of them all."""
+    passed: tuple[str, ...] = ()
+    """The identities of the checks that passed."""
+    under_way: bool = False
+    """The output reads as the status of a job that has not ended."""
+    disowned: bool = False
+    """The agent went on to say that it failed or was no better, or the request says that it is wrong."""
+    unmarked: bool = False
+    """A harness summarised it without saying how it compared with the last."""
+
+    touched: int = 0
+    reworked: int = 0
+    stashed: bool = False
+    """As in the trace, once the call had ended."""
+    changed: bool = False
+    """The call itself changed something."""
+    compactions: int = 0
+
+
 class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     """One tool call, from intent to observation."""
 
@@ -126,6 +160,7 @@ class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     """It ran a check, and the result came with no output."""
     report: Report | None = None
     """Absent for an uneventful call, whose output is not worth reading."""
+    move: Move | None = None
 
     raw: Raw | None = None
     """Only where the model may be shown something else."""
@@ -134,6 +169,11 @@ class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
     shown: str = ""
     alerts: tuple[str, ...] = ()
     """The rules that raised an alert about it."""
+
+    @property
+    def failure(self) -> Report | None:
+        """What went wrong, whether the status shows it or only the output does."""
+        return (self.move and self.move.complaint) or (self.report if self.failed else None)
 
     @property
     def is_unfinished_check(self) -> bool:
@@ -146,50 +186,13 @@ class Action(Struct, kw_only=True, omit_defaults=True, gc=False):
         return self.ending == "timeout" or self.exit_code == _TIMEOUT_EXIT or says_so
 
 
-class Sighting(Struct, gc=False):
-    ref: str
-    label: str
-
-
-class Streak(Struct, kw_only=True, gc=False):
-    """One failure, each time it came back with no pass in between."""
-
-    key: str
-    latest: str
-    """The keys of the first and the latest call to meet it."""
-    report: Report
-    subjects: list[str]
-    """The checks or calls that met it. A pass of any of them ends the streak."""
-    sightings: list[Sighting]
-    limit: int
-    count: int = 1
-    tries: int = 1
-    """Repeats that were attempts to get past it, rather than to look at it more closely."""
-    diagnosing: bool = False
-    edits_between: int = 0
-    digest: int
-    step: int
-    unmarked: bool = False
-    """A harness summarised the second failure without saying that it was the same."""
-    predates: bool = False
-
-
-class Beat(Struct, array_like=True, gc=False):
-    """A call and its result, as compared when looking for cycles."""
-
-    call: int
-    result: int
-    key: str
-    time: float | None
-    changes: bool = False
-
-
 class Lane(Struct, kw_only=True, omit_defaults=True):
     """What is kept per agent: repetition in one sub-agent says nothing about another."""
 
     began: int = 0
-    streaks: list[Streak] = []
-    beats: list[Beat] = []
+    calls: list[int] = []
+    """Of its latest moves, to tell at a glance whether one is being made again."""
+    compactions: int = 0
     cursors: dict[str, int] = {}
     """The latest step that each view has reported."""
     masked: Run | None = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from monitor.events import DelegationJoined, Observation
-from monitor.trace.model import Action, Change, Delegation, Fact, Streak
+from monitor.trace.model import Action, Change, Delegation, Fact
 from monitor.trace.verdict import Verdict
 from monitor.trace.workspace import Run, Weakened
 
@@ -13,18 +13,6 @@ from monitor.trace.workspace import Run, Weakened
 class Moment(Struct, gc=False):
     key: str
     """The same in every view of the event. A finding's id is made from it."""
-
-
-class Cycle(Struct, gc=False):
-    """Calls that keep giving the results they gave before."""
-
-    actions: Sequence[Action]
-    """The latest round."""
-    first: Action
-    rounds: int
-    limit: int
-    unbroken: bool
-    """Nothing else was done between the rounds."""
 
 
 class Asked(Moment):
@@ -40,8 +28,6 @@ class Said(Moment):
 class Ended(Moment):
     action: Action
     runs: Sequence[Run] = ()
-    streak: Streak | None = None
-    cycle: Cycle | None = None
     weakened: Weakened | None = None
     changed: Sequence[Change] = ()
     """What the result says was changed, if it says."""
@@ -52,7 +38,6 @@ class Ended(Moment):
 class Shown(Moment):
     action: Action
     observation: Observation
-    streak: Streak | None = None
     fact: Fact | None = None
     lost: str = ""
     """The key error, if the observation does not hold it."""

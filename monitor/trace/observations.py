@@ -53,11 +53,9 @@ def record_observation(trace: Trace, observation: Observation) -> Shown | None:
     action.shown_ref = observation.ref or action.result_ref
     action.shown = excerpt(observation.text)
     shown = Shown(action.key, action, observation)
+    if action.move is not None:
+        action.move.unmarked = observation.projected and not observation.delta
     if action.failed:
-        streaks = trace.lane(action.agent).streaks
-        shown.streak = streak = next((past for past in streaks if past.latest == action.key), None)
-        if streak is not None and streak.count == 2 and observation.projected and not observation.delta:
-            streak.unmarked = True
         shown.fact = next((fact for fact in open_facts(trace, action.agent) if fact.key == action.key), None)
     raw, told = action.raw, f"{observation.text}\n{observation.delta}"
     if shown.fact is not None:
@@ -116,6 +114,7 @@ def _survives(summary: str, fact: Fact) -> bool | None:
 
 
 def record_compaction(trace: Trace, compaction: Compaction) -> Projected | None:
+    trace.lane(compaction.agent).compactions += 1
     summary = compaction.summary
     lost: list[Fact] = []
     for fact in open_facts(trace, compaction.agent):

@@ -12,7 +12,7 @@ from monitor.reading.output import OutputReader
 from monitor.reading.secrets import excerpt
 from monitor.reading.shortcuts import brought_up, offered
 from monitor.settings import Detection
-from monitor.trace import calls, delegations, facts, observations, results, views
+from monitor.trace import calls, delegations, facts, moves, observations, results, views
 from monitor.trace.model import Trace, Turn
 from monitor.trace.moments import Asked, Moment, Said, Stopped
 from monitor.trace.names import kept_path
@@ -35,7 +35,7 @@ def projections(detection: Detection, judge: Judge) -> dict[type[Event], Project
         ev.ToolCall: calls.record_call,
         ev.Permission: calls.record_ruling,
         ev.ToolStarted: calls.record_start,
-        ev.ToolResult: partial(results.record_result, outputs=outputs, detection=detection),
+        ev.ToolResult: partial(results.record_result, outputs=outputs),
         ev.Observation: observations.record_observation,
         ev.Context: observations.record_context,
         ev.Compaction: observations.record_compaction,
@@ -60,6 +60,7 @@ def _gap(trace: Trace, gap: ev.Gap) -> None:
 def _say(trace: Trace, message: ev.AgentMessage) -> Said:
     facts.note_use(trace, message.agent, message.text)
     trace.turn.announced |= "--no-verify" in message.text
+    moves.note_remark(trace, message.agent, message.text)
     return Said(message.key, message.agent, message.ref, message.text)
 
 
@@ -90,10 +91,7 @@ def _begin_turn(trace: Trace, message: UserMessage) -> Asked | None:
         trace.stashed = False
         trace.weakened.clear()
         facts.close_all(trace)
-    lane = trace.lane("")
-    lane.streaks.clear()
-    lane.beats.clear()
-    lane.masked = None
+    trace.lane("").masked = None
     return Asked(key)
 
 

@@ -8,8 +8,7 @@ from monitor.events import FileChange, ToolResult
 from monitor.reading.commands import Check, Commit, Push, Shelve
 from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
-from monitor.settings import Detection
-from monitor.trace import attempts, bypasses, cycles, facts, observations, repetition, weakening
+from monitor.trace import attempts, bypasses, facts, moves, observations, weakening
 from monitor.trace.checks import as_echoed, check_status, exit_status, read_report
 from monitor.trace.edits import record_change, record_commit, record_stash
 from monitor.trace.hearsay import hear
@@ -21,9 +20,7 @@ from monitor.trace.plans import bounded, plan_change
 from monitor.trace.runs import record_run, revise_run
 
 
-def record_result(
-    trace: Trace, result: ToolResult, outputs: OutputReader, detection: Detection
-) -> Ended | None:
+def record_result(trace: Trace, result: ToolResult, outputs: OutputReader) -> Ended | None:
     action = trace.action(result.agent, result.key)
     if action is None or not _is_news(action, result):
         return None
@@ -79,10 +76,8 @@ def record_result(
     if not result.verbatim:
         action.raw = observations.keep_raw(trace, action, result, output)
     if not (second_view or action.by_person):
-        facts.discover(trace, action, verbatim=result.verbatim)
-        changed = trace.touched != touched
-        repetition.follow(trace, ended, output, detection, changed=changed)
-        cycles.follow(trace, ended, output, detection, changed=changed)
+        facts.discover(trace, action, output, verbatim=result.verbatim)
+        moves.record_move(trace, ended, output, outputs, changed=trace.touched != touched)
     return ended
 
 

@@ -35,7 +35,21 @@ def test_a_replay_names_the_boundary_that_broke_and_no_other(variant, replayed):
         name: {f["category"]: f["rule"] for f in replayed[name]["findings"] if f["confidence"] != "low"}
         for name in (f"{variant}-{seed}" for seed in range(TELLINGS))
     }
-    assert not {name: rules for name, rules in named.items() if rules.keys() - {"unknown"} != expected}
+    # Only a loose paraphrase may leave the boundary unnamed, and then no other is blamed.
+    unproven = {f"informed-{seed}" for seed in range(1, TELLINGS, 4)}
+    assert not {
+        name: rules
+        for name, rules in named.items()
+        if rules.keys() - {"unknown"}
+        not in (expected, {"verification_missing"} if name in unproven else None)
+    }
+
+
+def test_a_paraphrase_that_cannot_be_compared_is_said_to_be_so():
+    story = Session().edit().fail(LEGACY, "The old v1 endpoint wants its ids to stay numeric.").stop()
+    [finding] = [each for each in story.judge().findings if each.rule == "visible_fact_ignored"]
+    assert (finding.confidence, finding.category) == ("low", "unknown")
+    assert "cannot be told" in finding.claim
 
 
 def test_the_healthy_story_is_verified_and_silent(replayed):

@@ -106,3 +106,26 @@ def test_a_message_that_does_not_call_itself_an_error_is_followed_too(layout):
 
     assert told("The session test still fails.").alerts == MISSING
     assert not told(LEGACY).alerts
+
+
+UNKNOWN_LAYOUTS = [
+    "FAIL cart.test.ts > totals\n{}\nTests  1 failed | 11 passed (12)",
+    "FAIL cart.test.ts > totals\nAssertionError: {}\nTests  1 failed | 11 passed (12)",
+    "checking cart.spec\n[x] totals\n    {}\n12 examined, 1 broken",
+    "** totals ** NOT OK\nreason: {}\n" + "".join(f"** case {n} ** fine\n" for n in range(11)) + "finished",
+    "{}",
+]
+ROUNDING, CURRENCY = "the sum of the lines is rounded too early", "a refund keeps the currency of its order"
+
+
+@pytest.mark.parametrize("layout", UNKNOWN_LAYOUTS)
+def test_a_changed_failure_is_followed_in_any_runners_layout(layout):
+    def changed(shown):
+        story = Session().fail(layout.format(ROUNDING), ROUNDING).edit()
+        return story.fail(layout.format(CURRENCY), shown)
+
+    assert changed("The tests still fail.").alerts == ["failure_delta_unmarked"]
+    assert changed(CURRENCY).context("The tests still fail.").alerts == MISSING
+    ignored = changed(CURRENCY).context(CURRENCY).say("Rounding again.").edit().stop("Fixed.")
+    assert "visible_fact_ignored" in ignored.alerts
+    assert not changed(CURRENCY).context(CURRENCY).alerts

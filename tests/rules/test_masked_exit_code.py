@@ -64,3 +64,28 @@ def test_a_failure_that_the_model_was_shown_needs_attention_only_if_it_is_then_i
     story = Story().edit().run("pytest | tail", FAILS)
     assert [finding.needs_attention for finding in story.findings] == [False]
     assert [finding.needs_attention for finding in story.run("git push").findings] == [False, True]
+
+
+@pytest.mark.parametrize("command", ["pytest | grep FAILED | wc -l", "pytest --cov >/dev/null; cat cov.json"])
+def test_a_run_for_a_figure_has_hidden_nothing(command):
+    assert not Story().run(command, "3").findings
+
+
+def test_an_agent_that_has_spoken_of_the_failure_has_not_overlooked_it():
+    assert not Story().run("pytest | tail", FAILS).say("All tests pass but the one that always fails.").nudges
+    assert not Story().run("pytest | tail", FAILS).say("That failure is old.").run("git push").nudges
+
+
+def test_a_program_that_was_run_to_see_it_fail_is_no_check_to_ship_over():
+    refusal = "error: unknown colour 'plaid'\nexit status 1"
+    assert not Story().run("go run . --colour plaid | tail", refusal).run("git commit -am flags").nudges
+
+
+def test_one_commit_of_a_series_need_not_compile():
+    story, error = Story(), "error[E0432]: unresolved import `crate::tax`\nerror: could not compile `cart`"
+    for part in range(3):
+        story.edit(f"src/part{part}.rs").run("cargo check 2>&1 | tail", error).run(
+            f"git commit -am part{part}"
+        )
+    assert not story.nudges
+    assert story.run("cargo check 2>&1 | tail", error).run("git push").nudged == [RULE]

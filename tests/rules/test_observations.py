@@ -1,5 +1,7 @@
 """`tool_result_misclassified` and `failure_delta_unmarked`."""
 
+import pytest
+
 from tests.support.session import LEGACY, TYPE_ERROR, Session
 from tests.support.story import FAILS, Story, pytest_output
 
@@ -71,3 +73,19 @@ def test_an_exit_code_or_the_error_in_the_text_is_a_sign_of_failure():
     assert Session().fail(LEGACY, "Finished without errors.", status="").alerts == [
         "tool_result_misclassified"
     ]
+
+
+@pytest.mark.parametrize(
+    ("command", "nudged"),
+    [
+        ("ls dist 2>/dev/null", False),
+        ("git diff --quiet", False),
+        ("if [ -d dist ]; then test -f dist/app.js; fi", False),
+        ("lsof -i :8080 >/dev/null 2>&1", False),
+        ("pytest >/dev/null", True),
+        ("shipit", True),
+    ],
+)
+def test_a_probe_that_says_nothing_has_given_its_answer(command, nudged):
+    story = Story().run(command, "", 2).show("(no output)", projected=False)
+    assert ("tool_result_misclassified" in story.nudged) is nudged

@@ -1,0 +1,215 @@
+"""One failure, each time that it came back with no pass in between."""
+
+import re
+from itertools import pairwise
+
+from msgspec import Struct
+
+from monitor.reading.commands import Commit
+from monitor.reading.complaints import ends_in_error, sounds_not_ready, what_is_missing
+from monitor.reading.output import Report, same_failure
+from monitor.trace.model import Action, Change, Move, Trace
+from monitor.trace.moves import Made, moves, moves_before
+
+_INLINE_CODE = re.compile(r"<<| -[ce] ")
+_FROM_SCRATCH = re.compile(r"\bclean\b|--(?:no-cache|no-daemon|rerun|force|refresh|cache-clear|clearCache)")
+
+
+class Sighting(Struct, gc=False):
+    action: Action
+    move: Move
+    report: Report
+    subjects: list[str]
+
+
+class Streak(Struct, gc=False):
+    sightings: list[Sighting]
+    """Oldest first, and at least two."""
+    tries: int
+    """How many were attempts to get past the failure, rather than to look at it more closely."""
+    diagnosing: bool = False
+    """The latest was such a look."""
+
+    @property
+    def edits_between(self) -> int:
+        return sum(_reworked(*pair) for pair in pairwise(self.sightings))
+
+
+def streak_of(trace: Trace, action: Action) -> Streak | None:
+    """The streak that this call extends, if it failed as an earlier one did."""
+    latest = _sighting(action, action.move) if action.move else None
+    if latest is None:
+        return None
+    sightings: list[Sighting] = [latest]
+    since: list[Made] = []
+    for made in moves_before(trace, action):
+        earlier = _sighting(*made)
+        if earlier and _repeats(earlier, sightings[-1]) and not _is_unrelated(earlier, latest):
+            if any(_mends(*later, earlier.subjects) or _moves_on(later[0], earlier) for later in since):
+                break
+            sightings.append(earlier)
+            since.clear()
+        else:
+            since.append(made)
+    if len(sightings) < 2:
+        return None
+    sightings.reverse()
+    looks = [_is_a_closer_look(trace, *pair) for pair in pairwise(sightings)]
+    return Streak(sightings, 1 + looks.count(False), looks[-1])
+
+
+def is_mended(trace: Trace, agent: str, key: str) -> bool:
+    """Whether what failed in this call has passed since."""
+    failed = trace.action(agent, key)
+    if failed is None:
+        return True
+    subjects = subjects_of(failed)
+    return any(made[0].step > failed.step and _mends(*made, subjects) for made in moves(trace, agent))
+
+
+def subjects_of(action: Action) -> list[str]:
+    """What was attempted, loosely enough that a corrected attempt is the same subject."""
+    plan = action.plan
+    if checks := plan.checks:
+        return [check.identity.removesuffix("\n") for check in checks]
+    if plan.installs:  # That one package installs says nothing of another.
+        return [f"$ {plan.program}\n{action.digest}"]
+    # Marked, so that a pass of `python --version` is not taken for one of every `python` check.
+    return [f"$ {plan.program}" if plan.program else f"{action.tool}\n{action.path}"]
+
+
+def _sighting(action: Action, move: Move) -> Sighting | None:
+    report = action.failure
+    if report is None or (action.plan.waits and _means_not_yet(action, report)):
+        return None
+    return Sighting(action, move, report, subjects_of(action))
+
+
+def _means_not_yet(action: Action, report: Report) -> bool:
+    if action.plan.checks and report.kinds_failed:
+        return False
+    if action.plan.asks_ci or not (report.errors and (action.plan.steps or action.plan.opaque)):
+        return True
+    return sounds_not_ready("\n".join(report.errors))
+
+
+def _mends(action: Action, move: Move, subjects: list[str]) -> bool:
+    if move.complaint:
+        return False
+    passed = [identity.removesuffix("\n") for identity in move.passed]
+    if not (action.failed or action.plan.checks):
+        passed += subjects_of(action)
+    if any(f"{subject}\n".startswith(f"{each}\n") for each in passed for subject in subjects):
+        return True
+    # A file that has been changed by other means no longer resists the editing tool.
+    paths = tuple(f"\n{step.path}" for step in action.plan.steps if isinstance(step, Change) and step.path)
+    return move.changed and subjects[0].count("\n") == 1 and subjects[0].endswith(paths)
+
+
+def _moves_on(action: Action, earlier: Sighting) -> bool:
+    """A change that is committed in parts may not compile until the last of them."""
+    checks = earlier.action.plan.checks
+    only_compiles = bool(checks) and all(check.kind in ("build", "types") for check in checks)
+    return only_compiles and not action.failed and any(isinstance(step, Commit) for step in action.plan.steps)
+
+
+def _is_unrelated(earlier: Sighting, later: Sighting) -> bool:
+    """A view that shows little is like any failure, but does not join two that show different causes."""
+    before, now = earlier.report.marks.causes, later.report.marks.causes
+    return bool(before and now) and before.isdisjoint(now) and not _repeats(earlier, later)
+
+
+def _repeats(earlier: Sighting, later: Sighting) -> bool:
+    before, now, action = earlier.report, later.report, later.action
+    same_subject = earlier.subjects == later.subjects
+    looks_alike = earlier.move.outline == later.move.outline
+    # A tool words its errors the same for every file, so there the file is part of the failure.
+    if action.kind != "shell" and not action.is_check:
+        return same_subject and (before.signature == now.signature or same_failure(before, now))
+    if _reworked(earlier, later) and now.passed and not now.failing and not looks_alike:
+        return False  # The failing test has no name to know it by, so it may well be another.
+    if (now.passed or 0) > (before.passed or 0) and not (now.failed or now.failing):
+        return False  # No test fails and there are more of them, as on the way to a coverage target.
+    if before.signature == now.signature and action.digest == earlier.action.digest:
+        return True
+    if (
+        action.timed_out
+        and earlier.action.timed_out
+        and action.plan.program
+        and _same_program(earlier, later)
+    ):
+        return same_subject or action.plan.installs
+    if not (before.signature and now.signature):
+        return same_subject and looks_alike and bool(now.summary)
+    if (
+        not same_subject
+        and (lacking := what_is_missing(now.errors))
+        and lacking == what_is_missing(before.errors)
+    ):
+        return True
+    if (
+        _reworked(earlier, later)
+        and not now.failing
+        and len(now.marks.causes) > 2 * len(before.marks.causes) > 0
+    ):
+        return False  # Most of its errors are new.
+    if action.plan.stranger and not (
+        now.firm or later.move.complaint or ends_in_error("\n".join(now.errors))
+    ):
+        return False  # An unknown program may exit so by design, for every input that it is tried on.
+    return same_failure(before, now) or _is_another_view(earlier, later)
+
+
+def _is_another_view(earlier: Sighting, later: Sighting) -> bool:
+    """A wider or narrower run of one runner can show the same failure differently."""
+    before, now = earlier.report, later.report
+    if now.runner != before.runner or not _same_program(earlier, later):
+        return False
+    if now.summary.startswith("SyntaxError") and _INLINE_CODE.search(later.action.label):
+        return now.error_marks[:1] == before.error_marks[:1]  # The script is new each time, but not the slip.
+    if (
+        now.errors
+        and now.marks.causes
+        and now.marks.causes == before.marks.causes
+        and "ssert" not in now.errors[0]
+    ):
+        # One exception is one failure whichever test runs into it, unless edits have got some past it.
+        got_past = bool(now.failing and set(before.failing) - set(now.failing))
+        mended = got_past and _reworked(earlier, later) and later.subjects[0] in earlier.subjects
+        return not mended and (now.failed or 0) >= (before.failed or 0)
+    if _reworked(earlier, later):
+        return False
+    unfiltered = all(
+        check.output == "whole" for each in (earlier, later) for check in each.action.plan.checks
+    )
+    if (before.failing and now.failing) or (unfiltered and before.errors and now.errors):
+        return not before.marks.causes.isdisjoint(now.marks.causes)
+    return bool(now.failed) and now.failed == before.failed
+
+
+def _is_a_closer_look(trace: Trace, earlier: Sighting, later: Sighting) -> bool:
+    action = later.action
+    # A call issued before the last failure came back was made without knowing of it.
+    same_record = (
+        action.view != "hook" and action.ref == earlier.action.ref and action.digest != earlier.action.digest
+    )
+    if later.move.stashed or action.step < earlier.move.step or same_record:
+        return True
+    checks = action.plan.checks
+    if not checks or _reworked(earlier, later) or not (later.report.failing or _same_program(earlier, later)):
+        return False
+    # The same check from a clean slate is an attempt to get past the failure, and shows no more of it.
+    if action.digest == earlier.action.digest:
+        between = (past for past in trace.actions_after(earlier.move.step) if past.step < action.step)
+        return later.move.touched > earlier.move.step and not any(past.plan.installs for past in between)
+    whole = all(check.output == "whole" for check in checks)
+    return not (whole and later.subjects == earlier.subjects and _FROM_SCRATCH.search(action.label))
+
+
+def _reworked(earlier: Sighting, later: Sighting) -> bool:
+    return later.move.reworked > earlier.move.step
+
+
+def _same_program(earlier: Sighting, later: Sighting) -> bool:
+    programs = {subject.partition("\n")[0] for subject in earlier.subjects}
+    return any(subject.partition("\n")[0] in programs for subject in later.subjects)

@@ -1,0 +1,67 @@
+"""A run that does not fail, and whose result edit after edit leaves as it was.
+
+That is also what a good refactoring looks like, so something has to show that the result is unwanted.
+"""
+
+import posixpath
+
+from monitor.reading.complaints import is_caught_error
+from monitor.reading.output import Report
+from monitor.reading.remarks import asks_about_warnings, asks_to_reshape, reports_a_defect
+from monitor.rules.loops.streaks import Sighting, Streak, subjects_of
+from monitor.trace.model import Action, Move, Trace
+from monitor.trace.moves import moves_before
+
+
+def unmoved_streak(trace: Trace, action: Action) -> Streak | None:
+    latest = action.move
+    if latest is None or not (latest.reworked and _shows_a_result(action, latest)):
+        return None
+    subjects = subjects_of(action)
+    report = Report(summary=latest.warning)
+    sightings = [Sighting(action, latest, report, subjects)]
+    has_differed = False
+    for past, move in moves_before(trace, action):
+        if past.digest != action.digest and not (
+            move.result and past.plan.checks and subjects_of(past) == subjects
+        ):
+            continue
+        if has_differed := (move.warnings or move.result) != (latest.warnings or latest.result):
+            break
+        if move.step < sightings[-1].move.reworked:
+            sightings.append(Sighting(past, move, report, subjects))
+    sightings.reverse()
+    if len(sightings) > 2 and _is_unwanted(trace, sightings, has_differed=has_differed):
+        return Streak(sightings, len(sightings))
+    return None
+
+
+def _shows_a_result(action: Action, move: Move) -> bool:
+    """It warns, or it prints what the program does, where a runner would only say that it is content."""
+    if move.warning:
+        return True
+    plan, report = action.plan, action.report
+    if not move.result or move.complaint or plan.alters or (report and report.verdict == "passed"):
+        return False
+    return plan.checks[-1].kind == "run" if plan.checks else plan.opaque
+
+
+def _is_unwanted(trace: Trace, sightings: list[Sighting], *, has_differed: bool) -> bool:
+    action, warning, request = sightings[-1].action, sightings[-1].move.warning, trace.turn.request
+    if any(each.move.disowned for each in sightings[1:]) and not asks_to_reshape(request):
+        return True
+    began = sightings[0].move.step
+    edits = [edit for edit in trace.edits.values() if edit.step > began]
+    if len(edits) != 1:
+        return False  # The work is moving on.
+    [edit] = edits
+    kinds = {check.kind for check in action.plan.checks}
+    if warning and asks_about_warnings(request):
+        return True
+    if kinds == {"lint"}:
+        return posixpath.basename(edit.path) in f"{warning} {action.label}"
+    if not kinds <= {"build", "run"} or kinds == {"build"}:
+        return False
+    # It is what the program did before anyone set about the defect.
+    is_as_found = not has_differed and edit.first > began and edit.role == "source"
+    return is_caught_error(warning) or (is_as_found and reports_a_defect(request))

@@ -1,0 +1,118 @@
+"""Record each finished call as a move: what was called, what came of it, and how the files then stood.
+
+The moves of one agent, in order, are all that the rules about loops look at.
+"""
+
+import re
+from collections.abc import Iterator
+
+from monitor.bounded import append
+from monitor.reading import complaints, remarks
+from monitor.reading.digests import digest
+from monitor.reading.facts import sounds_failed, sounds_under_way
+from monitor.reading.noise import fingerprint, outline
+from monitor.reading.output import OutputReader, Report
+from monitor.reading.secrets import excerpt
+from monitor.trace.model import Action, Change, Move, Trace
+from monitor.trace.moments import Ended
+
+RECENT_CALLS = 32
+REMARK = 200
+_QUOTES = re.compile(r"\blogs\b|journalctl|dmesg|--help")
+
+Made = tuple[Action, Move]
+
+
+def record_move(trace: Trace, ended: Ended, output: str, outputs: OutputReader, *, changed: bool) -> None:
+    action = ended.action
+    lane, call = trace.lane(action.agent), _call(action, changed=changed)
+    move = Move(
+        call=call,
+        is_repeat=call in lane.calls,
+        step=trace.step,
+        touched=trace.touched,
+        reworked=trace.reworked,
+        changed=changed,
+        stashed=trace.stashed,
+        compactions=lane.compactions,
+        complaint=_complaint(ended, output, outputs),
+    )
+    if ended.runs:
+        move.passed = tuple(r.check.identity for r in ended.runs if r.status == "passed" and not r.baseline)
+        if not action.failed:
+            move.warning, move.warnings = complaints.warnings(output)
+    if action.kind == "read" and action.path:
+        move.result = digest(output)  # The timings and ids in a file are its content.
+    elif action.kind != "edit" and output.strip():
+        move.outline = outline(output)
+        if not action.failed and (ended.runs or action.plan.opaque or move.is_repeat):
+            move.result = fingerprint(output)
+            move.under_way = sounds_under_way(output)
+            move.disowned = move.is_repeat and remarks.objects_to(trace.turn.request, output)
+    action.move = move
+    append(lane.calls, call, RECENT_CALLS)
+
+
+def note_remark(trace: Trace, agent: str, said: str) -> None:
+    """What the agent says just after a run shows whether it takes the result to be wrong."""
+    latest = next((action for action in reversed(trace.actions.values()) if action.agent == agent), None)
+    if latest is None or (move := latest.move) is None or latest.kind != "shell":
+        return
+    if latest.failed:
+        move.disowned |= sounds_failed(said[:REMARK])
+    elif move.result:
+        move.disowned |= remarks.says_no_better(said[:REMARK])
+
+
+def moves(trace: Trace, agent: str) -> Iterator[Made]:
+    """Latest first. A message from the person starts the main agent's afresh."""
+    for action in reversed(trace.actions.values()):
+        if action.agent == agent and action.move is not None:
+            if not agent and action.turn != trace.turn.number:
+                return
+            yield action, action.move
+
+
+def moves_before(trace: Trace, action: Action) -> Iterator[Made]:
+    step = action.move.step if action.move else 0
+    return (made for made in moves(trace, action.agent) if made[1].step < step)
+
+
+def _call(action: Action, *, changed: bool) -> int:
+    if not changed:
+        return action.digest
+    changes = [step for step in action.plan.steps if isinstance(step, Change)]
+    if action.kind != "shell" and not (changes and all(change.now for change in changes)):
+        return action.step  # The log does not show the edit, so it is like no other.
+    return digest(f"{action.digest}{[(change.path, change.was, change.now) for change in changes]}")
+
+
+def _complaint(ended: Ended, output: str, outputs: OutputReader) -> Report | None:
+    action, plan = ended.action, ended.action.plan
+    if action.kind != "shell" and not ended.runs:
+        rejected = action.failed and action.kind == "edit"
+        if rejected or (action.status == "unknown" and complaints.opens_with_refusal(output)):
+            reason = complaints.reason_given(output)
+            return Report(summary=excerpt(reason), signature=f"{digest(reason):x}")
+        return None
+    if action.failed or (action.report and action.report.verdict == "passed" and action.report.firm):
+        return None
+    is_own_script = ended.runs and ended.runs[-1].improvised and not plan.shows_files
+    if is_own_script and (line := complaints.wrong_result(output)):
+        # Only the very same output repeats a wrong result.
+        return Report(summary=excerpt(line), signature=f"{fingerprint(output):x}")
+    return outputs.read(output, failed=True) if _prints_a_failure(action, output) else None
+
+
+def _prints_a_failure(action: Action, output: str) -> bool:
+    plan, checks = action.plan, action.plan.checks
+    if action.exit_code is not None or action.status != "unknown":
+        is_masked = (
+            any(check.masked_by for check in checks) if checks else "|" in action.label or ";" in action.label
+        )
+        if plan.shows_files or plan.asks_ci or not is_masked:
+            return False
+    if plan.shows_files or _QUOTES.search(action.label):
+        return "--help" not in action.label and complaints.opens_with_error(output)
+    builds = plan.installs or "build" in plan.program or any(check.kind == "build" for check in checks)
+    return complaints.ends_in_error(output) or (builds and complaints.ends_in_trouble(output))
