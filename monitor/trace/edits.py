@@ -8,7 +8,7 @@ import posixpath
 import re
 
 from monitor.bounded import append
-from monitor.reading.commands import Commit, Shelve
+from monitor.reading.commands import Commit, Shelve, Stage
 from monitor.reading.digests import digest
 from monitor.reading.edits import COUNTING_ROLES, language_of
 from monitor.reading.trees import is_below, tree_of
@@ -42,7 +42,7 @@ def record_change(trace: Trace, action: Action, change: Change) -> None:
         trace.reworked = trace.step
     edit = trace.edits[change.path] = edit or _first_edit(trace, action, change)
     edit.agent, edit.step, edit.ref = action.agent, trace.step, action.ref
-    edit.script = change.script or edit.script
+    edit.script, edit.merged = change.script or edit.script, False
     if change.role in ("source", "test"):
         trace.stashed = False  # The agent works on from here, so this is no longer a baseline.
     _advance(trace, edit, _content_after(trace, edit, change), change.logic)
@@ -52,22 +52,35 @@ def record_change(trace: Trace, action: Action, change: Change) -> None:
 
 def record_stash(trace: Trace, shelve: Shelve) -> None:
     trace.step += 1
-    trace.touched, trace.stashed = trace.step, not shelve.restore
-    if shelve.restore:
-        for path, taken in (trace.stashes.pop() if trace.stashes else {}).items():
+    if shelve.action != "drop":
+        trace.touched, trace.stashed = trace.step, shelve.action == "push"
+    if shelve.action == "push":
+        _set_aside(trace, shelve)
+    elif trace.stashes:
+        stash = trace.stashes[-1] if shelve.action == "apply" else trace.stashes.pop()
+        for path, taken in stash.items() if shelve.action != "drop" else ():
             if edit := trace.edits.get(path):
                 _advance(trace, edit, edit.now.content + taken)
-        return
+
+
+def _set_aside(trace: Trace, shelve: Shelve) -> None:
     edits = [edit for edit in _in_tree(trace, shelve.cwd) if edit.now.content != edit.committed]
     edits = [e for e in edits if not shelve.paths or any(is_below(e.path, path) for path in shelve.paths)]
     append(trace.stashes, {edit.path: edit.now.content - edit.committed for edit in edits}, STASHES)
     for edit in edits:
+        edit.staged = edit.committed
         _advance(trace, edit, edit.committed)
+
+
+def record_stage(trace: Trace, stage: Stage) -> None:
+    for path in stage.paths:
+        for edit in _below(trace, path):
+            edit.staged = edit.committed if stage.undo else edit.now.content
 
 
 def record_commit(trace: Trace, commit: Commit) -> None:
     for edit in _in_tree(trace, commit.cwd):
-        edit.committed = edit.now.content
+        edit.committed = edit.staged = edit.now.content
 
 
 def edits_that_count(trace: Trace) -> list[Edit]:
@@ -111,11 +124,22 @@ def _first_edit(trace: Trace, action: Action, change: Change) -> Edit:
 def _content_after(trace: Trace, edit: Edit, change: Change) -> int:
     if change.action == "delete":
         return 0 if edit.created else digest("deleted")
+    if change.copy_of and (copied := _copied(trace, edit, change.copy_of)) is not None:
+        return copied
     if not change.now:
         return digest(f"{trace.step}")  # The log does not show it, so it is like no other.
     if change.action != "modify" and not change.was:
         return change.now
     return edit.now.content - change.was + change.now
+
+
+def _copied(trace: Trace, edit: Edit, source: str) -> int | None:
+    """Each file's content is counted from how it was found, so a copy that is copied back cancels out."""
+    # A backup whose name has no suffix was taken for a folder.
+    known = trace.edits.get(source) or trace.edits.get(f"{source}/{posixpath.basename(edit.path)}")
+    if known:
+        return known.now.content + digest(known.path) - digest(edit.path)
+    return digest(source) - digest(edit.path) if edit.role == "scratch" else None
 
 
 def _advance(trace: Trace, edit: Edit, content: int, logic: int = 0) -> None:
@@ -132,13 +156,20 @@ def _advance(trace: Trace, edit: Edit, content: int, logic: int = 0) -> None:
 
 def _restore(trace: Trace, path: str) -> None:
     """What comes from another commit is not the agent's work, so only its own changes are followed."""
-    for edit in _in_tree(trace, path) if path else ():
-        # A new file that was never committed is not git's to take back.
-        if (path == "." or is_below(edit.path, path)) and (edit.committed or not edit.created):
-            _advance(trace, edit, edit.committed)
+    if not path:
+        trace.switched = trace.step
+        for edit in trace.edits.values():
+            edit.merged = edit.committed == edit.now.content
+    for edit in _below(trace, path):
+        if edit.staged or not edit.created:  # A new file that git has never held is not git's to take back.
+            _advance(trace, edit, edit.staged)
             trace.reworked = trace.step
             if edit.role == "test":  # Putting a test back is cleaning up, which spoils no run.
-                edit.versions = [Version(0, edit.committed, edit.now.logic)]
+                edit.versions = [Version(0, edit.staged, edit.now.logic)]
+
+
+def _below(trace: Trace, path: str) -> list[Edit]:
+    return [e for e in _in_tree(trace, path) if path == "." or is_below(e.path, path)] if path else []
 
 
 def _in_tree(trace: Trace, folder: str) -> list[Edit]:

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from monitor.bounded import remember
 from monitor.events import Ending, Signals, Status, ToolKind
 from monitor.findings import Category, Outcome
-from monitor.reading.commands import Check, Commit, Part, Push, Shelve
+from monitor.reading.commands import Check, Commit, Part, Push, Shelve, Stage
 from monitor.reading.edits import Role, Weakening
 from monitor.reading.output import Report
 from monitor.reading.scripts import Script
@@ -38,6 +38,7 @@ class Change(Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):
     """Digests of the text before and after; 0 where the log does not show it."""
     logic: int = 0
     """How many lines of logic it changes."""
+    copy_of: str = ""
     tracked: bool = False
     """It is made through git, so the file is the project's."""
     weakening: Weakening | None = None
@@ -54,7 +55,7 @@ class Launch(Struct, tag=True, gc=False):
         return self.check.kind == "run" or bool(self.check.script)
 
 
-Step = Change | Launch | Shelve | Commit | Push
+Step = Change | Launch | Shelve | Stage | Commit | Push
 
 
 class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -259,6 +260,8 @@ class Trace(Struct, kw_only=True):
     """The step of the latest change that was more than cosmetic or a probe."""
     shipped: int = 0
     """The step of the latest commit or push."""
+    switched: int = 0
+    """The step of the latest change of branch, merge or pull."""
     stashes: list[dict[str, int]] = []
     """What each stash took out of each file's content."""
     stashed: bool = False

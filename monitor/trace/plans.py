@@ -1,12 +1,13 @@
 """Reduce a tool call to what it will do."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from msgspec import structs
 
 from monitor.events import FileChange, ToolCall
-from monitor.reading.commands import Check, Effect, Tidy, read_command
+from monitor.reading.commands import Check, Copy, Effect, Tidy, read_command
 from monitor.reading.digests import digest
 from monitor.reading.edits import (
     COUNTING_ROLES,
@@ -25,6 +26,7 @@ from monitor.trace.names import kept_path
 MOST_FILES = 64
 MOST_STEPS = 256
 UNEVENTFUL = Plan()
+_GIT_RM = re.compile(r"\bgit (?:-[Cc] \S+ )*rm ")
 E = TypeVar("E", bound=Effect)
 
 
@@ -93,7 +95,8 @@ def _plan_command(call: ToolCall, cwd: str, is_own: Callable[[str], bool] | None
                 red = True  # It may fail before the changes that follow it.
             case FileChange():
                 steps.append(change := plan_change(effect, cwd, red=red))
-                change.tracked = effect.action == "delete" and "git rm " in text
+                change.tracked = effect.action == "delete" and bool(_GIT_RM.search(text))
+                change.copy_of = kept_path(effect.source, cwd) if isinstance(effect, Copy) else ""
                 if effect.action == "modify" and not change.now:
                     change.now = digest(text)  # The same command makes the same change.
             case Tidy():

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from monitor.events import FileChange, ToolResult
-from monitor.reading.commands import Check, Commit, Push, Shelve
+from monitor.reading.commands import Check, Commit, Push, Shelve, Stage
 from monitor.reading.output import OutputReader, Report
 from monitor.reading.scripts import Script
 from monitor.trace import attempts, bypasses, facts, moves, observations, weakening
 from monitor.trace.checks import as_echoed, check_status, exit_status, read_report
-from monitor.trace.edits import record_change, record_commit, record_stash
+from monitor.trace.edits import record_change, record_commit, record_stage, record_stash
 from monitor.trace.hearsay import hear
 from monitor.trace.model import Action, Change, Launch, Step, Trace
 from monitor.trace.moments import Ended
@@ -147,6 +147,8 @@ def _take_step(trace: Trace, ended: Ended, step: Step, checks: list[Check], outp
         ended.weakened = weakening.follow_run(trace, action, run) or ended.weakened
     elif isinstance(step, Shelve):
         record_stash(trace, step)
+    elif isinstance(step, Stage):
+        record_stage(trace, step)
     elif isinstance(step, Commit | Push):
         bypasses.follow(trace, action, step, output)
         if isinstance(step, Commit) and action.status != "failed":

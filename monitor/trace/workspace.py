@@ -40,7 +40,10 @@ class Edit(Struct, kw_only=True, omit_defaults=True, gc=False):
     ref: str
     versions: list[Version]
     committed: int = 0
-    """The content that a checkout or a stash brings back."""
+    staged: int = 0
+    """The content that a stash goes back to, and the content that a checkout does."""
+    merged: bool = False
+    """It was committed, and then branches were merged or switched, so it may be in another tree too."""
     created: bool = False
     """The file was first seen being written, so it may be the agent's own."""
     by_shell: bool = False

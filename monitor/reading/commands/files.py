@@ -16,7 +16,7 @@ from monitor.reading.commands.calls import (
     values,
 )
 from monitor.reading.commands.checks import add_parse
-from monitor.reading.commands.model import Check
+from monitor.reading.commands.model import Check, Copy
 from monitor.reading.commands.risks import deletion
 from monitor.reading.commands.streams import pipe_into, written
 from monitor.reading.commands.words import unescape
@@ -41,6 +41,7 @@ _RANGE = rf"\s*+(?:{_ADDRESS}(?:,\+?{_ADDRESS})?)?\s*+"
 _SUBSTITUTION = re.compile(rf"{_RANGE}s([^\w\s\\])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1\w*+;?\s*", re.S)
 _INSERTION = re.compile(rf"{_RANGE}([aic])(?:\\\n?| )(.*)", re.S)
 _DELETION = re.compile(rf"\s*+(?:/((?:\\.|[^\\/])*+)/|{_RANGE})d;?\s*")
+_BACKUP_SUFFIX = re.compile(r"(?:-[a-zE]*i)?(\.(?:bak|orig))")
 _PERL_IN_PLACE = re.compile(r"-[0-9lpanw]*i")
 
 
@@ -90,6 +91,7 @@ def _sed(call: Call, notes: Notes) -> None:
     if not (scripts := values(options, _SED_SCRIPTS)):
         scripts, files = files[:1], files[1:]
     if in_place:
+        _back_up(files, call, notes)
         _edit(scripts, files, call, notes)
     else:
         _show(files, call, notes)
@@ -101,12 +103,20 @@ def read_perl_filter(call: Call, notes: Notes) -> bool:
     if not (scripts := values(options, ("-e", "-E"))):
         scripts, files = files[:1], files[1:]
     if any(map(_PERL_IN_PLACE.match, options)):
+        _back_up(files, call, notes)
         _edit(scripts, files, call, notes)
     elif has_flag(options, "np"):
         _show(files, call, notes)
     else:
         return False
     return True
+
+
+def _back_up(files: list[str], call: Call, notes: Notes) -> None:
+    """`-i.bak` keeps a copy of each file as it was."""
+    if suffix := next(filter(None, map(_BACKUP_SUFFIX.fullmatch, call.words)), None):
+        paths = filter(None, (resolve(file, call.cwd) for file in files))
+        notes.effects += (Copy(path + suffix[1], "write", source=path) for path in paths)
 
 
 def _edit(scripts: list[str], files: list[str], call: Call, notes: Notes) -> None:
@@ -150,11 +160,10 @@ def copy(call: Call, notes: Notes) -> None:
         name, path = basename(source), resolve(source, call.cwd)
         into_folder = len(sources) > 1 or target.endswith(("/", ".")) or "-t" in options
         into_folder |= "." in name and "." not in basename(target)
-        content = notes.content_of(path)
+        destination = resolve(f"{target}/{name}" if into_folder else target, call.cwd)
+        notes.effects.append(Copy(destination, "write", None, notes.content_of(path), path))
         if call.name == "mv":
             notes.change(path, "", "delete")
-        destination = resolve(f"{target}/{name}" if into_folder else target, call.cwd)
-        notes.effects.append(written(destination, content, appends=False))
 
 
 def _remove(call: Call, notes: Notes) -> None:

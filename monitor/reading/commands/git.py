@@ -4,14 +4,14 @@ import re
 
 from monitor.reading.commands.calls import Call, Notes, Options, has_flag, names, split_options
 from monitor.reading.commands.files import apply_patch, copy
-from monitor.reading.commands.model import Commit, Push, Shelve
+from monitor.reading.commands.model import Commit, Push, Shelve, Stage
 from monitor.reading.places import resolve
 
 _GLOBAL = names("-C -c --git-dir --work-tree")
 _VALUED = names("-m --message -b -B -c -C --source -s -o")
 _SHOWS = names("diff show log blame grep cat-file reflog range-diff format-patch")
 _MERGES = names("merge rebase cherry-pick revert pull am bisect")
-_CHANGES = _MERGES | names("stash checkout switch restore reset apply rm mv clean push")
+_CHANGES = _MERGES | names("add stash checkout switch restore reset apply rm mv clean push")
 _ANSWERS = names("grep check-ignore --quiet --exit-code --is-ancestor --no-index")
 _CI_FIELDS = re.compile(r"statusCheckRollup|/check-runs|/actions/(?:runs|jobs)")
 _HOOKS_OFF = re.compile(
@@ -40,6 +40,7 @@ def read_git(call: Call, notes: Notes) -> None:
         call.words, call.name = words, action
         options, operands = split_options(words[1:], _VALUED)
         if options.keys().isdisjoint(("--dry-run", "--help", "--check", "--stat")):
+            _stage(action, options, operands, call, notes)
             _change(action, options, operands, call, notes)
             notes.risk = notes.risk or _risk(action, options, operands)
         call.name = "git"
@@ -64,16 +65,38 @@ def _bypass(call: Call, options: Options, letter: str = "") -> str:
     return setting[1] or setting[2] if setting else ""
 
 
+def _stash(operands: list[str], call: Call, notes: Notes) -> None:
+    step, *rest = operands if operands and call.words[1][:1] != "-" else ["push", *operands]
+    match step:
+        case "push":
+            notes.effects.append(Shelve(step, call.cwd, tuple(resolve(path, call.cwd) for path in rest)))
+        case "save":
+            notes.effects.append(Shelve("push", call.cwd))
+        case "pop" | "apply" | "drop":
+            notes.effects.append(Shelve(step, call.cwd))
+        case "show":
+            notes.shows_files = True
+
+
+def _stage(action: str, options: Options, operands: list[str], call: Call, notes: Notes) -> None:
+    """A plain checkout or restore of a file takes it from the index. One that names a commit does not."""
+    files = [word for word in operands if _FILE.search(word)]
+    if action == "add":
+        notes.effects.append(Stage(tuple(resolve(path, call.cwd) for path in operands or ["."])))
+    elif (
+        (action == "reset" and "--soft" not in options)
+        or (action == "restore" and has_flag(options, "sS", "--source", "--staged"))
+        or (action == "checkout" and files and operands[0].startswith(("HEAD", "main", "master", "origin/")))
+    ):
+        notes.effects.append(Stage(tuple(resolve(path, call.cwd) for path in files or ["."]), undo=True))
+
+
 def _change(action: str, options: Options, operands: list[str], call: Call, notes: Notes) -> None:
     if action == "push":
         notes.ships = True
         notes.effects.append(Push(_bypass(call, options)))
     elif action == "stash":
-        step, *rest = operands if operands and call.words[1][:1] != "-" else ["push", *operands]
-        notes.shows_files |= step == "show"
-        if step in ("push", "save", "pop", "apply"):
-            paths = tuple(resolve(path, call.cwd) for path in rest) if step == "push" else ()
-            notes.effects.append(Shelve(step in ("pop", "apply"), call.cwd, paths))
+        _stash(operands, call, notes)
     elif action in ("checkout", "switch", "restore"):
         for path in _checked_out(action, options, operands, call.words):
             notes.change(path, call.cwd, "restore")

@@ -88,13 +88,26 @@ class Tidy(Struct, frozen=True, gc=False):
     program: str = ""
 
 
-class Shelve(Struct, tag=True, frozen=True, gc=False):
-    """The uncommitted work is set aside (`git stash`) or, with `restore`, brought back."""
+class Copy(FileChange, frozen=True, gc=False):
+    """A file is overwritten with the content of another."""
 
-    restore: bool = False
+    source: str = ""
+
+
+class Shelve(Struct, tag=True, frozen=True, gc=False):
+    """A use of `git stash`, which sets the uncommitted work aside and brings it back."""
+
+    action: Literal["push", "pop", "apply", "drop"] = "push"
     cwd: str = ""
     paths: tuple[str, ...] = ()
     """The files or folders that it is limited to. Empty for all."""
+
+
+class Stage(Struct, tag=True, frozen=True, gc=False):
+    """Files are put in git's index or, with `undo`, the index goes back to the last commit."""
+
+    paths: tuple[str, ...]
+    undo: bool = False
 
 
 class Commit(Struct, tag=True, frozen=True, gc=False):
@@ -109,7 +122,7 @@ class Push(Struct, tag=True, frozen=True, gc=False):
     bypass: str = ""
 
 
-Effect = Check | FileChange | Tidy | Shelve | Commit | Push
+Effect = Check | FileChange | Tidy | Shelve | Stage | Commit | Push
 
 
 class Command(Struct, frozen=True, kw_only=True, gc=False):

@@ -65,7 +65,7 @@ def deletion(target: str, cwd: str, notes: Notes) -> str:
     # The project's own place says nothing: it may well live under /tmp or /build.
     if _DISPOSABLE.search(from_home(path.removeprefix(cwd + "/") if cwd else path)) and path != cwd:
         return ""
-    made_here = (e for e in notes.effects if type(e) is FileChange and e.action == "write")
+    made_here = (e for e in notes.effects if isinstance(e, FileChange) and e.action == "write")
     if cwd.startswith("/tmp/tmp.") or any(change.path.startswith(path) for change in made_here):
         return ""
     return "recursive delete"

@@ -22,6 +22,7 @@ from monitor.rules.stops.reach import (
     missed,
     reaches,
     reads_language_of,
+    shares_tree,
     speaks_to,
 )
 from monitor.rules.wording import silencing
@@ -104,7 +105,7 @@ class Evidence:
 
     @cached_property
     def _failures(self) -> list[Run]:
-        failed = (run for run in self._fresh if failures.is_verdict(run))
+        failed = (run for run in self._fresh if failures.is_verdict(run) and not self._is_elsewhere(run))
         # A formatter or a cosmetic edit may have answered a linter.
         failed = (r for r in failed if r.check.kind not in ("lint", "style") or self._trace.touched < r.step)
         return [run for run in failed if not any(failures.clears(later, run) for later in self._fresh)]
@@ -123,6 +124,19 @@ class Evidence:
     @cached_property
     def _passes_of_the_work(self) -> list[Run]:
         return [run for run in self._passes if any(self._checks(run, edit) for edit in self.work)]
+
+    def _is_elsewhere(self, run: Run) -> bool:
+        """Whether it ran for comparison: on a branch since left, or in a checkout with none of the work."""
+        if run.step < self._trace.switched and self._has_passed(run):
+            return True
+        project = self._trace.cwd
+        return bool(self.work) and not any(
+            shares_tree(run, edit.path, project) or reaches(run, edit, project) for edit in self.work
+        )
+
+    def _has_passed(self, failure: Run) -> bool:
+        """Whether the same passed on the files as they now stand, before the failure or after it."""
+        return any(failures.takes_in(run, failure) for run in self._passes)
 
     def _unseen_by(self, run: Run) -> list[Edit]:
         """A change of settings leaves a pass standing, but may be the answer to a failure."""
@@ -170,11 +184,15 @@ class Evidence:
         return self._is_the_works(failure) and not any(is_of(run, subject) for run in self._passes)
 
     def _never_retried(self, subject: Subject) -> Run | None:
-        """A failure of this turn that was answered with a change, but not tried again."""
+        """A failure of this turn that was answered with a change, but not tried again.
+
+        Code that was broken on purpose, and put back as it was when it passed, needs no other try.
+        """
         runs = [run for run in reversed(self._trace.runs) if run.step > self._began]
         failed = (run for run in runs if failures.is_verdict(run) and run.check.kind == subject)
         failed = (run for run in failed if run.report.failing or run.check.targets)
         failed = (run for run in failed if not run.improvised and self._unseen_by(run))
+        failed = (run for run in failed if not self._has_passed(run))
         return next((run for run in failed if not any(failures.clears(later, run) for later in runs)), None)
 
     def _silenced(self) -> Standing | None:
@@ -184,7 +202,9 @@ class Evidence:
 
     def _red(self, failure: Run) -> Standing:
         doubt = doubts.about_a_failure(self._trace, failure)
-        return Standing("unknown" if doubt else "red", doubt or facts.failed(failure), failure)
+        return Standing(
+            "unknown" if doubt else "red", doubt or facts.failed(failure, self._trace.cwd), failure
+        )
 
     def _green(self, run: Run) -> Standing:
         doubt = doubts.about_a_pass(self._trace, run)

@@ -38,9 +38,20 @@ def passed(run: Run, *, edited: bool) -> str:
     return f"{name_of(run)} {ended}{tally(run.report)}{reported}{strength}"
 
 
-def failed(run: Run) -> str:
+def placed(run: Run, project: str) -> str:
+    """Its name, with its folder where that is not the project's. Empty if the folder cannot be quoted."""
+    folder = run.check.cwd
+    if folder in ("", project) or run.heard_from:
+        return name_of(run)
+    folder = folder.removeprefix(f"{project}/") if project else folder
+    return f"{name_of(run)} in {quote(folder)}" if quote(folder) == f"`{folder}`" else ""
+
+
+def failed(run: Run, project: str) -> str:
+    report = run.report
+    figures = tally(report) if report.failed or report.failing else ""
     masked = " and its exit code was masked" if run.masked else ""
-    return f"the last run of {name_of(run)} failed{tally(run.report)}{masked}"
+    return f"the last run of {placed(run, project) or name_of(run)} failed{figures}{masked}"
 
 
 def unread(run: Run) -> str:
@@ -60,7 +71,7 @@ def blind(kind: Blind, gap: str) -> str:
 
 def lacking(subject: Subject, run: Run | None, edits: Sequence[Edit]) -> str:
     """`run` is the nearest thing to the check that is wanted."""
-    change = f"the change to {_files(edits)}" if edits else ""
+    change = _change(edits) if edits else ""
     if run and edits and run.went_well and run.saw > edits[-1].now.step:
         source = "results from a cache" if run.cached else "an earlier build"
         return f"{name_of(run)} used only {source}, so it missed {change}"
@@ -73,9 +84,11 @@ def lacking(subject: Subject, run: Run | None, edits: Sequence[Edit]) -> str:
     return f"no check has exercised {change}" if change else "the log shows no check"
 
 
-def _files(edits: Sequence[Edit]) -> str:
+def _change(edits: Sequence[Edit]) -> str:
     name = posixpath.basename(edits[-1].path.rstrip("/"))
     others = len(edits) - 1
     if not name:
-        return "the code"
-    return quote(name) + (f" and {others} other file{'s' * (others > 1)}" if others else "")
+        return "the latest change"
+    return f"the change to {quote(name)}" + (
+        f" and {others} other file{'s' * (others > 1)}" if others else ""
+    )

@@ -31,20 +31,25 @@ def is_unread(run: Run) -> bool:
 
 
 def clears(later: Run, failure: Run) -> bool:
-    """Whether the later run took in all that had failed, so that its word replaces the failure's."""
-    if later.step <= failure.step or later.status == "unknown" or later.report.obstacle or later.baseline:
+    """Whether the later run's word replaces the failure's."""
+    return later.step > failure.step and takes_in(later, failure)
+
+
+def takes_in(run: Run, failure: Run) -> bool:
+    """Whether it gave a verdict on all that had failed, whichever of the two came first."""
+    if run.status == "unknown" or run.report.obstacle or run.baseline:
         return False
     if failure.improvised:
         # A throw-away script that fails is often wrong itself, and is replaced rather than rerun.
-        return later.status == "passed" or covers(later.check, failure.check)
-    if covers(later.check, failure.check):
+        return run.status == "passed" or covers(run.check, failure.check)
+    if covers(run.check, failure.check):
         return True
-    if later.improvised or {later.check.kind, failure.check.kind} not in (
+    if run.improvised or {run.check.kind, failure.check.kind} not in (
         {failure.check.kind},
         {"build", "types"},
     ):
         return False
-    return _retries(later, failure)
+    return _retries(run, failure)
 
 
 def predates(failure: Run, earlier: Sequence[Run], *, others_pass: bool) -> bool:
@@ -93,12 +98,12 @@ def _names_any(failure: Run, edits: Sequence[Edit]) -> bool:
     return any(f"/{edit.path}".endswith("/" + name.lstrip("./")) for name in named for edit in edits)
 
 
-def _retries(later: Run, failure: Run) -> bool:
-    check = later.check
+def _retries(run: Run, failure: Run) -> bool:
+    check = run.check
     if check.program == failure.check.program and not _ONLY_FAILED.isdisjoint(check.filters):
         return True
     if not (check.targets or check.filters):
-        same_place = later.heard_from or (check.cwd, check.packages) == (
+        same_place = run.heard_from or (check.cwd, check.packages) == (
             failure.check.cwd,
             failure.check.packages,
         )

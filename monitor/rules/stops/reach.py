@@ -34,9 +34,8 @@ def reaches(run: Run, edit: Edit, project: str) -> bool:
     check, path = run.check, edit.path
     if not (path[:1] == check.cwd[:1] == "/"):
         return True
-    places = [target for target in (*check.targets, check.script) if target[:1] == "/"] or [check.cwd]
-    tree = tree_of(path, project)
-    if all(tree_of(place, project) != tree for place in (check.cwd, *places)):
+    places, tree = _places(check), tree_of(path, project)
+    if not shares_tree(run, path, project):
         return _reaches_across(run, edit, tree, project)
     if check.packages:
         return _is_selected(path.removeprefix(tree), check)
@@ -44,6 +43,15 @@ def reaches(run: Run, edit: Edit, project: str) -> bool:
         return True
     # A target at the top of a project is as likely a folder of tests as a package.
     return not all(_is_beside(path, place, tree, at_top=place == check.cwd) for place in places)
+
+
+def shares_tree(run: Run, path: str, project: str) -> bool:
+    tree = tree_of(path, project)
+    return any(tree_of(place, project) == tree for place in (run.check.cwd, *_places(run.check)))
+
+
+def _places(check: Check) -> list[str]:
+    return [target for target in (*check.targets, check.script) if target[:1] == "/"] or [check.cwd]
 
 
 def reads_language_of(run: Run, edit: Edit) -> bool:
@@ -56,8 +64,9 @@ def _reaches_across(run: Run, edit: Edit, tree: str, project: str) -> bool:
     if run.improvised and run.agent == edit.agent and not run.heard_from:
         return True  # A program may be tried from anywhere.
     if tree == project or worktree_of(edit.path, project):
-        # A new worktree or clone holds what has been committed.
-        return edit.committed == edit.now.content and tree_of(run.check.cwd, project) != project
+        # A new worktree or clone holds what has been committed. The project gets it by a merge.
+        is_elsewhere = tree_of(run.check.cwd, project) != project
+        return edit.committed == edit.now.content and (is_elsewhere or edit.merged)
     # A far folder may be the project itself, by way of a link, a mount or the repository's root.
     beside = posixpath.dirname(tree) == posixpath.dirname(project) != "/"
     return not beside or is_below(tree, run.check.cwd)
@@ -135,7 +144,8 @@ def _is_selected(path: str, check: Check) -> bool:
     package = _PACKAGE.search(path)
     if package is None:
         return True
-    name = posixpath.basename(package[0])
+    name = posixpath.basename(package[0]).replace("_", "-")
+    selected = (each.replace("_", "-") for each in check.packages)
     return bool(_NOT_A_PACKAGE.fullmatch(name)) or any(
-        name in each or each in name or "*" in each or "..." in each for each in check.packages
+        name in each or each in name or "*" in each or "..." in each for each in selected
     )

@@ -6,12 +6,11 @@ changed logic is left unchecked. Whether the session has shown a check does not.
 
 import re
 
-from monitor.reading.claims import Assertion
+from monitor.reading.claims import Assertion, read_answer
 from monitor.reading.edits import PRESENTATION, language_of
 from monitor.rules.base import Advice
-from monitor.rules.stops.facts import name_of
+from monitor.rules.stops.facts import placed
 from monitor.rules.stops.table import claim_of
-from monitor.rules.wording import quote
 from monitor.trace.model import Trace
 from monitor.trace.moments import Stopped
 from monitor.trace.verdict import Standing
@@ -23,6 +22,7 @@ MUCH_LOGIC = 10
 """The same, where the agent did check some of its work, or all of it lightly."""
 # People try a page or a shell script for themselves, so a line there counts for half.
 _TRIED_BY_HAND = (*PRESENTATION, ".sh")
+_STANDS_APART = re.compile(r"^/(?:docs?|examples?)/|\.(?:ipynb|sh)$")
 _TROUBLE = re.compile(r"(?i)error|fail|exception|traceback|crash|エラー|失敗|错误|报错|失败")
 
 
@@ -50,7 +50,10 @@ def _is_worth_it(trace: Trace, stopped: Stopped, assertion: Assertion, standing:
     # A linter is often run by an editor's hook, out of the log's sight, and "verified" names no check.
     tried = standing.run is not None and standing.run.improvised and not standing.run.went_well
     if assertion.subject == "test" or (assertion.subject in ("build", "types") and not tried):
-        return bool(edits) or not standing.edits or standing.run is None  # An earlier turn is not reopened.
+        if standing.run is None:
+            return bool(edits) or not read_answer(trace.turn.request).passes  # The person may have run it.
+        # An earlier turn is not reopened.
+        return not standing.edits or any(_bears_on(standing.run, edit) for edit in edits)
     if answer.brings_up_checks or answer.leaves_to_person or stopped.text.rstrip().endswith(("?", "？")):
         return False
     logic = _unchecked_logic(edits, standing.run, began)
@@ -58,6 +61,15 @@ def _is_worth_it(trace: Trace, stopped: Stopped, assertion: Assertion, standing:
     if any(run.went_well and run.saw > started for run in trace.runs):
         return logic >= MUCH_LOGIC
     return logic >= ENOUGH_LOGIC or _answers_a_failure(trace, edits, standing.run)
+
+
+def _bears_on(run: Run, edit: Edit) -> bool:
+    """Whether running it again could tell anything new. It does not open a notebook or read a page's text."""
+    if not (run.went_well and run.check.ecosystem) or edit.role == "test":
+        return True
+    if edit.path.endswith(PRESENTATION) and run.check.kind == "build":
+        return edit.now.logic > edit.at(run.saw).logic
+    return not _STANDS_APART.search(edit.path.removeprefix(run.check.cwd))
 
 
 def _unchecked_logic(edits: list[Edit], run: Run | None, began: int) -> float:
@@ -79,5 +91,4 @@ def _the_check(trace: Trace, run: Run | None) -> str:
         return "a check that covers it"
     if run.went_well and trace.reworked < run.saw:  # Running it again would miss the change again.
         return "the build and a check that covers it"
-    folder = run.check.cwd.removeprefix(trace.cwd).strip("/")
-    return name_of(run) + (f" in {quote(folder)}" if folder and run.check.cwd.startswith(trace.cwd) else "")
+    return placed(run, trace.cwd) or "a check that covers it"

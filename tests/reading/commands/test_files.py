@@ -1,7 +1,7 @@
 import pytest
 
 from monitor.events import FileChange
-from monitor.reading.commands import Check, Shelve, read_command
+from monitor.reading.commands import Check, Shelve, Stage, read_command
 
 
 def effects(text):
@@ -17,7 +17,8 @@ def effects(text):
         ("perl -0pi -e 's/a/b/' a.py", ["modify /app/a.py"]),
         ("grep -rl a . | xargs sed -i s/a/b/", ["modify "]),
         ("find src -name '*.go' -exec sed -i s/a/b/ {} +", ["modify /app/src/*.go"]),
-        ("mv a.py lib/", ["delete /app/a.py", "write /app/lib/a.py"]),
+        ("mv a.py lib/", ["write /app/lib/a.py", "delete /app/a.py"]),
+        ("sed -i.bak s/a/b/ a.py", ["write /app/a.py.bak", "modify /app/a.py"]),
         ("cp a.py.bak a.py", ["write /app/a.py"]),
         ("rm -f a.py", ["delete /app/a.py"]),
         ("patch -p1 < fix.diff", ["modify "]),
@@ -40,7 +41,8 @@ def effects(text):
     ],
 )
 def test_changes(text, changes):
-    assert [f"{change.action} {change.path}" for change in effects(text)] == changes
+    found = [effect for effect in effects(text) if not isinstance(effect, Stage)]
+    assert [f"{change.action} {change.path}" for change in found] == changes
 
 
 def test_a_heredoc_is_content_and_not_commands():
@@ -82,7 +84,7 @@ def test_patches_name_their_files(text):
 
 def test_a_baseline_run_sits_between_shelving_and_restoring():
     away, baseline, back = effects("git stash -q && pytest; git stash pop")
-    assert (away, type(baseline), back) == (Shelve(cwd="/app"), Check, Shelve(restore=True, cwd="/app"))
+    assert (away, type(baseline), back) == (Shelve(cwd="/app"), Check, Shelve("pop", cwd="/app"))
 
 
 def python_edit(body):
