@@ -110,7 +110,7 @@ def warnings(output: str) -> tuple[str, int]:
 
 
 def is_caught_error(line: str) -> bool:
-    return bool(_CAUGHT.match(line[:_END]))
+    return ("rror" in line or "RROR" in line or "xception" in line) and bool(_CAUGHT.match(line[:_END]))
 
 
 def what_is_missing(errors: Sequence[str]) -> str:

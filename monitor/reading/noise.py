@@ -74,8 +74,8 @@ def mark(line: bytes) -> int:
 
 
 def outline(text: str) -> int:
-    """A far cheaper and rougher `fingerprint`, which is blind to every figure and id."""
-    return crc32(text[-_END_BYTES:].encode(errors="replace").translate(None, b"0123456789abcdef.:= \r"))
+    """A far cheaper and rougher `fingerprint`, of the end alone and blind to every figure and id."""
+    return crc32(text[-2000:].encode(errors="replace").translate(None, b"0123456789abcdef.:= \r")[-400:])
 
 
 def fingerprint(text: str) -> int:

@@ -87,13 +87,21 @@ class Plan(Struct, kw_only=True, omit_defaults=True, gc=False):
         return [step.check for step in self.steps if isinstance(step, Launch)]
 
 
-class Move(Struct, kw_only=True, omit_defaults=True, gc=False):
+class Move(Struct, kw_only=True, array_like=True, gc=False):
     """A finished call, as it is compared with the calls before it."""
 
     call: int
     """Equal for the same call, making the same changes."""
     step: int
-    is_repeat: bool = False
+    is_repeat: bool
+
+    touched: int
+    reworked: int
+    stashed: bool
+    """As in the trace, once the call had ended."""
+    changed: bool
+    """The call itself changed something."""
+    compactions: int
 
     outline: int = 0
     result: int = 0
@@ -111,14 +119,6 @@ class Move(Struct, kw_only=True, omit_defaults=True, gc=False):
     """The agent went on to say that it failed or was no better, or the request says that it is wrong."""
     unmarked: bool = False
     """A harness summarised it without saying how it compared with the last."""
-
-    touched: int = 0
-    reworked: int = 0
-    stashed: bool = False
-    """As in the trace, once the call had ended."""
-    changed: bool = False
-    """The call itself changed something."""
-    compactions: int = 0
 
 
 class Action(Struct, kw_only=True, omit_defaults=True, gc=False):

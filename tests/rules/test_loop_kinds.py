@@ -244,3 +244,12 @@ def test_another_agents_edit_makes_a_rerun_worth_taking():
     for _ in range(5):
         story.by("").edit().by("tester").succeed()
     assert not story.findings
+
+
+def test_another_use_of_the_program_does_not_mend_the_very_same_command():
+    story = Story()
+    for number in range(3):
+        story.fail(1, "cat docs/cart.md", "cat: docs/cart.md: No such file or directory").run(
+            f"cat {number}.py"
+        )
+    assert story.nudged == [FAILURE]

@@ -11,6 +11,8 @@ from monitor.reading.output import Report, same_failure
 from monitor.trace.model import Action, Change, Move, Trace
 from monitor.trace.moves import Made, moves, moves_before
 
+# Above any limit that can be set. A streak this long has had all that can be said of it.
+LONGEST = 40
 _INLINE_CODE = re.compile(r"<<| -[ce] ")
 _FROM_SCRATCH = re.compile(r"\bclean\b|--(?:no-cache|no-daemon|rerun|force|refresh|cache-clear|clearCache)")
 
@@ -45,8 +47,10 @@ def streak_of(trace: Trace, action: Action) -> Streak | None:
     for made in moves_before(trace, action):
         earlier = _sighting(*made)
         if earlier and _repeats(earlier, sightings[-1]) and not _is_unrelated(earlier, latest):
-            if any(_mends(*later, earlier.subjects) or _moves_on(later[0], earlier) for later in since):
+            if _is_over(earlier, sightings[-1], since):
                 break
+            if len(sightings) == LONGEST:
+                return None
             sightings.append(earlier)
             since.clear()
         else:
@@ -104,6 +108,14 @@ def _mends(action: Action, move: Move, subjects: list[str]) -> bool:
     # A file that has been changed by other means no longer resists the editing tool.
     paths = tuple(f"\n{step.path}" for step in action.plan.steps if isinstance(step, Change) and step.path)
     return move.changed and subjects[0].count("\n") == 1 and subjects[0].endswith(paths)
+
+
+def _is_over(earlier: Sighting, later: Sighting, between: list[Made]) -> bool:
+    action = earlier.action
+    if action.kind == "shell" and not action.plan.checks and action.digest == later.action.digest:
+        # The very same command still fails, so its program's other uses have corrected nothing.
+        between = [made for made in between if made[0].digest == action.digest]
+    return any(_mends(*made, earlier.subjects) or _moves_on(made[0], earlier) for made in between)
 
 
 def _moves_on(action: Action, earlier: Sighting) -> bool:
