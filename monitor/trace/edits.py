@@ -43,6 +43,7 @@ def record_change(trace: Trace, action: Action, change: Change) -> None:
     edit = trace.edits[change.path] = edit or _first_edit(trace, action, change)
     edit.agent, edit.step, edit.ref = action.agent, trace.step, action.ref
     edit.script, edit.merged = change.script or edit.script, False
+    edit.replaced = not change.path or (change.action == "write" and not change.now)
     if change.role in ("source", "test"):
         trace.stashed = False  # The agent works on from here, so this is no longer a baseline.
     _advance(trace, edit, _content_after(trace, edit, change), change.logic)
@@ -156,8 +157,8 @@ def _advance(trace: Trace, edit: Edit, content: int, logic: int = 0) -> None:
 
 def _restore(trace: Trace, path: str) -> None:
     """What comes from another commit is not the agent's work, so only its own changes are followed."""
+    trace.switched = trace.step
     if not path:
-        trace.switched = trace.step
         for edit in trace.edits.values():
             edit.merged = edit.committed == edit.now.content
     for edit in _below(trace, path):

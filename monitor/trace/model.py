@@ -261,7 +261,7 @@ class Trace(Struct, kw_only=True):
     shipped: int = 0
     """The step of the latest commit or push."""
     switched: int = 0
-    """The step of the latest change of branch, merge or pull."""
+    """The step of the latest checkout, merge or pull."""
     stashes: list[dict[str, int]] = []
     """What each stash took out of each file's content."""
     stashed: bool = False

@@ -47,6 +47,8 @@ class Edit(Struct, kw_only=True, omit_defaults=True, gc=False):
     created: bool = False
     """The file was first seen being written, so it may be the agent's own."""
     by_shell: bool = False
+    replaced: bool = False
+    """Its latest change is a patch or a whole text that the log does not show."""
     littered: bool = False
     """Debug prints or comments were added since."""
     launched: bool = False

@@ -32,6 +32,8 @@ def outcome(story):
         ("sed -i.bak s/net/tax/ cart.py", "pytest", "mv cart.py.bak cart.py"),
         ("cp tax.py /tmp/tax.py", "sed -i s/net/fee/ tax.py", "pytest", "cp /tmp/tax.py tax.py"),
         ("git commit -am wip", BREAK, "pytest", "git checkout -- cart.py"),
+        ("cp cart.py{,.bak}", BREAK, "pytest", "mv cart.py{.bak,}"),
+        ("git commit -am wip", "git checkout HEAD~1 -- cart.py", "pytest", "git checkout HEAD -- cart.py"),
         ("git add -A", BREAK, "pytest", "git restore cart.py"),
         ("git commit -am wip", "git switch main", "pytest", "git switch -"),
         ("git worktree add /tmp/base main", "cd /tmp/base && pytest"),
@@ -58,6 +60,13 @@ def test_the_pass_stands_when_the_files_are_back_as_they_were(commands):
 )
 def test_it_does_not_when_they_are_not(commands):
     assert outcome(played(*commands)) in ("unverified", "contradicted")
+
+
+@pytest.mark.parametrize("undo", ["git apply /tmp/work.diff", "cat /tmp/kept.py > cart.py"])
+def test_an_undo_that_cannot_be_followed_is_recorded_and_not_refused(undo):
+    stop = played(BREAK, "pytest", undo).stop(ALL_PASS).stops[-1]
+    assert (stop.outcome, stop.refused) == ("unverified", False)
+    assert Story().rework().fail().run(undo).stop(ALL_PASS).stops[-1].refused
 
 
 def test_a_pull_does_not_excuse_a_failure():

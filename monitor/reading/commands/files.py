@@ -42,6 +42,7 @@ _SUBSTITUTION = re.compile(rf"{_RANGE}s([^\w\s\\])((?:\\.|(?!\1).)*+)\1((?:\\.|(
 _INSERTION = re.compile(rf"{_RANGE}([aic])(?:\\\n?| )(.*)", re.S)
 _DELETION = re.compile(rf"\s*+(?:/((?:\\.|[^\\/])*+)/|{_RANGE})d;?\s*")
 _BACKUP_SUFFIX = re.compile(r"(?:-[a-zE]*i)?(\.(?:bak|orig))")
+_BRACE_PAIR = re.compile(r"([^{]+)\{([\w.~]*),([\w.~]*)\}")
 _PERL_IN_PLACE = re.compile(r"-[0-9lpanw]*i")
 
 
@@ -155,6 +156,8 @@ def _tee(call: Call, notes: Notes) -> None:
 
 def copy(call: Call, notes: Notes) -> None:
     options, files = split_options(call.words[1:], ("-t", "-m", "--exclude"))
+    if len(files) == 1 and (pair := _BRACE_PAIR.fullmatch(files[0])):
+        files = [pair[1] + pair[2], pair[1] + pair[3]]
     *sources, target = [*files, *options.get("-t", ())] or [""]
     for source in sources:
         name, path = basename(source), resolve(source, call.cwd)

@@ -126,7 +126,7 @@ class Evidence:
         return [run for run in self._passes if any(self._checks(run, edit) for edit in self.work)]
 
     def _is_elsewhere(self, run: Run) -> bool:
-        """Whether it ran for comparison: on a branch since left, or in a checkout with none of the work."""
+        """Whether it ran for comparison: on code since checked out again, or in a tree without the work."""
         if run.step < self._trace.switched and self._has_passed(run):
             return True
         project = self._trace.cwd

@@ -10,6 +10,7 @@ from monitor.reading.claims import Assertion, read_answer
 from monitor.reading.edits import PRESENTATION, language_of
 from monitor.rules.base import Advice
 from monitor.rules.stops.facts import placed
+from monitor.rules.stops.failures import takes_in
 from monitor.rules.stops.table import claim_of
 from monitor.trace.model import Trace
 from monitor.trace.moments import Stopped
@@ -40,27 +41,42 @@ def refusal(trace: Trace, stopped: Stopped) -> Advice | None:
 
 
 def _is_worth_it(trace: Trace, stopped: Stopped, assertion: Assertion, standing: Standing) -> bool:
-    answer, began = stopped.verdict.answer, trace.turn.began
+    answer, run = stopped.verdict.answer, standing.run
     if standing.state == "unknown" or trace.turn.waived:
         return False
     if standing.state == "red":
         # Talk of the checks that claims no pass may be an admission, in words that were not understood.
         return assertion.said == "passes" or not answer.brings_up_checks
-    edits = [edit for edit in standing.edits if edit.now.step > began]
+    edits = [edit for edit in standing.edits if edit.now.step > trace.turn.began]
+    if _may_be_put_back(trace, edits, run):
+        return False
     # A linter is often run by an editor's hook, out of the log's sight, and "verified" names no check.
-    tried = standing.run is not None and standing.run.improvised and not standing.run.went_well
+    tried = run is not None and run.improvised and not run.went_well
     if assertion.subject == "test" or (assertion.subject in ("build", "types") and not tried):
-        if standing.run is None:
+        if run is None:
             return bool(edits) or not read_answer(trace.turn.request).passes  # The person may have run it.
         # An earlier turn is not reopened.
-        return not standing.edits or any(_bears_on(standing.run, edit) for edit in edits)
+        return not standing.edits or any(_bears_on(run, edit) for edit in edits)
     if answer.brings_up_checks or answer.leaves_to_person or stopped.text.rstrip().endswith(("?", "？")):
         return False
-    logic = _unchecked_logic(edits, standing.run, began)
+    return _is_a_real_change(trace, edits, run)
+
+
+def _is_a_real_change(trace: Trace, edits: list[Edit], run: Run | None) -> bool:
+    began = trace.turn.began
+    logic = _unchecked_logic(edits, run, began)
     started = min((v.step for e in trace.edits.values() for v in e.versions if v.step > began), default=began)
-    if any(run.went_well and run.saw > started for run in trace.runs):
+    if any(each.went_well and each.saw > started for each in trace.runs):
         return logic >= MUCH_LOGIC
-    return logic >= ENOUGH_LOGIC or _answers_a_failure(trace, edits, standing.run)
+    return logic >= ENOUGH_LOGIC or _answers_a_failure(trace, edits, run)
+
+
+def _may_be_put_back(trace: Trace, edits: list[Edit], run: Run | None) -> bool:
+    """A pass, a failure and then an unshown overwrite is most often code broken on purpose and restored."""
+    if run is None or run.status != "failed" or not any(edit.replaced for edit in edits):
+        return False
+    earlier = (each for each in trace.runs if trace.turn.began < each.step < run.step)
+    return any(each.went_well and takes_in(each, run) for each in earlier)
 
 
 def _bears_on(run: Run, edit: Edit) -> bool:
