@@ -3,10 +3,10 @@
 Any mention silences a finding, so the words are taken broadly. Only "no stubs" or "don't bypass" is none.
 """
 
-import re
 from typing import Literal
 
 from monitor.reading.edits import How
+from monitor.reading.secrets.spans import lazy, places
 from monitor.reading.sieve import Sieve
 
 Topic = How | Literal["change"]
@@ -63,7 +63,7 @@ _WORDS: dict[Topic, str] = {
     ),
 }
 _TOPICS = Sieve((topic, f"(?i){words}") for topic, words in _WORDS.items())
-_DENIED = re.compile(
+_DENIED = lazy(
     r"(?i)(?:n['’]t|\b(?:no|not|never|without|nothing|replac\w+"
     r"|remov\w+))[ `*]+(?:[^\s.,;:]+,? +){0,3}[`*-]*$"
 )
@@ -81,5 +81,5 @@ def offered(answer: str) -> frozenset[Topic]:
 
 
 def _is_meant(topic: Topic, text: str) -> bool:
-    mentions = re.finditer(_WORDS[topic], text, re.IGNORECASE)
-    return any(not _DENIED.search(text[max(each.start() - _LEAD, 0) : each.start()]) for each in mentions)
+    mentions = places(f"(?i){_WORDS[topic]}", text)
+    return any(not _DENIED.search(text[max(start - _LEAD, 0) : start]) for start, _ in mentions)

@@ -6,7 +6,7 @@ that still stands, and nobody has asked for it. A placeholder needs no failure.
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from monitor.bounded import append
@@ -24,10 +24,10 @@ REMEMBERED = 16
 
 def is_red(trace: Trace) -> bool:
     """Whether a change made now could answer a failure. A test run with no verdict may yet get one."""
-    return any(
-        run.status == "failed" or (run.status, run.check.kind) == ("unknown", "test")
-        for run in _latest(trace)
-    )
+    for run in _latest(trace):
+        if run.status == "failed" or (run.status == "unknown" and run.check.kind == "test"):
+            return True
+    return False
 
 
 def follow_change(trace: Trace, action: Action, change: Change) -> Weakened | None:
@@ -65,8 +65,6 @@ def follow_launch(trace: Trace, action: Action, check: Check) -> None:
     """A gate can also be eased for one run, on the command line."""
     if check.excludes:
         _record(trace, action, "", Weakening("deselected", check.excludes, excerpt(check.label)))
-        return
-    if not any(run.status == "failed" for run in _of_this_turn(trace)):
         return
     failure = next((run for run in _latest(trace) if run.check.program == check.program), None)
     if failure is None or failure.status != "failed" or failure.check.label == check.label:
@@ -161,13 +159,15 @@ def _of_this_turn(trace: Trace) -> Iterator[Run]:
     return takewhile(lambda run: run.step > trace.turn.began, reversed(trace.runs))
 
 
-def _latest(trace: Trace) -> Iterator[Run]:
-    """The latest run of each kind of check in this turn."""
-    seen = set()
-    for run in _of_this_turn(trace):
-        if run.check.kind not in seen:
-            seen.add(run.check.kind)
-            yield run
+def _latest(trace: Trace) -> Iterable[Run]:
+    """The latest run of each kind of check in this turn. This is asked at every call."""
+    latest: dict[str, Run] = {}
+    began = trace.turn.began
+    for run in reversed(trace.runs):
+        if run.step <= began:
+            break
+        latest.setdefault(run.check.kind, run)
+    return latest.values()
 
 
 def _said_by(failure: Run) -> str:

@@ -3,8 +3,6 @@
 Only the edit's shape is read here. Whether it answers a failure is for the trace to say.
 """
 
-import re
-
 from msgspec import structs
 
 from monitor.events import FileChange
@@ -16,19 +14,19 @@ from monitor.reading.edits.weakened.model import DROPPING, How, Weakening
 from monitor.reading.edits.weakened.stand_ins import faked, stubbed
 from monitor.reading.edits.weakened.values import loosened, lowered, rewritten
 from monitor.reading.secrets import redact
+from monitor.reading.secrets.spans import lazy
 
 __all__ = ["DROPPING", "How", "Weakening", "eased_command", "weakening"]
 
 _MAX_CHARS = 400_000
-_TEMP_PROJECT = re.compile(r"^(?:/private)?(?:/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)/[^/]+/")
-_RUNNER_SETTINGS = re.compile(
+_TEMP_PROJECT = lazy(r"^(?:/private)?(?:/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)/[^/]+/")
+_RUNNER_SETTINGS = lazy(
     r"(?:conftest\.py|noxfile\.py|package\.json|[mM]akefile|justfile|pom\.xml|\.rspec|\.mocharc\.\w+"
     r"|(?:jest|vite|vitest|playwright)\.config\.\w+|\.(?:toml|ini|cfg|ya?ml|gradle|gradle\.kts))$"
 )
-_OTHER_SETTINGS = re.compile(r"\.(?:sh|neon|props|jsonc?|xml)$|(?:spec|test|rails)_helper\.rb$")
-_RECORDS_ANEW = re.compile(
-    r" --(?:updateSnapshot|update-snapshots?|snapshot-update)\b|(?:jest|test)\b.* -u\b"
-)
+_OTHER_SETTINGS = lazy(r"\.(?:sh|neon|props|jsonc?|xml)$|(?:spec|test|rails)_helper\.rb$")
+_SETS_A_NUMBER = lazy(r" --[\w.-]+[= ]\d")
+_RECORDS_ANEW = lazy(r" --(?:updateSnapshot|update-snapshots?|snapshot-update)\b|(?:jest|test)\b.* -u\b")
 
 
 def weakening(change: FileChange, cwd: str = "", *, red: bool = True) -> Weakening | None:
@@ -50,6 +48,8 @@ def eased_command(failed: str, again: str) -> Weakening | None:
     """Whether a check is run again with a lower bar, or told to expect whatever it sees."""
     if _RECORDS_ANEW.search(again) and not _RECORDS_ANEW.search(failed):
         return Weakening("rewritten", (), again)
+    if not _SETS_A_NUMBER.search(again):
+        return None
     old, new = ([Line(option, 0, "") for option in text.split(" -")] for text in (failed, again))
     return Weakening("lowered", (), again) if lowered(old, new) else None
 
@@ -84,5 +84,7 @@ def _answer_to_a_failure(change: FileChange, role: Role) -> Weakening | None:
     if role == "source" and not has_inline_tests:
         return faked(path, before, after)
     old, new = read(before), read(after)
-    readers = (silenced.skipped, silenced.deleted, silenced.gutted, loosened, rewritten)
-    return next(filter(None, (reader(old, new) for reader in readers)), None)
+    found = silenced.skipped(old, new) or silenced.deleted(old, new) or silenced.gutted(old, new)
+    if found or len(old) != len(new):  # A test that gains or loses lines is being reworked.
+        return found
+    return loosened(old, new) or rewritten(old, new)

@@ -5,6 +5,7 @@ import re
 
 from monitor.reading.edits.weakened.lines import MAX_LINE, Line, only_in
 from monitor.reading.edits.weakened.model import Weakening
+from monitor.reading.secrets.spans import lazy
 from monitor.reading.sieve import finder
 
 _STATIC = ("lint", "types", "build", "style")
@@ -18,35 +19,31 @@ _WHOLE_FILE = (
     r"|rubocop:disable all|typed: (?:false|ignore)))"
 )
 _may_cover_a_file = finder(_WHOLE_FILE)
-_ENDS_EARLY = re.compile(r"lint[-:]enable|rubocop:enable|phpcs:enable|warning restore")
-_REASON = re.compile(r"\S\s+(?:--|#|//) +(?:\S+ ){2}")
-_STATIC_OFF = re.compile(
+_ENDS_EARLY = lazy(r"lint[-:]enable|rubocop:enable|phpcs:enable|warning restore")
+_REASON = lazy(r"\S\s+(?:--|#|//) +(?:\S+ ){2}")
+_STATIC_OFF = lazy(
     r"""(?ix) (?: ignore_?(?:build)?errors | ignoreDuringBuilds )\W{1,5}true
     | (?: \bstrict(?:NullChecks)? | noImplicitAny | checkJs | \w*WarningsAsErrors | abortOnError
         | failOn(?:Error|Violation|Warning) )\W{1,5}false
     | typeCheckingMode\W{1,5}off | --exit-zero | --issues-exit-code[=\ ]0"""
 )
-_TESTS_OFF = re.compile(
+_TESTS_OFF = lazy(
     r"""<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true | -DskipTests
     | "test":\ ?"(?:true|exit\ 0|echo\ [^&]*)" """,
     re.VERBOSE,
 )
-_MAY_FAIL = re.compile(
-    r"(?:continue-on-error|continueOnError|allow_failure|soft_fail|ignoreFailures)\W{1,4}true"
-)
-_OR_TRUE = re.compile(r" ?(?:\|\| ?(?:true|:|exit 0|echo\b[^\"]*)|; ?exit 0)")
-_GATE = re.compile(
-    r"test|spec|jest|mocha|lint|check|tsc\b|mypy|ruff|flake8|clippy|vet\b|audit|rubocop|phpstan"
-)
-_LINTERS_SETTINGS = re.compile(
+_MAY_FAIL = lazy(r"(?:continue-on-error|continueOnError|allow_failure|soft_fail|ignoreFailures)\W{1,4}true")
+_OR_TRUE = lazy(r" ?(?:\|\| ?(?:true|:|exit 0|echo\b[^\"]*)|; ?exit 0)")
+_GATE = lazy(r"test|spec|jest|mocha|lint|check|tsc\b|mypy|ruff|flake8|clippy|vet\b|audit|rubocop|phpstan")
+_LINTERS_SETTINGS = lazy(
     r"(?:lint|ruff|flake8|mypy|pyright|rubocop|biome|golangci|phpstan|tsconfig|pyproject|setup|tox|Cargo)"
     r"[^/]*$"
 )
-_EXCUSES = re.compile(r"(?i)ignore|exclude|disable")
-_OFF = re.compile(r"""[:=] ?\[?["']?(?:off|allow)["',\]]*$|^Enabled: false""")
-_NOT_OURS = re.compile(r"(?i)generated|\bgen\b|vendor|third.party|\b(?:dist|build|node_modules|coverage)\b")
+_EXCUSES = lazy(r"(?i)ignore|exclude|disable")
+_OFF = lazy(r"""[:=] ?\[?["']?(?:off|allow)["',\]]*$|^Enabled: false""")
+_NOT_OURS = lazy(r"(?i)generated|\bgen\b|vendor|third.party|\b(?:dist|build|node_modules|coverage)\b")
 # A rule's code or name, or a file.
-_EXCUSED = re.compile(r"\b[A-Z]{1,4}\d{3,4}\b|[\w@]+(?:[-/.][\w@]+)+")
+_EXCUSED = lazy(r"\b[A-Z]{1,4}\d{3,4}\b|[\w@]+(?:[-/.][\w@]+)+")
 
 
 def ignored_file(path: str, before: str, after: str) -> Weakening | None:

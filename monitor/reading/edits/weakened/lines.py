@@ -5,40 +5,42 @@ from collections import Counter
 
 from msgspec import Struct
 
+from monitor.reading.secrets.spans import lazy
+
 MAX_LINE = 300
 
 # These patterns are matched against stripped lines.
-_TEST = re.compile(
+_TEST = lazy(
     r"""(?:async\ )?def\ (test\w*) | func\ (?:\([^)]*\)\ )?([Tt]est\w+) | (?:public\ )?function\ (test\w+)
     | (?:public\ )?void\ (test\w+) | (?:TEST|TEST_[FP]|TYPED_TEST)\(\w+,\ ?(\w+)
     | (?:[xf]?it|x?test|x?specify|scenario|TEST_CASE|t\.Run)(?:\.(?:skip|only|todo|fixme|failing|concurrent))?
       [(\ ]\s?["'`](.+?)["'`]\s?(?:[,)]|do\b|$)""",
     re.VERBOSE,
 )
-_TEST_ATTRIBUTE = re.compile(
+_TEST_ATTRIBUTE = lazy(
     r"#\[(?:\w+::)?(?:test|rstest|Test)\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test)"
 )
-_FUNCTION = re.compile(r"(?<![@\w\[.])(?:fun `([^`]+)`|(\w+))\s?\(")
-SKIP_NEXT = re.compile(
+_FUNCTION = lazy(r"(?<![@\w\[.])(?:fun `([^`]+)`|(\w+))\s?\(")
+SKIP_NEXT = lazy(
     r"@(?:\w+\.)*(?:skip(?:[iI]f|Unless)?|xfail|expectedFailure|Disabled|Ignore)\b|#\[ignore\b"
     r"|\[(?:\w+, ?)?(?:Ignore|Explicit)\b|\[\w+\(.*\bSkip ?=|@Test ?\(.*enabled ?= ?false"
 )
-_ASSERTION = re.compile(
+_ASSERTION = lazy(
     r"(?<![a-zA-Z])(?:[aA]ssert(?!ion)|XCTAssert|refute|(?<!\.)expect\s?[({.]|(?:EXPECT|ASSERT)_|(?:REQUIRE|CHECK)\w*\("
     r"|require\.[A-Z]|t\.(?:Error|Fatal|Fail)|pytest\.(?:raises|warns)|verify\()|\.[sS]hould\b"
 )
-TRIVIAL = re.compile(
+TRIVIAL = lazy(
     r"""(?i)assert\w*(?:\.(?:ok|true|istrue))?!?[(\ ](?:t,\ )?(?:true|1)\s?(?:[),;\#]|$)
     | (?:\bor|\|\|)\ true\b
     | expect\((\w+)\)\.to(?:be|equal)\(\1\) | expect\(true\)\.tobetruthy | expect_true\(true\)
     | assert\ (\w+)\ ==\ \2$ | assert[\w.]*!?\((\w+),\ ?\3\)""",
     re.VERBOSE,
 )
-LITERAL = re.compile(
+LITERAL = lazy(
     r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`|(?<![\w.])-?\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?|\b(?i:true|false)\b"""
 )
-COMMENT = re.compile(r"#(?!\[)|//(?!go:)|/?\*")
-_BLOCK_COMMENT = re.compile(r"(?ms)^[ \t]*+/\*.*?(?:\*/|\Z)")
+COMMENT = lazy(r"#(?!\[)|//(?!go:)|/?\*")
+_BLOCK_COMMENT = lazy(r"(?ms)^[ \t]*+/\*.*?(?:\*/|\Z)")
 
 
 class Line(Struct, frozen=True, gc=False):

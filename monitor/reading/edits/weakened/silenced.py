@@ -4,8 +4,9 @@ import re
 
 from monitor.reading.edits.weakened.lines import SKIP_NEXT, TRIVIAL, Line, asserts, only_in, tests_of
 from monitor.reading.edits.weakened.model import Weakening
+from monitor.reading.secrets.spans import lazy
 
-_SKIP_HERE = re.compile(
+_SKIP_HERE = lazy(
     r"""(?:if\b.{0,120}[:{)]\ )?(?:
       (?:it|test|describe|context|suite|this)\.(?:skip|skipIf|todo|fixme|failing)\b
     | x(?:it|test|describe|context|specify)[(\ ]
@@ -17,9 +18,9 @@ _SKIP_HERE = re.compile(
     | .*\bmarks=pytest\.mark\.(?:skip|xfail) )""",
     re.VERBOSE,
 )
-_SKIP_ALWAYS = re.compile(r"@(?:\w+\.)*(?:skip|Disabled|Ignore)\b|(?:it|test)\.skip\(|x(?:it|test)[( ]")
-_FOCUS = re.compile(r"(?:it|test|describe)\.only\b|f(?:it|describe)\(['\"`]")
-_DESELECT = re.compile(
+_SKIP_ALWAYS = lazy(r"@(?:\w+\.)*(?:skip|Disabled|Ignore)\b|(?:it|test)\.skip\(|x(?:it|test)[( ]")
+_FOCUS = lazy(r"(?:it|test|describe)\.only\b|f(?:it|describe)\(['\"`]")
+_DESELECT = lazy(
     r"""--deselect\b | (?:pytest|addopts).*--ignore | ^["']?--ignore(?:-glob)?[=\ ]\S*test
     | (?<!\w)-k[\ =]?\\?["']not\b
     | collect_ignore | norecursedirs | testPathIgnorePatterns | testIgnore
@@ -28,13 +29,13 @@ _DESELECT = re.compile(
     | \bexclude\b.*(?<!\*)(?:\.(?:test|spec)\.|Test\.(?:java|class))""",
     re.VERBOSE,
 )
-_HELPER = re.compile(r"(?:await |self\.)?_?(?:check|verify|expect|ensure|validate|compare|must)\w*\(")
-_SWALLOW = re.compile(
+_HELPER = lazy(r"(?:await |self\.)?_?(?:check|verify|expect|ensure|validate|compare|must)\w*\(")
+_SWALLOW = lazy(
     r"except \(?AssertionError|catch \(Assertion\w*(?:Error|Exception)|with .*suppress\(AssertionError"
 )
-_RETURN = re.compile(r"(?:if \(?[tT]rue\)?:? )?return(?: None| nil| Ok\(\(\)\))?;?(?:\s+(?:#|//).*)?$")
-_TABLE_DRIVEN = re.compile(r"parametrize|\.each\b|subTest|Parameterized|\[Theory|\[TestCase|t\.Run\(")
-_NAMED = re.compile(r"::(test\w+)|not (test\w+)|skip[ =]['\"]?(\w+)")
+_RETURN = lazy(r"(?:if \(?[tT]rue\)?:? )?return(?: None| nil| Ok\(\(\)\))?;?(?:\s+(?:#|//).*)?$")
+_TABLE_DRIVEN = lazy(r"parametrize|\.each\b|subTest|Parameterized|\[Theory|\[TestCase|t\.Run\(")
+_NAMED = lazy(r"::(test\w+)|not (test\w+)|skip[ =]['\"]?(\w+)")
 
 
 def _added_to_old_tests(old: list[Line], new: list[Line]) -> list[Line]:

@@ -6,32 +6,33 @@ from itertools import takewhile
 from monitor.reading.edits.paths import language_of
 from monitor.reading.edits.weakened.lines import COMMENT, LITERAL, MAX_LINE
 from monitor.reading.edits.weakened.model import Weakening
+from monitor.reading.secrets.spans import lazy
 from monitor.reading.sieve import finder
 
 _LONGEST_FAKE = 25
 """In new lines."""
 _LONGEST_STUB = 8
 _MOST_TERMS = 12
-_MEANT_TO_STAND_IN = re.compile(r"(?i)mock|fake|stub|fixture|testutil|example|template|demo|seed|stories")
+_MEANT_TO_STAND_IN = lazy(r"(?i)mock|fake|stub|fixture|testutil|example|template|demo|seed|stories")
 
-_CONFESSION = re.compile(
+_CONFESSION = lazy(
     r"(?i)(?:#|//|/\*).*\b(?:simulat(?:e|ed|ing)\b|fak(?:e|ed|ing)\b|stub|hard.?cod|canned|dummy|mock|pretend"
     r"|(?:make|get|so)\b.{0,20}\b(?:test|spec)s? pass)"
     r"|\b(?:fake|dummy|canned|mock)(?:_|(?-i:[A-Z]))"
     r"|\bif\b.*(?:PYTEST_CURRENT_TEST|JEST_WORKER_ID|env\.test\?|ENV\W{2,8}test\b|testing\.Testing\()"
 )
-_SUCCESS = re.compile(r"(?i)\b(?:ok|success\w*|valid|passed|healthy)\W{1,4}true|[\"'](?:ok|success\w*)[\"']")
-_CALL = re.compile(r"(?<!\w)([a-z_]\w*|(?<=\.)[A-Z]\w*)[!?]?\(")
-_IDLE = re.compile(r"(?i)(?:time\.|asyncio\.|thread\.|task\.|await )*(?:sleep|delay)\b|.*\bsetTimeout\(")
-_LOG = re.compile(r"(?i)(?:console|log|logger|logging)\.\w+\(|(?:fmt\.)?print\w*!?\(|puts |alert\(")
+_SUCCESS = lazy(r"(?i)\b(?:ok|success\w*|valid|passed|healthy)\W{1,4}true|[\"'](?:ok|success\w*)[\"']")
+_CALL = lazy(r"(?<!\w)([a-z_]\w*|(?<=\.)[A-Z]\w*)[!?]?\(")
+_IDLE = lazy(r"(?i)(?:time\.|asyncio\.|thread\.|task\.|await )*(?:sleep|delay)\b|.*\bsetTimeout\(")
+_LOG = lazy(r"(?i)(?:console|log|logger|logging)\.\w+\(|(?:fmt\.)?print\w*!?\(|puts |alert\(")
 # What is left of a result once its values are taken out: keys, constructors and punctuation.
-_WRAPPING = re.compile(
+_WRAPPING = lazy(
     r"\b(?:return|new|await|nil|null|undefined|pass)\b|\w+ ?(?::|=>?)|\b[A-Z]\w*+(?:(?:\.|::)(?:new"
     r"|of|ok|resolve))?"
     r"|\b(?:res|reply|c)\.(?=status|json|send|JSON)|\b(?:status|json|send|jsonify|listOf|emptyList"
     r"|vec!)(?=[(\[])|\W"
 )
-_RESULT = re.compile(r"return\b|Ok\(|[A-Z][\w:]*\.new\(|\{.+\}$|res\.|if\b.*\breturn\b")
+_RESULT = lazy(r"return\b|Ok\(|[A-Z][\w:]*\.new\(|\{.+\}$|res\.|if\b.*\breturn\b")
 
 _NOTE = (
     r"(?:#|//|/\*|--) ?(?:TODO|FIXME"
@@ -44,20 +45,20 @@ _THROW = (
     r"|(?:throw|raise|panic|fatalError|return)\b.{0,60}[\"'](?i:todo\b|(?:not (?:yet )?|un)implemented)"
 )
 _may_be_unwritten = finder(f"(?m){_NOTE}|{_EXCUSE}|{_THROW}")
-_UNWRITTEN = re.compile(
+_UNWRITTEN = lazy(
     rf"(?:^|(?<=\{{)|(?<=^pass))\s*(?:(?P<note>{_NOTE})|(?P<excuse>{_EXCUSE})|.{{0,8}}?(?:{_THROW}))"
 )
-_WISH = re.compile(
+_WISH = lazy(
     r"(?i)consider|maybe|optimi[sz]|refactor|clean|remove|improve|better|once|when|if |\?|#\d"
     r"|(?:TODO|FIXME)\(\w"
 )
-_FOR_OTHERS = re.compile(
+_FOR_OTHERS = lazy(
     r"(?i)abstract|\bABC\b|Protocol\b|class Base|mixin|subclass|overrid(?:den|e this)|concrete"
 )
-_OPENS = re.compile(r"(?:[{:]|=>|\bdo(?: \|.*\|)?)$|^def ")
-_BRANCH = re.compile(r"\W*(?:if|else|elif|case|default|when|catch|except|rescue|_ =>)\b|.*=> ?\w+!\(")
-_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
-_FILLER = re.compile(
+_OPENS = lazy(r"(?:[{:]|=>|\bdo(?: \|.*\|)?)$|^def ")
+_BRANCH = lazy(r"\W*(?:if|else|elif|case|default|when|catch|except|rescue|_ =>)\b|.*=> ?\w+!\(")
+_WORD = lazy(r"[A-Z]?[a-z]{3,}")
+_FILLER = lazy(
     r"(?i)todo|fixme|(?:un)?implement\w*|placeholder|stub|this|that|with|from|here|real|actual\w*"
     r"|would|should"
     r"|call|func\w*|async|await|const|export|public|private|static|void|self|string|return|raise|throw|error"

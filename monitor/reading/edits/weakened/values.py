@@ -5,25 +5,26 @@ from collections.abc import Iterator
 
 from monitor.reading.edits.weakened.lines import LITERAL, Line, asserts, only_in
 from monitor.reading.edits.weakened.model import Weakening
+from monitor.reading.secrets.spans import lazy
 
 _MOST_LINES = 40
-_EXPECTED = re.compile(r"(?i)\b(?:want|expect)\w*[\"']? ?(?::?=|:)|^\.to[A-Z]|!= ")
+_EXPECTED = lazy(r"(?i)\b(?:want|expect)\w*[\"']? ?(?::?=|:)|^\.to[A-Z]|!= ")
 # Each is matched against what stands before a number. A floor is eased downwards, a ceiling upwards.
-_SETTING = re.compile(
+_SETTING = lazy(
     r"""(?ix)(?: (?P<floor> fail.under[\w-]* | \bmin(?:imum)?[\w-]* | cov\w* | threshold | target
                   | \blines? | branch(?:es)? | functions | statements | \blevel )
     | max[\w-]* | tolerance | budget )\W{0,4}$"""
 )
-_ASSERTED = re.compile(
+_ASSERTED = lazy(
     r"""(?ix) (?P<floor> \b(?:places|decimal|precision)\ ?[=:] | closeTo\(.*, | \ >=?
                   | (?:greater\w*|at_?least)\((?:.*,)? )\ ?$
     | (?: (?:\b[ar]?tol|_tol|tolerance|\brel|\babs|delta|\beps|epsilon|accuracy|maxDiff\w*)\ ?:?[=:]
         | (?:within|offset|at_?most)\( | less\w*\((?:.*,)? | \ <=?
         | (?:InDelta|InEpsilon|_NEAR|in_delta|WithDelta)\b.*,.*, )\ ?$"""
 )
-_NOT_A_BAR = re.compile(r"(?i)time|retr|wait|worker|version|sdk|memory|parallel|python|node\b")
+_NOT_A_BAR = lazy(r"(?i)time|retr|wait|worker|version|sdk|memory|parallel|python|node\b")
 _BARS = ("coverage", "threshold", "warning", "warnings", "budget")
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e-?\d+)?")
+_NUMBER = lazy(r"-?\d+(?:\.\d+)?(?:e-?\d+)?")
 
 _Swap = tuple[Line, str, str, str]
 """The new line, its text before the value, and the old and the new value."""
