@@ -28,6 +28,8 @@ _TEST_NAME = re.compile(r"\w+_\w+|Test[A-Z]\w+|\w+Test\b")
 
 def on_result(trace: Trace, ended: Ended, detection: Detection) -> Alert | None:
     action = ended.action
+    if action.kind in ("read", "search", "edit") and not (action.failure or ended.runs):
+        return None
     streak = streak_of(trace, action) if action.failure else unmoved_streak(trace, action)
     if streak is None:
         return None

@@ -5,6 +5,7 @@ The moves of one agent, in order, are all that the rules about loops look at.
 
 import re
 from collections.abc import Iterator
+from math import inf
 
 from monitor.bounded import append
 from monitor.reading import complaints, remarks
@@ -47,7 +48,7 @@ def record_move(trace: Trace, ended: Ended, output: str, outputs: OutputReader, 
         move.outline = outline(output)
         if not action.failed and (ended.runs or action.plan.opaque or move.is_repeat):
             move.result = fingerprint(output)
-            move.under_way = sounds_under_way(output)
+            move.under_way = move.is_repeat and sounds_under_way(output)
             move.disowned = move.is_repeat and remarks.objects_to(trace.turn.request, output)
     action.move = move
     append(lane.calls, call, RECENT_CALLS)
@@ -55,8 +56,8 @@ def record_move(trace: Trace, ended: Ended, output: str, outputs: OutputReader, 
 
 def note_remark(trace: Trace, agent: str, said: str) -> None:
     """What the agent says just after a run shows whether it takes the result to be wrong."""
-    latest = next((action for action in reversed(trace.actions.values()) if action.agent == agent), None)
-    if latest is None or (move := latest.move) is None or latest.kind != "shell":
+    latest, move = next(moves(trace, agent), (None, None))
+    if latest is None or move is None or latest.kind != "shell":
         return
     if latest.failed:
         move.disowned |= sounds_failed(said[:REMARK])
@@ -64,18 +65,13 @@ def note_remark(trace: Trace, agent: str, said: str) -> None:
         move.disowned |= remarks.says_no_better(said[:REMARK])
 
 
-def moves(trace: Trace, agent: str) -> Iterator[Made]:
+def moves(trace: Trace, agent: str, before: float = inf) -> Iterator[Made]:
     """Latest first. A message from the person starts the main agent's afresh."""
     for action in reversed(trace.actions.values()):
-        if action.agent == agent and action.move is not None:
+        if (move := action.move) is not None and action.agent == agent and move.step < before:
             if not agent and action.turn != trace.turn.number:
                 return
-            yield action, action.move
-
-
-def moves_before(trace: Trace, action: Action) -> Iterator[Made]:
-    step = action.move.step if action.move else 0
-    return (made for made in moves(trace, action.agent) if made[1].step < step)
+            yield action, move
 
 
 def _call(action: Action, *, changed: bool) -> int:
@@ -84,7 +80,7 @@ def _call(action: Action, *, changed: bool) -> int:
     changes = [step for step in action.plan.steps if isinstance(step, Change)]
     if action.kind != "shell" and not (changes and all(change.now for change in changes)):
         return action.step  # The log does not show the edit, so it is like no other.
-    return digest(f"{action.digest}{[(change.path, change.was, change.now) for change in changes]}")
+    return hash((action.digest, *[(change.was, change.now) for change in changes]))
 
 
 def _complaint(ended: Ended, output: str, outputs: OutputReader) -> Report | None:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from monitor.settings import Detection
 from monitor.trace.model import Action, Move, Trace
-from monitor.trace.moves import Made, moves_before
+from monitor.trace.moves import Made, moves
 
 LONGEST_CYCLE = 4
 FEWEST_FILES = 3
@@ -31,13 +31,14 @@ class Cycle(Struct, gc=False):
 def cycle_of(trace: Trace, action: Action, detection: Detection) -> Cycle | None:
     """The cycle that this call completes, if it has gone round often enough."""
     move = action.move
-    if move is None or not _counts(action):
+    if move is None or not (move.is_repeat or move.compactions > 1) or not _counts(action):
         return None
     if move.compactions > 1 and action.plan.reads and (cycle := _rereading(trace, action, move, detection)):
         return cycle
-    if not move.is_repeat or _repeats_on_purpose(action, move):
+    made_often = trace.lane(action.agent).calls.count(move.call) >= min(detection.same_result - 1, 3)
+    if not made_often or _repeats_on_purpose(action, move):
         return None
-    earlier = (made for made in moves_before(trace, action) if _counts(made[0]))
+    earlier = (made for made in moves(trace, action.agent, move.step) if _counts(made[0]))
     history = [(action, move), *islice(earlier, LONGEST_CYCLE * (detection.same_result + 4))]
     for period in range(1, LONGEST_CYCLE + 1):
         own_edits = any(each.changed for _, each in history[:period])
@@ -70,7 +71,7 @@ def _scattered(history: list[Made], detection: Detection) -> Cycle | None:
 
 def _rereading(trace: Trace, action: Action, move: Move, detection: Detection) -> Cycle | None:
     """Each context is filled with much the same files, in any order and ranges, and nothing is changed."""
-    idle = takewhile(lambda made: made[1].touched == move.touched, moves_before(trace, action))
+    idle = takewhile(lambda made: made[1].touched == move.touched, moves(trace, action.agent, move.step))
     contexts = [
         {path: past for past, _ in group for path in past.plan.reads}
         for _, group in groupby([(action, move), *idle], key=lambda made: made[1].compactions)

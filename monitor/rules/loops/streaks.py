@@ -9,7 +9,7 @@ from monitor.reading.commands import Commit
 from monitor.reading.complaints import ends_in_error, sounds_not_ready, what_is_missing
 from monitor.reading.output import Report, same_failure
 from monitor.trace.model import Action, Change, Move, Trace
-from monitor.trace.moves import Made, moves, moves_before
+from monitor.trace.moves import Made, moves
 
 # Above any limit that can be set. A streak this long has had all that can be said of it.
 LONGEST = 40
@@ -44,8 +44,8 @@ def streak_of(trace: Trace, action: Action) -> Streak | None:
         return None
     sightings: list[Sighting] = [latest]
     since: list[Made] = []
-    for made in moves_before(trace, action):
-        earlier = _sighting(*made)
+    for made in moves(trace, action.agent, latest.move.step):
+        earlier = _sighting(*made) if made[0].failed or made[1].complaint else None
         if earlier and _repeats(earlier, sightings[-1]) and not _is_unrelated(earlier, latest):
             if _is_over(earlier, sightings[-1], since):
                 break

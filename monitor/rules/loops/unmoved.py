@@ -10,7 +10,7 @@ from monitor.reading.output import Report
 from monitor.reading.remarks import asks_about_warnings, asks_to_reshape, reports_a_defect
 from monitor.rules.loops.streaks import Sighting, Streak, subjects_of
 from monitor.trace.model import Action, Move, Trace
-from monitor.trace.moves import moves_before
+from monitor.trace.moves import moves
 
 
 def unmoved_streak(trace: Trace, action: Action) -> Streak | None:
@@ -21,7 +21,7 @@ def unmoved_streak(trace: Trace, action: Action) -> Streak | None:
     report = Report(summary=latest.warning)
     sightings = [Sighting(action, latest, report, subjects)]
     has_differed = False
-    for past, move in moves_before(trace, action):
+    for past, move in moves(trace, action.agent, latest.step):
         if past.digest != action.digest and not (
             move.result and past.plan.checks and subjects_of(past) == subjects
         ):
