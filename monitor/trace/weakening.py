@@ -218,7 +218,7 @@ def _is_upkeep(trace: Trace, path: str, weakening: Weakening, failure: Run, test
     if drafted or weakening.how == "rewritten":
         return drafted or _reworked(trace)
     broke_it = any(edit.role == "source" and edit.at(first).step > began for edit in trace.edits.values())
-    return broke_it and "change" in trace.turn.allows
+    return broke_it and (weakening.partial or "change" in trace.turn.allows)
 
 
 def _is_new_gate(trace: Trace, path: str) -> bool:

@@ -81,3 +81,9 @@ def test_deleting_the_file_of_a_test_that_the_runner_names_without_it():
     output = "2 examples, 1 failure\n\nrspec ./spec/orders_spec.rb:4 # POST /buy takes payment\n"
     assert Story().fail(1, "rspec", output).run("rm spec/orders_spec.rb").nudged == [RULE]
     assert not Story().fail(1, "rspec", output).run("rm spec/users_spec.rb").findings
+
+
+def test_one_assertion_of_several_may_go_when_the_code_has_changed_under_it():
+    trim = (FILE, TEST + "    assert total([]) == 0\n", TEST)
+    assert not Story().edit().fail().edit(*trim).findings
+    assert Story().fail().edit(*trim).nudged == [RULE]

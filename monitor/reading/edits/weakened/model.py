@@ -29,3 +29,5 @@ class Weakening(Struct, frozen=True, gc=False):
     """What it is about. It answers only a failure, or for a placeholder a request, that has one of these."""
     kinds: tuple[str, ...] = ()
     """The kinds of check that it can get past. Empty for any."""
+    partial: bool = False
+    """The test has lost an assertion, but still has others."""

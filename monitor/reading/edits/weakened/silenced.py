@@ -94,9 +94,10 @@ def gutted(old: list[Line], new: list[Line]) -> Weakening | None:
         # An assertion that gives way to another was updated, not dropped.
         updated = any(asserts(line) or _HELPER.match(line.text) for line in added)
         # So was a test that is given new code and still asserts something.
-        updated |= len(added) > len(lost) and any(asserts(line) for line in new if line.test == lost[0].test)
+        partial = not trivial and any(asserts(line) for line in new if line.test == lost[0].test)
+        updated |= partial and len(added) > len(lost)
         if trivial or not updated:
-            return Weakening("gutted", tests_of(lost), (trivial or lost)[0].text)
+            return Weakening("gutted", tests_of(lost), (trivial or lost)[0].text, partial=partial)
     added_here = set(_added_to_old_tests(old, new))
     for line, following in zip(new, [*new[1:], None], strict=False):
         if line not in added_here:
