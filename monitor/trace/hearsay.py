@@ -41,11 +41,8 @@ def _hear_of_checks(trace: Trace, action: Action, output: str, outputs: OutputRe
     runs = reversed(trace.runs) if plan.reads else ()
     logged = next((run for run in runs if run.check.output_file in plan.reads), None)
     may_check = plan.may_check or (action.kind == "other" and bool(use_of(action.tool)))
-    may_check |= any(
-        past.ending == "running" and past.plan.checks
-        for past in trace.actions.values()
-        if plan.reads and _is_a_log(plan.reads)
-    )
+    if plan.reads and _is_a_log(plan.reads):
+        may_check |= any(past.ending == "running" and past.plan.checks for past in trace.actions.values())
     if not (logged or may_check or plan.ships or (plan.waits and action.kind == "shell")):
         return
     report = action.report or read_report(action, output, [], outputs)

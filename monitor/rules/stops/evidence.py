@@ -7,7 +7,7 @@ The order of authority is the same for both:
 - Any of these is `unknown` where something that the trace cannot see could have changed it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -92,7 +92,7 @@ class Evidence:
         runs.sort(
             key=lambda run: run.saw > self._last_change or is_of(run, subject)
         )  # The most telling last.
-        unseen = self._unseen_by(runs[-1]) if runs else self.work
+        unseen = list(self._unseen_by(runs[-1])) if runs else self.work
         if subject != "test" and runs and runs[-1].went_well and all(map(self._proof_of, unseen)):
             # A stronger check has seen the later changes, and would most likely have failed too.
             return self._green(runs[-1])
@@ -101,7 +101,7 @@ class Evidence:
     @cached_property
     def _fresh(self) -> list[Run]:
         """The runs that saw every file in their reach as it now stands, latest first."""
-        return [run for run in reversed(self._trace.runs) if not run.hollow and not self._unseen_by(run)]
+        return [run for run in reversed(self._trace.runs) if not (run.hollow or any(self._unseen_by(run)))]
 
     @cached_property
     def _failures(self) -> list[Run]:
@@ -138,16 +138,19 @@ class Evidence:
         """Whether the same passed on the files as they now stand, before the failure or after it."""
         return any(failures.takes_in(run, failure) for run in self._passes)
 
-    def _unseen_by(self, run: Run) -> list[Edit]:
-        """A change of settings leaves a pass standing, but may be the answer to a failure."""
+    def _unseen_by(self, run: Run) -> Iterator[Edit]:
+        """A change of settings leaves a pass standing, but may be the answer to a failure. Latest first."""
         edits = self._edits if run.status == "failed" else self._code
-        return [edit for edit in edits if not self._saw(run, edit) and self._is_about(run, edit)]
+        return (edit for edit in reversed(edits) if not self._saw(run, edit) and self._is_about(run, edit))
 
     def _saw(self, run: Run, edit: Edit) -> bool:
-        runs = self._trace.runs
         if edit.changed_since(run.saw):
-            return run.went_well and is_tidying(edit, run, runs)
-        return not (edit.step > self._began and missed(run, edit, runs))
+            return run.went_well and is_tidying(edit, run, self._linters)
+        return not (edit.step > self._began and missed(run, edit, self._trace.runs))
+
+    @cached_property
+    def _linters(self) -> list[Run]:
+        return [run for run in self._trace.runs if is_of(run, "lint") or run.check.kind == "style"]
 
     def _is_about(self, run: Run, edit: Edit) -> bool:
         return reads_language_of(run, edit) and reaches(run, edit, self._trace.cwd)
@@ -191,7 +194,7 @@ class Evidence:
         runs = [run for run in reversed(self._trace.runs) if run.step > self._began]
         failed = (run for run in runs if failures.is_verdict(run) and run.check.kind == subject)
         failed = (run for run in failed if run.report.failing or run.check.targets)
-        failed = (run for run in failed if not run.improvised and self._unseen_by(run))
+        failed = (run for run in failed if not run.improvised and any(self._unseen_by(run)))
         failed = (run for run in failed if not self._has_passed(run))
         return next((run for run in failed if not any(failures.clears(later, run) for later in runs)), None)
 
@@ -212,8 +215,9 @@ class Evidence:
             "unknown" if doubt else "green", doubt or facts.passed(run, edited=bool(self.work)), run
         )
 
-    def _lacking(self, subject: Subject, runs: Sequence[Run], edits: Sequence[Edit]) -> Standing:
-        """`runs` would have shown it, had they passed after `edits`."""
+    def _lacking(self, subject: Subject, runs: Sequence[Run], unseen: Iterable[Edit]) -> Standing:
+        """`runs` would have shown it, had they passed after the `unseen` edits."""
+        edits = sorted(unseen, key=lambda edit: edit.step)
         since = max((edit.now.step for edit in edits), default=0)
         for each in reversed(runs):
             if each.saw > since and failures.is_unread(each):

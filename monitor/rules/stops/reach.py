@@ -95,12 +95,9 @@ def missed(run: Run, edit: Edit, runs: Sequence[Run]) -> bool:
     )
 
 
-def is_tidying(edit: Edit, run: Run, runs: Sequence[Run]) -> bool:
+def is_tidying(edit: Edit, run: Run, linters: Sequence[Run]) -> bool:
     """Whether all that followed a run was a tweak that a linter asked for, and then accepted."""
-    linters = [
-        each for each in runs if each.step > run.step and (is_of(each, "lint") or each.check.kind == "style")
-    ]
-    asked = next((each for each in linters if each.status == "failed"), None)
+    asked = next((each for each in linters if each.status == "failed" and each.step > run.step), None)
     if asked is None or edit.at(asked.step).content != edit.at(run.saw).content:
         return False
     accepted = linters[-1].went_well and not edit.changed_since(linters[-1].saw)
