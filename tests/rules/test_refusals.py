@@ -19,6 +19,11 @@ def test_a_real_change_that_nothing_checked_is_refused_in_any_words(text):
     assert "no check has exercised the change to `cart.py`" in story.nudges[0].text
 
 
+def test_the_agent_is_not_told_that_it_said_what_it_only_implied():
+    assert "You are ending your turn, but" in Story().rework().stop("The total, in cents.").nudges[0].text
+    assert "Your answer presents the work as done, but" in Story().rework().stop("Done.").nudges[0].text
+
+
 @pytest.mark.parametrize(
     "edit",
     [

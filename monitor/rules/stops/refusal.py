@@ -36,7 +36,10 @@ def refusal(trace: Trace, stopped: Stopped) -> Advice | None:
     else:
         step = f"Run {_the_check(trace, standing.run)} now, or say plainly that it was not run."
     closing = "Then give your full answer again, with the check's real result."
-    text = f"Your answer {claim_of(assertion)}, but {standing.fact}. {step} {closing}"
+    # The agent is never told that it said what it only implied.
+    implied = assertion.said == "done" and stopped.verdict.answer.done is None
+    lead = "You are ending your turn" if implied else f"Your answer {claim_of(assertion)}"
+    text = f"{lead}, but {standing.fact}. {step} {closing}"
     return Advice("stop", text, "refuse_stop")
 
 
