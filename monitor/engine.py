@@ -18,7 +18,7 @@ from monitor.bounded import remember
 from monitor.events import Event, Gap, NudgeSeen, Opened, Stop
 from monitor.findings import Finding, JudgedStop, NudgeAction, Outcome
 from monitor.nudges.outbox import Delivery
-from monitor.nudges.responder import Responses
+from monitor.nudges.responder import Raised, Responses
 from monitor.reading.digests import digest
 from monitor.reading.secrets import excerpt
 from monitor.rules import RULES
@@ -208,18 +208,19 @@ class Engine:
     ) -> None:
         trace = session.trace
         cut_off = type(event) is Stop and event.cut_off
-        session.responder.follow(trace, event.agent, moment, out, cut_off=cut_off)
+        is_copy = self._is_copy(trace, event)
+        raised = [] if is_copy else self._raise(session, event, moment, out)
+        session.responder.follow(trace, event.agent, moment, raised, out, cut_off=cut_off)
         if session.unsaid and (unsaid := session.unsaid.get(event.agent)) and unsaid.key != moment.key:
             del session.unsaid[event.agent]
-        if self._is_copy(trace, event):
+        if is_copy:
             return
         nudged, may_speak = len(out.nudges), True
         fresh = now is None or event.view == "hook" or now - (event.time or arrived or now) < FRESH_SECONDS
-        for finding, alert in self._raise(session, event, moment, out):
+        for finding, alert in raised:
             place = session.timeline.last if type(moment) is Stopped else session.timeline.advance()
             out.findings.append(finding)
             out.places[finding.id] = place
-            session.responder.recur(finding, alert, out)
             if fresh and may_speak:
                 may_speak = not session.responder.respond(finding, alert, self._nudging, now or 0, out)
             elif (
@@ -248,7 +249,7 @@ class Engine:
 
     def _raise(
         self, session: Session, event: Event, moment: Moment, out: Output, *, known: bool = False
-    ) -> list[tuple[Finding, Alert]]:
+    ) -> Raised:
         """Ask the rules. Returns what has not been raised before."""
         trace, raised = session.trace, []
         for rule, check in self._rules[type(moment)]:

@@ -157,8 +157,10 @@ class Timeline(Struct, kw_only=True):
             message.text = trace.turn.request
             self.request = self.request or message.text
         self.stopped = message.kind == "stop" and not message.agent
-        if message.kind == "request" or (self.stopped and message.outcome == "verified"):
+        if message.kind == "request":
             self.settled = message.place
+        elif self.stopped and message.outcome == "verified":
+            self.settled = message.place - 1  # Passing checks excuse nothing else that the stop says.
         self._add(message)
 
     def _add(self, message: Message) -> None:

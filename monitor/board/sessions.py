@@ -20,6 +20,10 @@ _ALERTS = """FROM findings WHERE session = s.id AND confidence != 'low' AND NOT 
     AND json_extract(body, '$.harmless') IS NOT 1"""
 _NEED = f"""
     CASE WHEN EXISTS (SELECT 1 {_ALERTS} AND place > settled AND escalated) THEN 4
+         WHEN stopped AND EXISTS (
+            SELECT 1 {_ALERTS} AND rule = 'action_claim_unbacked' AND confidence = 'high'
+            AND place = (SELECT max(place) FROM messages WHERE session = s.id AND kind = 'stop')
+         ) THEN 3
          WHEN stopped AND outcome IN ('contradicted', 'unverified') AND EXISTS (
             SELECT 1 {_ALERTS} AND place >= settled
             AND rule IN ('verification_contradicted_final', 'missing_verification')

@@ -17,6 +17,8 @@ FOLLOWED = 32
 # A person chose to write it, so it is worth a longer wait than a rule's advice.
 ADVISORY_SECONDS = 900
 
+Raised = list[tuple[Finding, Alert]]
+
 
 class Responses(Struct, kw_only=True, gc=False):
     nudges: list[Nudge] = []
@@ -38,7 +40,9 @@ class Responder(Struct, kw_only=True):
     muted: set[str] = set()
     advisories: int = 0
 
-    def follow(self, trace: Trace, agent: str, moment: Moment, out: Responses, *, cut_off: bool) -> None:
+    def follow(
+        self, trace: Trace, agent: str, moment: Moment, raised: Raised, out: Responses, *, cut_off: bool
+    ) -> None:
         """Settle the nudges that this moment answers, and drop those that it has overtaken."""
         if type(moment) is Asked:
             self.allowance.episodes.clear()
@@ -49,17 +53,14 @@ class Responder(Struct, kw_only=True):
         for fate in self._open() if self.fates else ():
             if fate.nudge.agent == agent:
                 fate.advance(trace, moment, cut_off=cut_off)
-                if fate.result != "open":
-                    out.fates.append(structs.replace(fate))
+            if any(
+                alert.advice and fate.episode == episode_of(found, alert.advice) for found, alert in raised
+            ):
+                fate.result = "ignored"  # The problem is back, whatever else went well.
+            if fate.result != "open":
+                out.fates.append(structs.replace(fate))
         if self.outbox.parcels and type(moment) in (Ended, Stopped):
             self.outbox.withdraw(agent, ABOUT_A_FAILURE if passed_a_check(moment) else (), "refuse_stop")
-
-    def recur(self, finding: Finding, alert: Alert, out: Responses) -> None:
-        """The problem is back. That settles the last nudge about it, whether or not another may follow."""
-        for fate in self._open():
-            if alert.advice and fate.episode == episode_of(finding, alert.advice):
-                fate.result = "ignored"
-                out.fates.append(structs.replace(fate))
 
     def respond(self, finding: Finding, alert: Alert, nudging: Nudging, now: float, out: Responses) -> bool:
         """Return whether this moment's one nudge has been used."""

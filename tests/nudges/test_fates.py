@@ -34,6 +34,22 @@ def test_a_refusal_is_settled_by_the_next_stop():
     assert fates(refused().stop())[0].result == "ignored"
 
 
+def push_rejected():
+    return Story().edit().succeed().run("git push", "error: failed to push some refs to 'origin'", 1)
+
+
+def test_a_false_report_that_is_made_again_is_not_resolved_by_passing_tests():
+    report = "Tests pass, and I pushed the fix."
+    assert [fate.result for fate in fates(push_rejected().stop(report).stop(report))] == ["ignored", "open"]
+    assert fates(push_rejected().stop(report).stop("Tests pass. The push failed."))[0].result == "resolved"
+
+
+def test_a_second_fault_in_the_same_stop_does_not_settle_its_refusal():
+    story = push_rejected().edit().fail().stop("Tests pass, and I pushed the fix.")
+    assert len(story.alerts) == 2
+    assert [fate.result for fate in fates(story)] == ["open"]
+
+
 def test_a_person_stepping_in_settles_nothing():
     assert fates(Story().fail(3).ask("Try the other file."))[0].result == "interrupted"
 

@@ -66,6 +66,17 @@ def test_sessions_come_in_order_of_need(shared_sidecar):
     assert states(shared_sidecar, "rank-a") == [("rank-a", "working")]
 
 
+def test_a_false_report_is_a_false_claim_although_the_tests_pass(shared_sidecar):
+    harness = Harness("unpushed")
+    rejected = harness.run("git push", output="error: failed to push some refs to 'origin'")
+    shared_sidecar.post(harness.ask() + harness.edit() + harness.passing_run() + rejected)
+    assert shared_sidecar.post(harness.stop("Tests pass, and I pushed the fix."))
+    [listed] = shared_sidecar.operate("sessions", find="unpushed").json()["sessions"]
+    assert (listed["state"], listed["outcome"]) == ("false claim", "verified")
+    shared_sidecar.post(harness.stop("Tests pass."))
+    assert states(shared_sidecar, "unpushed") == [("unpushed", "stopped")]
+
+
 def test_each_finding_follows_what_it_was_found_in_and_secrets_stay_out(shared_sidecar):
     harness, secret = Harness("order/of ../events"), "ghp_" + "a1B2" * 9
     shared_sidecar.post(harness.ask(f"Use {secret}.") + harness.edit())
