@@ -45,6 +45,7 @@ class Database:
         self._journal = Path(f"{path}-wal")
         self._owed: deque[Statement] = deque(maxlen=_MOST_OWED)
         try:
+            _keep_scratch_files_in(path.absolute().parent)
             try:
                 self._connection = self._connect()
             except sqlite3.DatabaseError as error:
@@ -228,6 +229,13 @@ def insert(on_conflict: str, table: str, row: Mapping[str, object]) -> Statement
 def _inserting(on_conflict: str, table: str, *columns: str) -> str:
     marks = ", ".join("?" * len(columns))
     return f"INSERT OR {on_conflict} INTO {table} ({', '.join(columns)}) VALUES ({marks})"
+
+
+def _keep_scratch_files_in(folder: Path) -> None:
+    """For the whole process. Converting or compacting needs them, and a container may have no other room."""
+    quoted = str(folder).replace("'", "''")
+    with closing(sqlite3.connect(":memory:")) as connection, suppress(UnicodeError):
+        connection.execute(f"PRAGMA temp_store_directory = '{quoted}'")
 
 
 def _sync(path: Path) -> None:

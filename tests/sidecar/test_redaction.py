@@ -113,12 +113,11 @@ def test_until_it_is_done_the_page_and_the_sidecar_read_no_secret(sidecar, lax):
 def test_format_1_is_redacted_too(sidecar):
     sidecar.state.mkdir()
     (sidecar.state / "state.db").write_bytes(gzip.decompress(EARLIEST.read_bytes()))
-    sidecar.environment |= {
-        "TRACE_MONITOR_WATCH_RETENTION_DAYS": "36500",
-        "SQLITE_TMPDIR": str(sidecar.state),
-    }
+    sidecar.environment["TRACE_MONITOR_WATCH_RETENTION_DAYS"] = "36500"
+    sidecar.environment["SQLITE_TMPDIR"] = "/proc"  # As in a read-only container, no file can be made there.
     with connect(sidecar) as database:
         database.execute("UPDATE sessions SET request = ?", (LEAK,))
+        database.execute("CREATE TABLE ballast AS SELECT zeroblob(?)", (2**22,))  # More than SQLite caches.
         database.execute("UPDATE findings SET body = json_set(body, '$.evidence[0].excerpt', ?)", (LEAK,))
         leave_deleted_copies(database)
     assert SECRET not in (before := shown(sidecar, "cart")) and "DB_PASSWORD=" in before
