@@ -98,7 +98,9 @@ def _once_proven(url: str) -> str:
         "tm_nonce=$(od -An -N16 -tx4 /dev/urandom)",
         f'tm_proofs=$(printf %s "$tm_nonce" | {{ {ask}; }})',
         "tm_at=${tm_proofs##* }",
-        "case $tm_at in (127.*|::1:*) ;; (*) tm_at=;; esac",
+        # A name such as localhost has two addresses, and only one of them gave the proof.
+        'case $tm_at in (127.*) set -- "$@" --connect-to "::$tm_at";;'
+        ' (::1:*) set -- "$@" --connect-to "::[::1]:${tm_at##*:}";; (*) tm_at=;; esac',
         'tm_sum=$(printf "%s %s %s %s" "${tm_proofs%% *}" "$tm_at" "$tm_nonce" "${TRACE_MONITOR_TOKEN-}"'
         " | { sha512sum || shasum -a 512; })",
         "tm_sum=${tm_sum%% *}",

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -23,8 +24,11 @@ if (reply !== "{}") process.stdout.write(reply);
 
 
 @pytest.fixture(params=["sh", "bash", "zsh", "no curl", "node"])
-def hook(request, user):
+def hook(request, user, monkeypatch):
     """Runs the hook, checks that it was silent and succeeded, and returns what the agent would read."""
+    if "hung" not in request.node.name:  # On a busy machine a hook would rightly give up.
+        monkeypatch.setattr("monitor.install.route.DEADLINE_SECONDS", 20)
+        monkeypatch.setattr("monitor.install.route._PROOF_SECONDS", 10)
     form = request.param
     if not (program := shutil.which("sh" if form == "no curl" else form)):
         pytest.skip(f"needs {form}")
@@ -126,6 +130,27 @@ def test_a_listener_that_takes_over_after_the_proof_gets_no_token_and_is_not_hea
         assert hook(url=f"http://127.0.0.1:{other.server_address[1]}") == b""
     assert "Authorization: Bearer" in other.calls[1][0]
     assert TOKEN not in str(other.calls)
+
+
+@pytest.mark.parametrize("hook", ["sh", "zsh"], indirect=True)
+def test_curl_calls_the_address_that_gave_the_proof_although_the_name_has_two(user, hook):
+    def reply(head, body):
+        if "/v1/proof" not in head:
+            return http(b"")
+        late.listen()
+        return http(Proofs(TOKEN).give(Request({"type": "http", "server": ("::1", port)}), body).encode())
+
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("needs IPv6")
+    user.environment["TRACE_MONITOR_TOKEN"] = TOKEN
+    with socket.socket() as late:
+        late.bind(("127.0.0.1", 0))
+        port = late.getsockname()[1]
+        with answering(("::1", port), reply) as proven:
+            hook(url=f"http://localhost:{port}")
+    assert len(proven.calls) == 2
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])

@@ -130,6 +130,10 @@ GARBAGE = {
 }
 
 
+class _Server6(socketserver.ThreadingTCPServer):
+    address_family = socket.AF_INET6
+
+
 @contextmanager
 def answering(address, *replies):
     """A stand-in for the sidecar that gives these raw replies in turn. Its `calls` are `(head, body)`.
@@ -151,7 +155,7 @@ def answering(address, *replies):
         address.parent.mkdir(parents=True, exist_ok=True)
         server = socketserver.ThreadingUnixStreamServer(str(address), Handler)
     else:
-        server = socketserver.ThreadingTCPServer(address, Handler)
+        server = (_Server6 if ":" in address[0] else socketserver.ThreadingTCPServer)(address, Handler)
     server.calls, server.daemon_threads = [], True
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     with server:
