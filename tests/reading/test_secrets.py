@@ -83,6 +83,8 @@ def test_a_secret_is_known_by_its_place_and_the_rest_is_kept(place):
         ("PASSWORD=my_secret make", "PASSWORD=REDACTED make"),
         ("PASSWORD=correct.horse make", "PASSWORD=REDACTED make"),
         ("PASSWORD=a[b]9 make", "PASSWORD=REDACTED make"),
+        ("password=Tr0ub[dor(3 make", "password=REDACTED make"),
+        ("password: ab(cd[ef", "password: REDACTED"),
         ("PASSWORD='$up3r s3cret!' make", "PASSWORD='REDACTED' make"),
         ("PASSWORD=abc;make", "PASSWORD=REDACTED;make"),
         ("PASSWORD=abc&&make", "PASSWORD=REDACTED&&make"),
@@ -117,6 +119,8 @@ def test_a_private_key_is_redacted_even_when_cut_off(lines, joint):
     [
         "token = get_token()",
         "token = self.token",
+        "password = decode(blobs[name],",
+        "password = decode(raw + salt)",
         "password = args.password",
         "password = new_value",
         "login(password=password, token=tok)",

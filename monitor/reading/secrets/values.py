@@ -81,10 +81,20 @@ def is_code(text: str, value: Value) -> bool:
     call = _CALL.match(text, value.start, value.start + LONGEST)
     if not call or oddness(call[0]) > Oddness.ORDINARY or re.search(r"[)\]][\w!@#$%^]|[@#%^]", value.text):
         return False
+    if _is_never_closed(text, value):
+        return False
     is_open = not text.startswith(",", value.end) and re.fullmatch(
         r"[(\[<]\w*\d\w*!?", value.text[len(call[0]) :]
     )
     return not is_open and not re.fullmatch(r"[A-Z][a-z]+[(\[]\d{2,}[)\]]!?", value.text)
+
+
+def _is_never_closed(text: str, value: Value) -> bool:
+    """Code closes its brackets, or else breaks its line after one or after a comma."""
+    line = text[value.start : value.start + LONGEST].partition("\n")[0]
+    if not value.text[-1].isalnum() or line.rstrip().endswith((*"([{,", "…")):
+        return False
+    return any(value.text.count(opening) > line.count(closing) for opening, closing in ("()", "[]"))
 
 
 def _closes(text: str, opener: re.Match[str]) -> bool:
