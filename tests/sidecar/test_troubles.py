@@ -47,7 +47,7 @@ def test_what_is_deleted_is_reported_and_put_back(sidecar, lost):
     del sidecar.environment["TRACE_MONITOR_OPERATOR_TOKEN"]
     sidecar.start().post(Harness("before").false_claim())
     files = {name: (sidecar.state / name).read_text() for name in ("operator-token", "url")}
-    for _ in range(2):
+    for _ in range(1 if lost else 2):  # Deleting the folder again covers each of its files.
         (Path.unlink if lost else shutil.rmtree)(
             Path(sidecar.socket) if "sock" in lost else sidecar.state / lost
         )
