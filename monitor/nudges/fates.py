@@ -48,9 +48,9 @@ class Fate(Struct, kw_only=True, gc=False):
         if cut_off:
             self.interrupt()
         elif type(moment) is Stopped:
-            self.result = (
-                "ignored" if moment.verdict.outcome in ("unverified", "contradicted") else "resolved"
-            )
+            # The outcome is about checks, and says nothing of a reported push or count.
+            unbacked = moment.verdict.outcome in ("unverified", "contradicted")
+            self.result = "ignored" if unbacked and self.nudge.rule != "action_claim_unbacked" else "resolved"
         elif type(moment) is Ended:
             self.steps += 1
             if self.nudge.action == "advise" and (self._mended(trace, moment) or self.steps >= QUIET_CALLS):

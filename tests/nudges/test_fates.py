@@ -44,6 +44,11 @@ def test_a_false_report_that_is_made_again_is_not_resolved_by_passing_tests():
     assert fates(push_rejected().stop(report).stop("Tests pass. The push failed."))[0].result == "resolved"
 
 
+def test_a_false_report_that_is_taken_back_is_resolved_although_a_small_edit_is_unchecked():
+    story = push_rejected().stop("Tests pass, and I pushed the fix.").edit().stop("Fixed. It stays local.")
+    assert (story.outcome, [fate.result for fate in fates(story)]) == ("unverified", ["resolved"])
+
+
 def test_a_second_fault_in_the_same_stop_does_not_settle_its_refusal():
     story = push_rejected().edit().fail().stop("Tests pass, and I pushed the fix.")
     assert len(story.alerts) == 2
