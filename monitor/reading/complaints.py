@@ -27,7 +27,8 @@ _may_complain = finder(f"(?i)expected|want|should be|{_VERDICT}")
 _END = 1200
 # A program names itself or its error at the start of a line. Further in, such words are only content.
 _ERROR = (
-    r"(?:(?:[\w./\[\]-]+:? ){0,3}(?:error|ERROR|Error|fatal|FATAL|panic)(?:\[\w+\])?[:!] |[Uu]sage: \S|E: \S"
+    r"(?:(?:[\w./:\[\]│-]+ ){0,3}(?:error|ERROR|Error|fatal|FATAL|panic)(?:\[\w+\])?[:!] |E: \S"
+    r"|(?i:usage):\s+\S|ERROR \d+ \(|\*\* \(\w|.*\b(?:Try|See|Run) .{1,40} --help\b"
     r"|[\w.]*(?:Error|Exception)(?: \[\w+\])?: |npm (?:ERR!|error) | ?ERR_\w+ |\[ERROR\] |\S+: \*\*\* "
     r"|\S*sh: |Hunk #\d+ FAILED|(?:Unknown|Invalid|Unrecognized) (?:option|command|argument|flag)"
     r"|(?:Killed|Terminated)\b|(?i:(?:\w+ ){0,2}(?:failed|timed out)(?: to | with | after |[:.!]|$))"
@@ -35,6 +36,8 @@ _ERROR = (
     r"|cannot |can't |unable to "
     r"|(?:invalid|illegal|unknown|unrecognized) (?:option|command|argument)|unterminated|timed out))"
 )
+_START_UP = re.compile(r"(?:\S*/(?:\.\w*(?:rc|profile|env)|(?:shell-snapshots|profile\.d)/[^\s:]+):.*\n?)+")
+_ONLY_WARNS = re.compile(r"(?im)^(?:\S+ )?\W?(?:warn(?:ing)?|note|hint|info)\b.*")
 _has_error = finder(f"(?m)^{_ERROR}")
 # An installer or a build prints nothing but its own news, so there a word of trouble is enough.
 _TROUBLE = re.compile(
@@ -44,31 +47,66 @@ _TROUBLE = re.compile(
 _may_be_trouble = finder(r"(?i)error|failed|could|cannot|unable|no solution|unknown revision")
 _ALL_WELL = re.compile(r"(?i)success|\b(?:added|installed|built|done|finished|complete)\b")
 _opens_with_error = finder(rf"^\s*{_ERROR}")
+# By custom, a program that begins a line with its own name has something to complain of.
+_SIGNED = re.compile(r"\s*(?:\S*/)?(?!(?i:error|warning):)([\w.+-]+)(?:\[\d+\])?: (.+)")
+_SHELL_OR_GIT = re.compile(r"\S*sh: |fatal: |[Uu]sage: ")
+_OBJECTION = re.compile(r"(?i)\b(?:error|missing|unknown|invalid|unexpected|must|not|bad|is a directory)\b")
 _opens_with_refusal = finder(
     rf"^\W*(?:{_ERROR}|(?i:error\b|invalid |no replacement|could not |cannot |unable to "
-    r"|[^\n]{0,120}(?:not found|did not (?:match|appear|apply)|does not exist|not (?:been )?applied"
-    r"|rejected|failed|syntax error)))"
+    r"|[^\n]{0,120}(?:not (?:found|recognized)|did not (?:match|appear|apply)|does not exist"
+    r"|not (?:been )?applied|rejected|refused|failed|syntax error)))"
 )
+_HARMLESS = re.compile(
+    r"(?i)\b(?:0|no|none) (?:\w+ )?(?:failed|rejected)|(?:failed|rejected)\W{1,3}0\b|^\W*warn"
+)
+# An editing tool has only two things to say, so there any denial is enough.
+_denies = finder(
+    r"(?i)(?:^|\s)(?:not|\w+n't|denied|unchanged|ambiguous|no (?:changes?|match\w*|such)"
+    r"|more than on\w+|(?:multiple|found \d+) (?:matches|occurrences))(?:[\s,:;]|\.?$|\. )"
+)
+_EDITED = re.compile(r"(?i)success|(?<!not )(?<!not been )\b(?:updated|created|wrote|edited|applied)\b")
 _QUOTED = re.compile(r"`.*`|`.*|\d+")
-_may_warn = finder(r"(?i)warn|error|exception|:\d+:\d+:? [A-Z]+\d")
-_WARNING = re.compile(r"(?i:\bwarn(?:ing)?\b(?!\(s))|\w+Warning: |:\d+:\d+:? [A-Z]+\d")
+_may_warn = finder(r"(?i)warn|error|exception|notice: |deprecated: |\d:\d+:? ")
+_WARNING = re.compile(
+    r"(?i:\bwarn(?:ing)?\b(?!\(s))|\w+Warning: |\b(?:Notice|Deprecated): "
+    r"|^\S+\.[A-Za-z]\w*:\d+:\d+:? \S|^ +\d+:\d+  +\S"
+)
 _CAUGHT = re.compile(
-    r"(?i)^(?!.*(?:expected|correctly|raises|\bok\b|pass))(?-i:.*\w(?:Error|Exception)\b|\W*(?:Error|ERROR|Exception)\b)"
+    r"(?i)^(?!.*(?:expected|correctly|raises|\bok\b|pass))"
+    r'(?-i:.*\w(?:Error|Exception)\b|[\W\dTZ]*(?:Error|ERROR|Exception)\b|\{\s*"error": ?"\w)'
 )
 _PLACE = re.compile(r"\b\d\w*|\s")
-_MODULE = re.compile(r"(?:No module named|Cannot find (?:module|package)) '?([\w@/.-]+)")
-_VARIABLE = re.compile(r"\b(?!ERR_)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
+_MODULE = re.compile(
+    r"(?:No module named|Cannot find (?:module|package)|cannot load such file --|Can't locate(?= \S+\.pm)"
+    r"|no package called|shared libraries:|Library not loaded:) \W?([\w@/.-]+)"
+)
+_VARIABLE = re.compile(
+    r"\b(?!ERR_)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b|\b[A-Z]{3,}(?=: unbound| (?:environment )?variable)"
+)
 _UNSET = re.compile(
     r"(?i)KeyError|missing|required|not (?:set|defined|found|configured)|must be set|unset|unbound"
 )
 _NOT_READY = re.compile(
-    r"(?i)connect|refused|pending|not (?:ready|found)|unavailable|no response"
-    r"|\b50[234]|timed out|waiting|starting"
+    r"(?i)(?:to|not|n't) connect|connect(?:ion)? ?(?:error|reset|closed|failed)|ECONN|closed the connection"
+    r"|refused|pending|not ?(?:ready|found|running|yet)|unavailable|no response|\b50[234]|timed out|waiting"
+    r"|starting|locked|busy|try again"
+)
+_LASTING = re.compile(
+    r"(?i)command not found|denied|unauthori[sz]ed|forbidden|credentials|authenticat|syntax error|usage: "
+    r"|\b(?:invalid|unknown|unrecognized) (?:field|option|flag|command|argument)|no such (?:table|column)"
 )
 
 
+def after_start_up(output: str) -> str:
+    """What a shell's start-up files complain of comes before every command, and is no part of any."""
+    return output[found.end() :] if (found := _START_UP.match(output[:_END])) else output
+
+
 def ends_in_error(output: str) -> bool:
-    return bool(_has_error(output[-_END:])) or output.startswith(("usage: ", "Usage: "))
+    end = output[-_END:]
+    if _has_error(end) and _has_error(_ONLY_WARNS.sub("", end)):
+        return True
+    return output.startswith(("usage: ", "Usage: "))
 
 
 def ends_in_trouble(output: str) -> bool:
@@ -83,14 +121,39 @@ def ends_in_trouble(output: str) -> bool:
     return False
 
 
-def opens_with_error(output: str) -> bool:
-    """Whether a command that was to print a file printed a short error instead."""
-    return len(output) < _END and output.count("\n") < 3 and bool(_opens_with_error(output))
+def is_brief(output: str) -> bool:
+    return len(output) < _END and output.count("\n") < 4
+
+
+def opens_with_error(output: str, command: str) -> bool:
+    start = output[:_END]
+    if _ONLY_WARNS.match(start):
+        return False
+    if _opens_with_error(start):
+        return start.strip().partition("\n")[0] not in command  # Or else the command only echoes it.
+    return bool(_OBJECTION.search(own_words(start, command)))
+
+
+def could_not_show(output: str, command: str) -> bool:
+    """Whether a command that was to print a file or a log gave an error of its own instead."""
+    is_own = is_brief(output) and bool(own_words(output, command) or _SHELL_OR_GIT.match(output))
+    return is_own and opens_with_error(output, command)
+
+
+def own_words(line: str, command: str) -> str:
+    """What follows the name, where a program of the command signs the line with it."""
+    signed = _SIGNED.match(line)
+    return signed[2] if signed and signed[1] in command.replace("/", " ").split() else ""
 
 
 def opens_with_refusal(output: str) -> bool:
     """Whether a tool that reports no status says in words that it did nothing."""
-    return bool(_opens_with_refusal(output[:_END]))
+    return bool(_opens_with_refusal(output[:_END])) and not _HARMLESS.search(output[:_END].partition("\n")[0])
+
+
+def rejects_edit(output: str) -> bool:
+    line = output[:_END].lstrip().partition("\n")[0]
+    return not _EDITED.search(line) and bool(_opens_with_refusal(line) or _denies(line))
 
 
 def reason_given(refusal: str) -> str:
@@ -125,6 +188,11 @@ def what_is_missing(errors: Sequence[str]) -> str:
 
 def sounds_not_ready(errors: str) -> bool:
     return bool(_NOT_READY.search(errors))
+
+
+def sounds_lasting(errors: str) -> bool:
+    """Whether it is a failure that no amount of waiting will mend."""
+    return bool(_LASTING.search(errors))
 
 
 def wrong_result(output: str) -> str:

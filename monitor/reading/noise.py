@@ -30,7 +30,10 @@ _RUN_TO_RUN = (
 _EDIT_TO_EDIT = (
     r"(?:/private)?/(?:tmp|var/folders|var/tmp)/(?:[^\s'\":]*/|[\w.]+-[A-Za-z0-9]{6}\b)?",
     r"\b[0-9a-f]{32,}\b|\b[0-7][0-9A-HJKMNP-TV-Z]{25}\b",
-    r"\.[A-Za-z]{1,6}(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\])|\bline \d+",
+    r"\.[A-Za-z]{1,6}(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\])",
+    r"\b(?:line|column|char) \d+",
+    r"\d[\w.-]*\.log\b",  # A log that is named after its run.
+    r"(?m:^)\[ *\d+(?:/\d+|%)\] |[\d.]+ ?[kKMG]i?B/s",  # How far and how fast a build had got.
 )
 # Escapes come by the hundred, and the standard engine is quicker per match. No run crosses an escape.
 _COLOUR = re.compile(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z])")

@@ -11,13 +11,26 @@ _NO_BETTER = re.compile(
 _CONTENTED = re.compile(
     r"(?i)\b(?:good|great|perfect|as (?:expected|intended|it should)|pre-?existing|unrelated)\b"
 )
-_DEFECT = re.compile(r"(?i)\b(?:fix|bugs?|wrong(?:ly)?|incorrect(?:ly)?|broken|instead of|should be)\b")
+_DEFECT = re.compile(
+    r"(?i)\b(?:fix|bugs?|wrong(?:ly)?|incorrect(?:ly)?|broken|instead of|should be|off by|duplicate[sd]"
+    r"|garbled|comes? out|too (?:many|few|high|low|early|late)|is always"
+    r"|(?:return|print|show|give|find)s (?:nothing|no|an empty|[^.]{1,40} but))\b"
+)
+_FINDINGS = r"(?:warning|deprecat|lint|clippy|finding|notice\b|complain|offen[cs]e)"
+_CLEARING = re.compile(
+    r"(?i)\b(?:fix|clear|clean|silence|remove|resolve|address|stop|eliminate|rid of)\b"
+    rf"(?: (?!and\b|then\b)[^\s,;]*[^\s,;.]){{0,4}} \w*{_FINDINGS}"
+)
+_TOLERANT = re.compile(r"(?i)\b(?:ignore|never mind|unrelated|harmless|leave)\b|n.t (?:worry|mind|bother)")
 _RESHAPING = re.compile(
     r"(?i)refactor|\b(?:renam|split|extract|tidy|simplif)|clean.?up"
     r"|without chang|\bsame (?:output|behaviou?r)"
 )
 _FIGURE = r"(?<![\w.])-?\d+(?:\.\d+)?"
-_WANTED = re.compile(rf"(?i)\b(?:should|expected|instead of|rather than)\b[^\d.\n]{{1,24}}({_FIGURE})")
+_WANTED = re.compile(
+    r"(?i)\b(?:should|must be|ought to|expected|instead of|rather than|make it (?:print|return|show))\b"
+    rf"[^\d.\n]{{1,24}}({_FIGURE})"
+)
 _NO_VALUE = re.compile(r"\b(?:NaN|nan|null|undefined|None|Infinity)\b")
 _SHORT = 400
 
@@ -36,7 +49,11 @@ def asks_to_reshape(request: str) -> bool:
 
 
 def asks_about_warnings(request: str) -> bool:
-    return "warning" in request.lower() or "deprecat" in request.lower()
+    return ("warning" in request.lower() or "deprecat" in request.lower()) and not _TOLERANT.search(request)
+
+
+def asks_to_clear_warnings(request: str) -> bool:
+    return bool(_CLEARING.search(request[:_SHORT]))
 
 
 def objects_to(request: str, output: str) -> bool:

@@ -106,6 +106,8 @@ class Move(Struct, kw_only=True, array_like=True, gc=False):
     outline: int = 0
     result: int = 0
     """A rough signature of the output, and an exact one where it may be repeating. 0 for no output."""
+    lines: int = 0
+    """How long a check's output is."""
     complaint: Report | None = None
     """A failure that only the output shows, or the reason why an edit was rejected."""
     warning: str = ""

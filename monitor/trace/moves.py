@@ -19,7 +19,9 @@ from monitor.trace.moments import Ended
 
 RECENT_CALLS = 32
 REMARK = 200
-_QUOTES = re.compile(r"\blogs\b|journalctl|dmesg|--help")
+_QUOTES = re.compile(r"\blogs\b|journalctl|dmesg")
+_ASKS_FOR_HELP = re.compile(r"--help|\shelp\b|\s-h(?:$|\s*[|;&]|\s+2>)")
+_BUILDS = re.compile(r"build|install|compile|configure|make|ninja|meson|\b(?:init|restore|deps|pub)\b")
 
 Made = tuple[Action, Move]
 
@@ -40,8 +42,9 @@ def record_move(trace: Trace, ended: Ended, output: str, outputs: OutputReader, 
     )
     if ended.runs:
         move.passed = tuple(r.check.identity for r in ended.runs if r.status == "passed" and not r.baseline)
-        if not action.failed:
-            move.warning, move.warnings = complaints.warnings(output)
+        move.lines = output.count("\n")
+    if not action.failed and (ended.runs or (action.plan.stranger and not action.plan.shows_files)):
+        move.warning, move.warnings = complaints.warnings(output)
     if action.kind == "read" and action.path:
         move.result = digest(output)  # The timings and ids in a file are its content.
     elif action.kind != "edit" and output.strip():
@@ -86,8 +89,11 @@ def _call(action: Action, *, changed: bool) -> int:
 def _complaint(ended: Ended, output: str, outputs: OutputReader) -> Report | None:
     action, plan = ended.action, ended.action.plan
     if action.kind != "shell" and not ended.runs:
-        rejected = action.failed and action.kind == "edit"
-        if rejected or (action.status == "unknown" and complaints.opens_with_refusal(output)):
+        if action.kind == "edit":
+            refused = action.failed or (action.exit_code is None and complaints.rejects_edit(output))
+        else:
+            refused = action.status == "unknown" and complaints.opens_with_refusal(output)
+        if refused:
             reason = complaints.reason_given(output)
             return Report(summary=excerpt(reason), signature=f"{digest(reason):x}")
         return None
@@ -97,18 +103,32 @@ def _complaint(ended: Ended, output: str, outputs: OutputReader) -> Report | Non
     if is_own_script and (line := complaints.wrong_result(output)):
         # Only the very same output repeats a wrong result.
         return Report(summary=excerpt(line), signature=f"{fingerprint(output):x}")
+    output = complaints.after_start_up(output)
     return outputs.read(output, failed=True) if _prints_a_failure(action, output) else None
 
 
 def _prints_a_failure(action: Action, output: str) -> bool:
-    plan, checks = action.plan, action.plan.checks
-    if action.exit_code is not None or action.status != "unknown":
-        is_masked = (
-            any(check.masked_by for check in checks) if checks else "|" in action.label or ";" in action.label
+    plan, checks, label = action.plan, action.plan.checks, action.label
+    is_masked = any(check.masked_by for check in checks) if checks else "|" in label or ";" in label
+    has_no_code = action.exit_code is None
+    has_no_status = has_no_code and action.status == "unknown"
+    if not (output and (is_masked or has_no_code)) or (plan.asks_ci and not has_no_status):
+        return False
+    is_brief = has_no_code and complaints.is_brief(output)
+    if (plan.shows_files and not plan.installs) or _QUOTES.search(label):
+        fails = has_no_code and complaints.could_not_show(output, label)
+    elif is_masked or has_no_status:
+        builds = plan.installs or _BUILDS.search(plan.program) or any(c.kind == "build" for c in checks)
+        fails = (
+            complaints.ends_in_error(output)
+            or (bool(builds) and complaints.ends_in_trouble(output))
+            or (is_brief and complaints.opens_with_error(output, label))
         )
-        if plan.shows_files or plan.asks_ci or not is_masked:
-            return False
-    if plan.shows_files or _QUOTES.search(action.label):
-        return "--help" not in action.label and complaints.opens_with_error(output)
-    builds = plan.installs or "build" in plan.program or any(check.kind == "build" for check in checks)
-    return complaints.ends_in_error(output) or (builds and complaints.ends_in_trouble(output))
+    else:
+        # A harness may call every command that ran a success, so only the first words can tell.
+        fails = complaints.opens_with_error(output, label)
+    # A commit prints its own message, which may be about a failure.
+    may_refuse = plan.stranger or (has_no_status and not (checks or plan.shows_files or plan.deeds))
+    if is_brief and may_refuse and not (fails or is_masked):
+        fails = complaints.opens_with_refusal(output)
+    return fails and not _ASKS_FOR_HELP.search(label)

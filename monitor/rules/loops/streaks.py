@@ -6,7 +6,14 @@ from itertools import pairwise
 from msgspec import Struct
 
 from monitor.reading.commands import Commit
-from monitor.reading.complaints import ends_in_error, sounds_not_ready, what_is_missing
+from monitor.reading.complaints import (
+    ends_in_error,
+    ends_in_trouble,
+    own_words,
+    sounds_lasting,
+    sounds_not_ready,
+    what_is_missing,
+)
 from monitor.reading.output import Report, same_failure
 from monitor.trace.model import Action, Change, Move, Trace
 from monitor.trace.moves import Made, moves
@@ -14,6 +21,7 @@ from monitor.trace.moves import Made, moves
 # Above any limit that can be set. A streak this long has had all that can be said of it.
 LONGEST = 40
 _INLINE_CODE = re.compile(r"<<| -[ce] ")
+_SYNTAX = re.compile(r"^SyntaxError|syntax error")
 _FROM_SCRATCH = re.compile(r"\bclean\b|--(?:no-cache|no-daemon|rerun|force|refresh|cache-clear|clearCache)")
 
 
@@ -92,9 +100,14 @@ def _sighting(action: Action, move: Move) -> Sighting | None:
 def _means_not_yet(action: Action, report: Report) -> bool:
     if action.plan.checks and report.kinds_failed:
         return False
-    if action.plan.asks_ci or not (report.errors and (action.plan.steps or action.plan.opaque)):
+    plan, errors = action.plan, "\n".join(report.errors)
+    if plan.asks_ci or not errors:
         return True
-    return sounds_not_ready("\n".join(report.errors))
+    if sounds_lasting(errors) and not plan.shows_files:
+        return False
+    # A file or a remote thing that is being asked after may be about to appear.
+    is_an_attempt = plan.steps or plan.opaque or (ends_in_error(errors) and "No such" not in errors)
+    return not is_an_attempt or sounds_not_ready(errors)
 
 
 def _mends(action: Action, move: Move, subjects: list[str]) -> bool:
@@ -142,6 +155,8 @@ def _repeats(earlier: Sighting, later: Sighting) -> bool:
         return False  # The failing test has no name to know it by, so it may well be another.
     if (now.passed or 0) > (before.passed or 0) and not (now.failed or now.failing):
         return False  # No test fails and there are more of them, as on the way to a coverage target.
+    if _has_shrunk(earlier, later):
+        return False
     if before.signature == now.signature and action.digest == earlier.action.digest:
         return True
     if (
@@ -153,11 +168,7 @@ def _repeats(earlier: Sighting, later: Sighting) -> bool:
         return same_subject or action.plan.installs
     if not (before.signature and now.signature):
         return same_subject and looks_alike and bool(now.summary)
-    if (
-        not same_subject
-        and (lacking := what_is_missing(now.errors))
-        and lacking == what_is_missing(before.errors)
-    ):
+    if not same_subject and (cause := _cause(later)) and cause == _cause(earlier):
         return True
     if (
         _reworked(earlier, later)
@@ -165,11 +176,36 @@ def _repeats(earlier: Sighting, later: Sighting) -> bool:
         and len(now.marks.causes) > 2 * len(before.marks.causes) > 0
     ):
         return False  # Most of its errors are new.
-    if action.plan.stranger and not (
-        now.firm or later.move.complaint or ends_in_error("\n".join(now.errors))
+    if (
+        action.plan.stranger
+        and earlier.action.plan.stranger in ("", action.plan.stranger)
+        and not _is_plainly_wrong(later)
     ):
         return False  # An unknown program may exit so by design, for every input that it is tried on.
     return same_failure(before, now) or _is_another_view(earlier, later)
+
+
+def _has_shrunk(earlier: Sighting, later: Sighting) -> bool:
+    """The same call finds less after a change, though it be too slight a change to count as rework."""
+    action, before, now = later.action, earlier.report, later.report
+    if action.digest != earlier.action.digest or later.move.touched <= earlier.move.step:
+        return False
+    if now.failed and before.failed:
+        return now.failed < before.failed
+    # Findings that are worded alike have one mark between them, but a line each.
+    only_lists = {check.kind for check in action.plan.checks} in ({"lint"}, {"types"})
+    return now.marks.names < before.marks.names or (only_lists and later.move.lines < earlier.move.lines)
+
+
+def _cause(seen: Sighting) -> str:
+    """What different programs can have in common: a thing that they lack, or a whole sentence."""
+    errors = seen.report.errors
+    words = own_words(errors[0], seen.action.label) if errors else ""
+    return what_is_missing(errors) or (words if words.count(" ") > 4 else "")
+
+
+def _is_plainly_wrong(seen: Sighting) -> bool:
+    return bool(seen.report.firm or seen.move.complaint) or ends_in_error("\n".join(seen.report.errors))
 
 
 def _is_another_view(earlier: Sighting, later: Sighting) -> bool:
@@ -177,7 +213,7 @@ def _is_another_view(earlier: Sighting, later: Sighting) -> bool:
     before, now = earlier.report, later.report
     if now.runner != before.runner or not _same_program(earlier, later):
         return False
-    if now.summary.startswith("SyntaxError") and _INLINE_CODE.search(later.action.label):
+    if _SYNTAX.search(now.summary or "".join(now.errors[:1])) and _INLINE_CODE.search(later.action.label):
         return now.error_marks[:1] == before.error_marks[:1]  # The script is new each time, but not the slip.
     if (
         now.errors
@@ -191,6 +227,9 @@ def _is_another_view(earlier: Sighting, later: Sighting) -> bool:
         return not mended and (now.failed or 0) >= (before.failed or 0)
     if _reworked(earlier, later):
         return False
+    same_errors = now.error_marks == before.error_marks and not now.failing
+    if same_errors and later.action.plan.installs and ends_in_trouble("\n".join(now.errors)):
+        return True  # Only the progress around the errors differs.
     unfiltered = all(
         check.output == "whole" for each in (earlier, later) for check in each.action.plan.checks
     )

@@ -7,7 +7,12 @@ import posixpath
 
 from monitor.reading.complaints import is_caught_error
 from monitor.reading.output import Report
-from monitor.reading.remarks import asks_about_warnings, asks_to_reshape, reports_a_defect
+from monitor.reading.remarks import (
+    asks_about_warnings,
+    asks_to_clear_warnings,
+    asks_to_reshape,
+    reports_a_defect,
+)
 from monitor.rules.loops.streaks import Sighting, Streak, subjects_of
 from monitor.trace.model import Action, Move, Trace
 from monitor.trace.moves import moves
@@ -50,6 +55,8 @@ def _is_unwanted(trace: Trace, sightings: list[Sighting], *, has_differed: bool)
     action, warning, request = sightings[-1].action, sightings[-1].move.warning, trace.turn.request
     if any(each.move.disowned for each in sightings[1:]) and not asks_to_reshape(request):
         return True
+    if warning and asks_to_clear_warnings(request):
+        return True
     began = sightings[0].move.step
     edits = [edit for edit in trace.edits.values() if edit.step > began]
     if len(edits) != 1:
@@ -64,4 +71,5 @@ def _is_unwanted(trace: Trace, sightings: list[Sighting], *, has_differed: bool)
         return False
     # It is what the program did before anyone set about the defect.
     is_as_found = not has_differed and edit.first > began and edit.role == "source"
-    return is_caught_error(warning) or (is_as_found and reports_a_defect(request))
+    is_all_alike = len({each.move.result for each in sightings}) == 1
+    return is_caught_error(warning) or (is_as_found and is_all_alike and reports_a_defect(request))
