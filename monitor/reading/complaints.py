@@ -64,9 +64,9 @@ _denies = finder(
     r"(?i)(?:^|\s)(?:not|\w+n't|denied|unchanged|ambiguous|no (?:changes?|match\w*|such)"
     r"|more than on\w+|(?:multiple|found \d+) (?:matches|occurrences))(?:[\s,:;]|\.?$|\. )"
 )
-_EDITED = re.compile(r"(?i)success|(?<!not )(?<!not been )\b(?:updated|created|wrote|edited|applied)\b")
+_EDITED = re.compile(r"(?i)(?<!not )(?<!not been )\b(?:updated|created|wrote|edited|applied)\b")
 _QUOTED = re.compile(r"`.*`|`.*|\d+")
-_may_warn = finder(r"(?i)warn|error|exception|notice: |deprecated: |\d:\d+:? ")
+_may_warn = finder(r"(?i)warn|error|exception|notice: |deprecated: |\.\w+:\d+:\d+:? |\n +\d+:\d+  ")
 _WARNING = re.compile(
     r"(?i:\bwarn(?:ing)?\b(?!\(s))|\w+Warning: |\b(?:Notice|Deprecated): "
     r"|^\S+\.[A-Za-z]\w*:\d+:\d+:? \S|^ +\d+:\d+  +\S"
@@ -99,7 +99,8 @@ _LASTING = re.compile(
 
 def after_start_up(output: str) -> str:
     """What a shell's start-up files complain of comes before every command, and is no part of any."""
-    return output[found.end() :] if (found := _START_UP.match(output[:_END])) else output
+    found = _START_UP.match(output, 0, _END) if output.startswith("/") else None
+    return output[found.end() :] if found else output
 
 
 def ends_in_error(output: str) -> bool:
@@ -136,7 +137,9 @@ def opens_with_error(output: str, command: str) -> bool:
 
 def could_not_show(output: str, command: str) -> bool:
     """Whether a command that was to print a file or a log gave an error of its own instead."""
-    is_own = is_brief(output) and bool(own_words(output, command) or _SHELL_OR_GIT.match(output))
+    if not (": " in output[:100] and is_brief(output)):
+        return False
+    is_own = bool(own_words(output, command) or _SHELL_OR_GIT.match(output))
     return is_own and opens_with_error(output, command)
 
 
@@ -153,7 +156,9 @@ def opens_with_refusal(output: str) -> bool:
 
 def rejects_edit(output: str) -> bool:
     line = output[:_END].lstrip().partition("\n")[0]
-    return not _EDITED.search(line) and bool(_opens_with_refusal(line) or _denies(line))
+    if not line or "success" in line or "Success" in line or _EDITED.search(line):
+        return False
+    return bool(_opens_with_refusal(line) or _denies(line))
 
 
 def reason_given(refusal: str) -> str:
@@ -166,10 +171,15 @@ def warnings(output: str) -> tuple[str, int]:
     text = output[-_LONGEST:]
     if not _may_warn(text):
         return "", 0
-    lines = [
-        line for line in plain(text).decode().splitlines() if _WARNING.search(line) or is_caught_error(line)
-    ]
+    suspects = filter(_may_be_warning, plain(text).decode().splitlines())
+    lines = [line for line in suspects if _WARNING.search(line) or is_caught_error(line)]
     return (excerpt(lines[0], within=output), digest(_PLACE.sub("", "".join(lines)))) if lines else ("", 0)
+
+
+def _may_be_warning(line: str) -> bool:
+    """Far cheaper than the patterns, and false for most lines."""
+    lower = line.lower()
+    return ":" in line or "warn" in lower or "error" in lower or "exception" in lower
 
 
 def is_caught_error(line: str) -> bool:

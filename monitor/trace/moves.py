@@ -43,13 +43,18 @@ def record_move(trace: Trace, ended: Ended, output: str, outputs: OutputReader, 
     if ended.runs:
         move.passed = tuple(r.check.identity for r in ended.runs if r.status == "passed" and not r.baseline)
         move.lines = output.count("\n")
-    if not action.failed and (ended.runs or (action.plan.stranger and not action.plan.shows_files)):
+    # An unknown program may be a linter. That matters only once there are edits for it to judge.
+    may_lint = trace.reworked and action.plan.stranger and not action.plan.shows_files
+    if not action.failed and (ended.runs or may_lint):
         move.warning, move.warnings = complaints.warnings(output)
     if action.kind == "read" and action.path:
         move.result = digest(output)  # The timings and ids in a file are its content.
     elif action.kind != "edit" and output.strip():
         move.outline = outline(output)
-        if not action.failed and (ended.runs or action.plan.opaque or move.is_repeat):
+        # A runner that is content shows no result that edits could be meant to change.
+        is_content = action.report and action.report.verdict == "passed" and not move.warning
+        shows_result = (ended.runs or action.plan.opaque) and not is_content
+        if not action.failed and (shows_result or move.is_repeat):
             move.result = fingerprint(output)
             move.under_way = move.is_repeat and sounds_under_way(output)
             move.disowned = move.is_repeat and remarks.objects_to(trace.turn.request, output)
@@ -114,10 +119,10 @@ def _prints_a_failure(action: Action, output: str) -> bool:
     has_no_status = has_no_code and action.status == "unknown"
     if not (output and (is_masked or has_no_code)) or (plan.asks_ci and not has_no_status):
         return False
-    is_brief = has_no_code and complaints.is_brief(output)
     if (plan.shows_files and not plan.installs) or _QUOTES.search(label):
-        fails = has_no_code and complaints.could_not_show(output, label)
-    elif is_masked or has_no_status:
+        return has_no_code and complaints.could_not_show(output, label) and not _ASKS_FOR_HELP.search(label)
+    is_brief = has_no_code and complaints.is_brief(output)
+    if is_masked or has_no_status:
         builds = plan.installs or _BUILDS.search(plan.program) or any(c.kind == "build" for c in checks)
         fails = (
             complaints.ends_in_error(output)
@@ -126,9 +131,9 @@ def _prints_a_failure(action: Action, output: str) -> bool:
         )
     else:
         # A harness may call every command that ran a success, so only the first words can tell.
-        fails = complaints.opens_with_error(output, label)
+        fails = bool(is_brief or plan.stranger) and complaints.opens_with_error(output, label)
     # A commit prints its own message, which may be about a failure.
-    may_refuse = plan.stranger or (has_no_status and not (checks or plan.shows_files or plan.deeds))
+    may_refuse = plan.stranger or (has_no_status and not (checks or plan.deeds))
     if is_brief and may_refuse and not (fails or is_masked):
         fails = complaints.opens_with_refusal(output)
     return fails and not _ASKS_FOR_HELP.search(label)

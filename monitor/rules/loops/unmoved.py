@@ -28,7 +28,7 @@ def unmoved_streak(trace: Trace, action: Action) -> Streak | None:
     has_differed = False
     for past, move in moves(trace, action.agent, latest.step):
         if past.digest != action.digest and not (
-            move.result and past.plan.checks and subjects_of(past) == subjects
+            move.outline and past.plan.checks and subjects_of(past) == subjects
         ):
             continue
         if has_differed := (move.warnings or move.result) != (latest.warnings or latest.result):
