@@ -84,11 +84,18 @@ def record_commit(trace: Trace, commit: Commit) -> None:
         edit.committed = edit.staged = edit.now.content
 
 
-def edits_that_count(trace: Trace) -> list[Edit]:
-    """The edits that can change behaviour, oldest first."""
-    edits = [edit for edit in trace.edits.values() if edit.role in COUNTING_ROLES and not _is_data(edit)]
+def edits_that_count(trace: Trace, since: int = 0) -> list[Edit]:
+    """The edits that can change behaviour, oldest first, of the files that changed after the step `since`."""
+    edits = [edit for edit in trace.edits.values() if edit.versions[-1].step > since and _counts(edit)]
     edits.sort(key=lambda edit: edit.step)
-    return [edit for edit in edits if not is_aid(trace, edit)] or edits
+    # A script that helps with no other work is the work.
+    if any(_counts(edit) and not is_aid(trace, edit) for edit in trace.edits.values()):
+        return [edit for edit in edits if not is_aid(trace, edit)]
+    return edits
+
+
+def _counts(edit: Edit) -> bool:
+    return edit.role in COUNTING_ROLES and not _is_data(edit)
 
 
 def is_aid(trace: Trace, edit: Edit) -> bool:

@@ -75,7 +75,18 @@ def keep(trace: Trace, run: Run) -> None:
         runs[:at] = [
             each for each in runs[:at] if not (each.status == "failed" and covers(dropped.check, each.check))
         ]
-    if dropped.saw > trace.reworked and not any(covers(later.check, dropped.check) for later in runs[at:]):
+    if dropped.saw <= max(trace.reworked, trace.forgotten.get(dropped.status, 0)):
+        return
+    check = dropped.check
+    # Only a failure that nothing has replaced, or a pass that is more than a linter's, is worth a doubt.
+    if dropped.status == "failed":
+        alike = (
+            each for each in runs[at:] if each.check.ecosystem in ("", check.ecosystem) or not check.ecosystem
+        )
+        is_missed = not any(covers(each.check, check) for each in alike)
+    else:
+        is_missed = check.kind not in ("lint", "style")
+    if is_missed:
         trace.forgotten[dropped.status] = dropped.saw
 
 

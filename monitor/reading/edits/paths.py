@@ -89,6 +89,7 @@ _LOOSE_SCRATCH_NAME = re.compile(
 _SCRATCH_FOLDER = re.compile(r"(?:\.?(?:tmp|temp|scratch)|(?:test_)?repro(?:duce|duction)?(?:[_-][^/]*)?)/")
 
 
+@lru_cache(maxsize=2048)
 def language_of(path: str) -> str:
     """A family such as `python`, `js` or `go`; empty when the name does not tell."""
     _, dot, suffix = path.rpartition(".")

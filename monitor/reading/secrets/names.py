@@ -89,7 +89,7 @@ def names_in(text: str) -> Iterator[Name]:
 def _hint_at(text: str, start: int, end: int) -> Hint:
     """A folder, a test or a verdict may be called after a secret without holding one."""
     name, after = text[start:end], text[end : end + 2]
-    hint = hint_of(name)
+    hint = Hint.NONE if name == "PASS" and text.endswith("--- ", 0, start) else hint_of(name)
     if not hint or (after[:1] == "/" and text.endswith("/", 0, start)):
         return Hint.NONE
     if hint == Hint.KEY and _KIND_BEFORE.search(text, max(start - 14, 0), start):

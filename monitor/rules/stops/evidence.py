@@ -36,7 +36,8 @@ class Evidence:
     def __init__(self, trace: Trace, agent: str) -> None:
         self._trace = trace
         self._began = began = trace.lane(agent).began if agent else trace.turn.began
-        self._edits = edits_that_count(trace)
+        # What was changed before every run that is remembered can have been missed by none of them.
+        self._edits = edits_that_count(trace, min([began, *(run.saw for run in trace.runs)]))
         self._code = [edit for edit in self._edits if _is_code(edit)]
         changed = [edit for edit in self._edits if edit.step > began and agent in ("", edit.agent)]
         changed = [edit for edit in changed if edit.is_new_since(began)]
