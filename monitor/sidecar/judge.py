@@ -88,8 +88,13 @@ class Judge:
             self._publish(out)
             self._touch(root)
 
-    def take(self, session: str, agent: str | None, *, advise: bool, refuse: bool) -> Delivery:
-        """What is handed out is on record before it is returned, so a crash cannot repeat it."""
+    def take(
+        self, session: str, agent: str | None, *, advise: bool, refuse: bool, save: bool = True
+    ) -> Delivery:
+        """What is handed out is on record before it is returned, so a crash cannot repeat it.
+
+        Without `save`, the caller saves the rest of the session once it has answered.
+        """
         delivery = self.engine.take(session, agent, now=time.time(), advise=advise, refuse=refuse)
         for recalled in (
             self.engine.sessions.keys() - self._used if len(self.engine.sessions) > len(self._used) else ()
@@ -100,7 +105,8 @@ class Judge:
             repeats = [fate.nudge for fate in delivery.fates if not self._store.claim_delivery(fate)]
             delivery.nudges = [nudge for nudge in delivery.nudges if nudge not in repeats]
             self._touch(root)
-            self.save(root)
+            if save:
+                self.save(root)
         for nudge in delivery.nudges:
             self._metrics.nudges.labels(nudge.rule, "delivered").inc()
             self._printer.nudge(nudge, sent=True)

@@ -133,7 +133,9 @@ class Sidecar:
             self.judge.feed(call.events, "hook")
         if call.can_refuse or any(isinstance(event, ToolResult) for event in call.events):
             self.judge.speak_up(call.session, call.agent, "refuse_stop" if call.can_refuse else "advise")
-        return self.judge.take(call.session, call.agent, advise=call.can_advise, refuse=call.can_refuse)
+        return self.judge.take(
+            call.session, call.agent, advise=call.can_advise, refuse=call.can_refuse, save=not call.can_refuse
+        )
 
     def answered(self, call: HookCall) -> None:
         """Save the call, unless it is a tool's result that a log will hold too. Those wait for the round."""

@@ -7,9 +7,9 @@ The order of authority is the same for both:
 - Any of these is `unknown` where something that the trace cannot see could have changed it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import takewhile
 
 from monitor.reading.claims import Subject
 from monitor.reading.edits import COUNTING_ROLES, language_of
@@ -35,6 +35,7 @@ from monitor.trace.workspace import Edit, Run
 class Evidence:
     def __init__(self, trace: Trace, agent: str) -> None:
         self._trace = trace
+        self._freshness: dict[int, bool] = {}
         self._began = began = trace.lane(agent).began if agent else trace.turn.began
         # What was changed before every run that is remembered can have been missed by none of them.
         self._edits = edits_that_count(trace, min([began, *(run.saw for run in trace.runs)]))
@@ -65,7 +66,7 @@ class Evidence:
 
     @cached_property
     def of_work(self) -> Standing:
-        if failure := next(filter(self._is_the_works, self._failures), None):
+        if failure := next(filter(self._is_the_works, self._failures(self._began)), None):
             return self._red(failure)
         if silenced := self._silenced():
             return silenced
@@ -74,21 +75,21 @@ class Evidence:
             runs = [run for run in self._trace.runs if self._checks(run, unchecked[-1])]
             return self._lacking("work", runs, unchecked)
         # With no change to vouch for, any check of this turn will do.
-        proof = proofs[-1] if proofs else next((run for run in self._held if run.step > self._began), None)
+        proof = proofs[-1] if proofs else self._held(lambda run: run.step > self._began)
         return self._green(proof) if proof else self._lacking("work", [], [])
 
     def of_check(self, subject: Subject, *, whole: bool) -> Standing:
         """`whole` asks about all checks of this kind, and not just about some."""
-        held = [run for run in self._held if speaks_to(run, subject)]
-        for failure in self._failures:
+        for failure in self._failures():
             if is_of(failure, subject) and self._stands_against(failure, subject, whole=whole):
                 return self._red(failure)
         if subject in ("test", "any") and (silenced := self._silenced()):
             return silenced
         if whole and (left := self._never_retried(subject)):
             return self._lacking(subject, [left], self._unseen_by(left))
-        if held:
-            return self._green(next((run for run in held if is_of(run, subject)), held[0]))
+        for fits in (is_of, speaks_to):
+            if held := self._held(partial(fits, subject=subject)):
+                return self._green(held)
         runs = [run for run in self._trace.runs if speaks_to(run, subject) and not run.hollow]
         runs.sort(
             key=lambda run: run.saw > self._last_change or is_of(run, subject)
@@ -99,28 +100,38 @@ class Evidence:
             return self._green(runs[-1])
         return self._lacking(subject, runs, unseen)
 
-    @cached_property
-    def _fresh(self) -> list[Run]:
-        """The runs that saw every file in their reach as it now stands, latest first."""
-        return [run for run in reversed(self._trace.runs) if not (run.hollow or any(self._unseen_by(run)))]
+    def _is_fresh(self, run: Run) -> bool:
+        """Whether it saw every file in its reach as it now stands."""
+        if run.step not in self._freshness:
+            self._freshness[run.step] = not (run.hollow or any(self._unseen_by(run)))
+        return self._freshness[run.step]
 
-    @cached_property
-    def _failures(self) -> list[Run]:
-        failed = (run for run in self._fresh if failures.is_verdict(run) and not self._is_elsewhere(run))
-        # A formatter or a cosmetic edit may have answered a linter.
-        failed = (r for r in failed if r.check.kind not in ("lint", "style") or self._trace.touched < r.step)
-        return [run for run in failed if not any(failures.clears(later, run) for later in self._fresh)]
+    def _failures(self, since: int = 0) -> Iterator[Run]:
+        """Those that stand, latest first. They are found one by one, since the agent waits for the answer."""
+        runs = self._trace.runs
+        for run in takewhile(lambda run: run.step >= since, reversed(runs)):
+            # A formatter or a cosmetic edit may have answered a linter.
+            answered = run.check.kind in ("lint", "style") and self._trace.touched >= run.step
+            if answered or not (failures.is_verdict(run) and self._is_fresh(run)) or self._is_elsewhere(run):
+                continue
+            if not any(failures.clears(later, run) and self._is_fresh(later) for later in reversed(runs)):
+                yield run
 
-    @cached_property
-    def _held(self) -> list[Run]:
-        """The fresh runs that found nothing wrong with this work: the passes, then failures not its own."""
-        excused = (run for run in self._failures if run.report.firm and not self._is_the_works(run))
-        # Errors in other files may still be the work's doing, unless something shows that it is sound.
-        return [*self._passes, *(run for run in excused if self._passes or self._predates(run))]
+    def _held(self, wanted: Callable[[Run], bool]) -> Run | None:
+        """The latest such run that is fresh, and found nothing wrong with this work."""
+        passes = (run for run in reversed(self._trace.runs) if run.went_well and wanted(run))
+        return next(filter(self._is_fresh, passes), None) or self._excused(wanted)
+
+    def _excused(self, wanted: Callable[[Run], bool]) -> Run | None:
+        """Errors in other files may still be the work's doing, unless something shows that it is sound."""
+        runs = (
+            run for run in self._failures() if run.report.firm and wanted(run) and not self._is_the_works(run)
+        )
+        return next((run for run in runs if self._passes or self._predates(run)), None)
 
     @cached_property
     def _passes(self) -> list[Run]:
-        return [run for run in self._fresh if run.went_well]
+        return [run for run in reversed(self._trace.runs) if run.went_well and self._is_fresh(run)]
 
     @cached_property
     def _passes_of_the_work(self) -> list[Run]:
@@ -162,9 +173,11 @@ class Evidence:
         return reads_the_work and exercises(run, edit) and reaches(run, edit, self._trace.cwd)
 
     def _proof_of(self, edit: Edit) -> Run | None:
+        def proves(run: Run) -> bool:
+            return self._saw(run, edit) and self._checks(run, edit)
+
         passes = (run for run in reversed(self._trace.runs) if run.went_well)
-        runs = (run for run in chain(passes, self._held) if self._saw(run, edit))
-        return next((run for run in runs if self._checks(run, edit)), None)
+        return next(filter(proves, passes), None) or self._excused(proves)
 
     def _is_the_works(self, failure: Run) -> bool:
         work = self.work
